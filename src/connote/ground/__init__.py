@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, safe files, tables, threads and progress."""

@@ -1,0 +1,75 @@
+"""The one error and the one warning that users meet, and help in wording them."""
+
+import difflib
+import math
+import numbers
+import warnings
+from collections.abc import Iterable
+
+
+class ConnoteError(ValueError):
+    """Input that cannot be used. The message names the place, the cause and the remedy."""
+
+
+class UnknownWordError(ConnoteError, KeyError):
+    """A word that a space does not hold."""
+
+    __str__ = ValueError.__str__  # KeyError's would put the message in quotes
+
+
+class ConnoteWarning(UserWarning):
+    """Something was left out or decided that bears on the result."""
+
+
+def warn(message: str) -> None:
+    """Issue a `ConnoteWarning`."""
+    warnings.warn(message, ConnoteWarning, stacklevel=3)
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """Values separated by commas, with a long list cut short."""
+    texts = [str(value) for value in values]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """'1 pair', '1,200 pairs'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def suggest(given: object, choices: Iterable[object]) -> str:
+    """A sentence that offers the choices nearest to what was given."""
+    texts = list(dict.fromkeys(str(choice) for choice in choices))
+    folded = {text.casefold(): text for text in reversed(texts)}
+    near = difflib.get_close_matches(str(given).casefold(), folded, n=3)
+    guess = f"Did you mean {' or '.join(repr(folded[text]) for text in near)}?" if near else ""
+    if guess and len(texts) > 16:
+        return guess
+    return f"{guess} Choose from: {listing(texts, 16)}.".lstrip() if texts else "There are none."
+
+
+def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
+    """Refuse a value that is not among the choices."""
+    if value not in (known := list(choices)):
+        raise ConnoteError(f"Unknown {name} {value!r}. {suggest(value, known)}")
+
+
+def check_whole(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """Refuse anything but a whole number in range."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        whole = int(value)
+        if whole >= least and (most is None or whole <= most):
+            return whole
+    span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+    raise ConnoteError(f"{name} must be a whole number {span}, not {value!r}.")
+
+
+def check_real(name: str, value: object, least: float, most: float = math.inf) -> float:
+    """Refuse anything but a finite number in range."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        real = float(value)
+        if least <= real <= most and math.isfinite(real):
+            return real
+    span = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+    raise ConnoteError(f"{name} must be a number {span}, not {value!r}.")

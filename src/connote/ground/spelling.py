@@ -1,0 +1,65 @@
+"""The rules that turn text into words, shared by corpora and by the stimuli looked up in spaces."""
+
+import re
+import unicodedata
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+APOSTROPHES = "'\u2019\u02bc"
+HYPHENS = "-\u2010\u2011"
+INVISIBLE = "\u00ad\u200e\u200f\u2060\ufeff"
+"""Soft hyphens, direction marks and their like, which are no part of a word's spelling."""
+
+_GAP = re.compile(rf"[\s{re.escape(HYPHENS)}]+")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a corpus was tokenised.
+
+    `split` is "words" for connote's tokeniser, and "given" when the tokens came ready made.
+    `phrases` are the sequences kept as one word, joined by underscores.
+    """
+
+    split: str = "given"
+    lowercase: bool = False
+    phrases: tuple[str, ...] = ()
+
+    def normalise(self, text: str) -> str:
+        """A token as the vocabulary spells it. Any number may be passed, one to a line."""
+        if self.lowercase:
+            text = text.lower()
+        if text.isascii():
+            return text
+        if self.split == "words":
+            for mark in APOSTROPHES[1:]:
+                text = text.replace(mark, "'")
+            for mark in INVISIBLE:
+                text = text.replace(mark, "")
+        return unicodedata.normalize("NFC", text)
+
+    def parts(self, phrase: str) -> list[str]:
+        """The normalised words of a phrase, which spaces and hyphens divide."""
+        return _GAP.split(self.normalise(phrase).strip())
+
+    def candidates(self, item: str) -> list[str]:
+        """The words that may stand for an item, best first: exact, normalised, joined.
+
+        Where the tokens came ready made, their case rule is unknown, so lower case is tried last.
+        """
+        found = [item, self.normalise(item).strip()]
+        if all(parts := self.parts(item)):
+            found += ["_".join(parts), "_".join(found[1].split())]
+        if self.split == "given" and not self.lowercase:
+            found += Spelling("words", lowercase=True).candidates(item)
+        return list(dict.fromkeys(found))
+
+    def to_manifest(self) -> dict[str, Any]:
+        """The rules as a manifest records them."""
+        return {**asdict(self), "phrases": list(self.phrases), "normal_form": "NFC"}
+
+    @classmethod
+    def from_manifest(cls, recorded: dict[str, Any]) -> Self:
+        """The rules that a manifest records."""
+        known = {field.name: recorded[field.name] for field in fields(cls)}
+        return cls(**{**known, "phrases": tuple(known["phrases"])})

@@ -1,0 +1,132 @@
+"""Users' small tables read as rows of text, and result tables written for spreadsheets."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from connote.ground.errors import ConnoteError
+from connote.ground.reading import marked_encoding, open_bytes
+from connote.ground.writing import whole_file
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
+_SEPARATORS = "\t;,|"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row's cells, stripped of stray spaces, and the line on which it ends."""
+
+    line: int
+    cells: list[str]
+
+
+def read_text(path: Path) -> str:
+    """A small file's text: as its mark says, else UTF-8 if it is that, else Windows Latin."""
+    with open_bytes(path) as file:
+        content = file.read()
+    marked = marked_encoding(content[:400])
+    if not marked and (b"\0" in content or content.startswith(b"PK\x03\x04")):
+        raise ConnoteError(f"{path} is not a text file. Save it as CSV.")
+    for encoding in [marked] if marked else ["utf-8", "cp1252", "latin-1"]:
+        try:
+            return content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeError:
+            continue
+    raise ConnoteError(f"{path} is marked as {marked} but is not. Save it again as UTF-8.")
+
+
+def guess_separator(text: str) -> str | None:
+    """The separator that gives the most rows the same width, or None if none splits them."""
+    best, chosen = 0.0, None
+    sample = [line for line in text[: 1 << 18].split("\n")[:200] if line.strip()]
+    for separator in _SEPARATORS:
+        rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
+        try:
+            widths = Counter(len(row) for row in rows)
+        except csv.Error:
+            continue
+        split = sum(n for width, n in widths.items() if width > 1) / max(widths.total(), 1)
+        alike = max((n for width, n in widths.items() if width > 1), default=0) / len(sample or "_")
+        if split >= 0.5 and split + alike > best:
+            best, chosen = split + alike, separator
+    return chosen
+
+
+def read_rows(path: Path, *, spaces: bool = False) -> list[Row]:
+    """The rows of a delimited file that hold anything, less `#` comments and empty edge columns.
+
+    With no separator, a line is one cell, unless `spaces` lets runs of spaces divide it.
+    """
+    lines = read_text(path).split("\n")
+    lines = ["" if re.match(r"#(\s|#|$)|sep=.$", line) else line for line in lines]
+    separator = guess_separator("\n".join(lines))
+    if spaces and separator == "," and re.search(r" \d+,\d+\s*$", "\n".join(lines[:5]), re.M):
+        separator = None if all(line.count(",") <= 1 for line in lines) else separator
+    if separator is None and spaces:
+        separator, lines = " ", [line.strip() for line in lines]
+    reader = csv.reader(
+        (line + "\n" for line in lines), delimiter=separator or "\t", skipinitialspace=True
+    )
+    rows: list[Row] = []
+    try:
+        for cells in reader:
+            if any("\n" in cell for cell in cells) and reader.line_num >= len(lines):
+                raise csv.Error("a quotation mark is never closed")
+            if any(stripped := [cell.strip() for cell in cells]):
+                rows.append(Row(reader.line_num, stripped))
+    except csv.Error as error:
+        start = rows[-1].line + 1 if rows else 1
+        raise ConnoteError(f"{path}, line {start}: {error}. Check its quotation marks.") from error
+    if not rows:
+        raise ConnoteError(f"{path} is empty. Check that it is the file you meant.")
+    used = [i for row in rows for i, cell in enumerate(row.cells) if cell]
+    first, last = min(used), max(used) + 1
+    return [Row(row.line, (row.cells + [""] * last)[first:last]) for row in rows]
+
+
+def number(cell: str) -> float | None:
+    """A cell's value, with a decimal point or comma; NaN if it is blank or NA; None for text."""
+    if _NUMBER.fullmatch(cell):
+        value = float(cell.replace(",", ".").replace("−", "-"))
+        return value if math.isfinite(value) else None
+    return math.nan if cell.lower() in _NO_VALUE else None
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a number."""
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def _as_text(value: object) -> object:
+    """Keep a spreadsheet from running text as a formula, by the apostrophe it knows."""
+    if isinstance(value, list):
+        value = "; ".join(map(str, value))
+    if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) and not is_number(value):
+        return "'" + value
+    return value
+
+
+def csv_text(table: "pd.DataFrame") -> str:
+    """A result table as CSV. Lists are joined by semicolons."""
+    safe = table.set_axis(range(table.shape[1]), axis=1)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = safe[column].astype(object).map(_as_text)
+    text = io.StringIO()
+    header = [_as_text(name) for name in table.columns]
+    safe.to_csv(text, index=False, header=header, lineterminator="\n")
+    return text.getvalue()
+
+
+def write_csv(table: "pd.DataFrame", path: Path, *, force: bool) -> None:
+    """Write a result table."""
+    with whole_file(path, force=force) as file:
+        file.write(csv_text(table).encode())

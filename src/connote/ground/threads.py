@@ -1,0 +1,75 @@
+"""How many threads to use, and running work on them so that Ctrl-C still works."""
+
+import math
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from connote.ground.errors import check_whole
+
+T = TypeVar("T")
+
+
+def thread_count(threads: int | None) -> int:
+    """The number asked for, or else the cores this process may use."""
+    if threads is not None:
+        return check_whole("threads", threads)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):  # no container, or its quota is "max"
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        cores = min(cores or 1, math.ceil(int(quota) / int(period)))
+    return cores or 1
+
+
+def run_all(
+    tasks: Iterable[Callable[[], T]], threads: int, stop: Callable[[], None] = lambda: None
+) -> list[T]:
+    """Each task's result, in order. On a fault or Ctrl-C, `stop` asks running tasks to end."""
+    if threads == 1:
+        return [task() for task in tasks]
+    with ThreadPoolExecutor(threads) as pool:
+        futures = [pool.submit(task) for task in tasks]
+        try:
+            waiting = set(futures)
+            while waiting:
+                done, waiting = wait(waiting, timeout=0.2, return_when=FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            stop()
+            raise
+    return [future.result() for future in futures]
+
+
+def read_ahead(items: Iterable[T], depth: int = 4) -> Iterator[T]:
+    """The same items, made on another thread while earlier ones are used."""
+    ready: queue.Queue[tuple[bool, Any]] = queue.Queue(depth)
+    abandoned = threading.Event()
+
+    def produce() -> None:
+        try:
+            for item in items:
+                ready.put((True, item))
+                if abandoned.is_set():
+                    return
+            ready.put((False, None))
+        except BaseException as error:
+            ready.put((False, error))
+
+    threading.Thread(target=produce, daemon=True).start()
+    try:
+        while (entry := ready.get())[0]:
+            yield entry[1]
+        if entry[1] is not None:
+            raise entry[1]
+    finally:
+        abandoned.set()
+        with suppress(queue.Empty):
+            while True:
+                ready.get_nowait()

@@ -1,0 +1,45 @@
+"""Single files that appear whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from connote.ground.errors import ConnoteError
+
+
+def check_free(path: Path, *, force: bool) -> None:
+    """Refuse to write a file over a folder, or over another file without `force`."""
+    if path.is_dir():
+        raise ConnoteError(f"{path} is a folder. Give the output a file name.")
+    if path.exists() and not force:
+        raise ConnoteError(f"{path} exists already. Choose another name, or pass --force.")
+
+
+@contextmanager
+def whole_file(path: Path, *, force: bool) -> Iterator[BinaryIO]:
+    """A file to write, which takes its name only once it is complete and on disk."""
+    check_free(path, force=force)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        check_free(path, force=force)
+        partial.replace(path)
+    except OSError as error:
+        raise unwritable(path, error) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def unwritable(path: Path, error: OSError) -> ConnoteError:
+    """The message for a full disk, a read-only folder and their like."""
+    return ConnoteError(
+        f"{path} could not be written: {error.strerror or error}. Anything that was there is "
+        "unchanged. Make room, or choose another place."
+    )
