@@ -1,0 +1,1 @@
+"""Tokenised documents with their metadata."""

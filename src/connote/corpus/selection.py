@@ -1,0 +1,101 @@
+"""Random samples of documents, and new corpora made of other corpora's documents."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from connote.corpus.store import Corpus
+from connote.corpus.writer import CorpusWriter
+from connote.ground.errors import ConnoteError, warn
+from connote.ground.folders import Draft
+
+Documents = NDArray[np.int64]
+
+REVISION = 1
+"""Raised by any change that makes a seed or a condition choose other documents."""
+
+_SIZE = re.compile(r"(\d[\d_,]*\.?\d*(?:e\d+)?)\s*([kmb]?)", re.IGNORECASE)
+_TOLERANCE = 0.01
+
+
+def parse_size(size: object) -> int | None:
+    """A number of words, as in 2700000 or 2.7M; None for text that is no number."""
+    match = _SIZE.fullmatch(str(size).strip())
+    if match is None or re.search(r",(?!\d{3}(\D|$))", match[1]):
+        return None
+    words = float(match[1].replace(",", "").replace("_", ""))
+    words *= 1000 ** " kmb".index(match[2].lower() or " ")
+    return round(words) if 1 <= words < 1e18 else None
+
+
+def sample(
+    corpus: Corpus, documents: Documents, words: int, random: np.random.Generator
+) -> Documents:
+    """Whole documents drawn at random, to as near `words` words as they come.
+
+    A shuffled list is cut, and the gap left is filled by the next documents that fit in it.
+    """
+    order = random.permutation(documents)
+    lengths = corpus.offsets[order + 1] - corpus.offsets[order]
+    totals = np.cumsum(lengths)
+    if totals[-1] < words:
+        raise ConnoteError(
+            f"{corpus.path}: {words:,} words were asked for, but the documents to choose from "
+            f"hold {totals[-1]:,}. Ask for no more than that."
+        )
+    cut = int(np.searchsorted(totals, words, "right"))
+    chosen, gap = list(range(cut)), words - (int(totals[cut - 1]) if cut else 0)
+    for place in cut + np.flatnonzero((lengths[cut:] <= gap) & (lengths[cut:] > 0)):
+        if lengths[place] <= gap:
+            chosen.append(int(place))
+            gap -= int(lengths[place])
+        if not gap:
+            break
+    if gap == words:
+        raise ConnoteError(
+            f"{corpus.path}: every document is longer than the {words:,} words asked for, and "
+            "documents are never cut. Ask for more, or build the corpus from shorter documents."
+        )
+    if gap > _TOLERANCE * words:
+        warn(
+            f"{corpus.path}: the sample has {words - gap:,} words, not {words:,}, because "
+            "documents are never cut."
+        )
+    return np.sort(order[chosen])
+
+
+def copy_documents(
+    parts: Sequence[tuple[Corpus, Documents]], draft: Draft, origin: dict[str, Any]
+) -> Corpus:
+    """A self-contained corpus of the chosen documents of one or more others."""
+    first = parts[0][0]
+    writer = CorpusWriter(draft)
+    numbering: dict[str, int] = {}
+    for corpus, documents in parts:
+        if corpus.spelling != first.spelling:
+            raise ConnoteError(
+                f"{first.path} and {corpus.path} were tokenised by different rules, so a word may "
+                "be spelt two ways. Build both with the same case rule and phrases."
+            )
+        metadata = corpus.metadata().take(documents)
+        renumber = None
+        if len(parts) > 1:
+            ids = [numbering.setdefault(word, len(numbering)) for word in corpus.words]
+            renumber = np.array(ids, np.uint32)
+            metadata = metadata.drop_columns({"source_corpus"} & set(metadata.column_names))
+            metadata = metadata.append_column(
+                "source_corpus", pa.repeat(corpus.name, len(metadata))
+            )
+        lengths = corpus.offsets[documents + 1] - corpus.offsets[documents]
+        writer.add_documents(writer.size + np.cumsum(lengths), metadata)
+        for piece in corpus.pieces(documents):
+            writer.add_words(piece if renumber is None else renumber[piece])
+    if not writer.size:
+        raise ConnoteError(f"{first.path}: the chosen documents hold no words. Choose others.")
+    inputs = [{"name": corpus.name, "content": corpus.folder.content()} for corpus, _ in parts]
+    words = list(numbering) or first.words
+    return writer.finish(words, first.spelling, {**origin, "inputs": inputs})

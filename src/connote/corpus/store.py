@@ -1,0 +1,133 @@
+"""A stored corpus, opened."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from connote.ground.errors import counted
+from connote.ground.folders import Folder, damaged, digest
+from connote.ground.reading import PathLike
+from connote.ground.spelling import Spelling
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TOKENS, OFFSETS = "tokens.npy", "offsets.npy"
+VOCABULARY, DOCUMENTS = "vocabulary.parquet", "documents.parquet"
+_PIECE = 1 << 21
+
+
+class Corpus:
+    """Tokenised documents with their metadata, read from disk as they are needed.
+
+    `ids[offsets[i]:offsets[i + 1]]` are document i's words, as places in `words`, which runs from
+    the most frequent word to the rarest.
+    """
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        try:
+            self.ids: NDArray[np.uint32] = np.asarray(np.load(folder.data / TOKENS, "r"))
+            self.offsets: NDArray[np.int64] = np.asarray(np.load(folder.data / OFFSETS, "r"))
+            self._vocabulary = pq.ParquetFile(folder.data / VOCABULARY)
+            self._documents = pq.ParquetFile(folder.data / DOCUMENTS)
+            self.spelling = Spelling.from_manifest(folder.manifest["tokeniser"])
+        except (ValueError, KeyError, OSError) as error:
+            raise damaged(folder.path, error) from error
+        if self.offsets[0] != 0 or self.offsets[-1] != len(self.ids):
+            raise damaged(folder.path, "its offsets do not span its tokens")
+
+    @classmethod
+    def open(cls, path: PathLike) -> Self:
+        """Open a corpus folder."""
+        return cls(Folder.open(path, "corpus"))
+
+    @property
+    def path(self) -> Path:
+        """Where the corpus is stored."""
+        return self.folder.path
+
+    @property
+    def name(self) -> str:
+        """The folder's name, less `.corpus`."""
+        return self.path.resolve().name.removesuffix(".corpus")
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        """How the corpus was made."""
+        return self.folder.manifest
+
+    @property
+    def size(self) -> int:
+        """The number of running words."""
+        return len(self.ids)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The vocabulary."""
+        return self.commonest(None)
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        """How often each of `words` occurs."""
+        return self._vocabulary.read(["count"])["count"].to_numpy()
+
+    @cached_property
+    def documents(self) -> "pd.DataFrame":
+        """One row for each document: its title, its source and its own fields."""
+        table = self.metadata().to_pandas()
+        titles = table.pop("title") if "title" in table else None
+        if titles is None or titles.isna().any():
+            places = table["source_file"].astype(str) + ":" + table["source_line"].astype(str)
+            titles = places if titles is None else titles.astype(object).fillna(places)
+        table.insert(0, "title", titles)
+        return table
+
+    def commonest(self, count: int | None) -> list[str]:
+        """The first `count` of `words`, without loading the rest as Python strings."""
+        return self._vocabulary.read(["word"])["word"][:count].to_pylist()
+
+    def metadata(self) -> pa.Table:
+        """The documents' fields as they are stored."""
+        return self._documents.read()
+
+    def tokens(self, document: int) -> list[str]:
+        """One document's words."""
+        if not -len(self) <= document < len(self):
+            raise IndexError(f"{self.path} has {len(self):,} documents; there is no {document}.")
+        document %= len(self)
+        words = self.words
+        return [words[i] for i in self.ids[self.offsets[document] : self.offsets[document + 1]]]
+
+    def pieces(self, documents: NDArray[np.int64]) -> Iterator[NDArray[np.uint32]]:
+        """The ids of the chosen documents, end to end, in pieces of bounded size."""
+        starts = self.offsets[documents]
+        bounds = np.concatenate([[0], np.cumsum(self.offsets[documents + 1] - starts)])
+        for low in range(0, bounds[-1], _PIECE):
+            high = min(low + _PIECE, bounds[-1])
+            first, last = np.searchsorted(bounds, low, "right") - 1, np.searchsorted(bounds, high)
+            lengths = np.diff(np.clip(bounds[first : last + 1], low, high))
+            shifts = starts[first:last] - bounds[first:last]
+            yield self.ids[np.arange(low, high) + np.repeat(shifts, lengths)]
+
+    def text_hash(self) -> str:
+        """A hash of all that training sees, which the metadata is no part of."""
+        text = self.folder.content(TOKENS, OFFSETS, VOCABULARY)
+        return digest([text, self.spelling.to_manifest()])
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.tokens, range(len(self)))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Corpus {self.name}: {counted(len(self), 'document')}, {counted(self.size, 'word')}>"
+        )

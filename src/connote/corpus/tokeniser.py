@@ -1,0 +1,139 @@
+"""Text to word ids.
+
+The compiled loops number each distinct byte string. Only those strings, not the running text, are
+then normalised in Python, so the full Unicode rules cost almost nothing.
+"""
+
+import sys
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connote.corpus import tokeniser_kernel as kernel
+from connote.corpus.batches import Batch
+from connote.ground.errors import ConnoteError
+from connote.ground.spelling import APOSTROPHES, HYPHENS, INVISIBLE, Spelling
+
+Ids = NDArray[np.uint32]
+Integers = NDArray[np.int64]
+
+
+@cache
+def _roles(split: str) -> NDArray[np.uint8]:
+    """The role of every code point."""
+    if split == "given":
+        roles = np.full(sys.maxunicode + 1, kernel.LETTER, np.uint8)
+        roles[[ord(c) for c in " \t\n\r\f\v"]] = kernel.GAP
+        return roles
+    characters = np.arange(sys.maxunicode + 1, dtype=np.uint32).view("U1")
+    roles = np.where(np.strings.isalnum(characters), kernel.LETTER, kernel.BREAK).astype(np.uint8)
+    roles[np.strings.isspace(characters)] = kernel.GAP
+    others = np.flatnonzero(roles[:0x20000] == kernel.BREAK).tolist() + [*range(0xE0100, 0xE01F0)]
+    roles[[code for code in others if unicodedata.category(chr(code))[0] == "M"]] = kernel.MARK
+    for role, members in (
+        (kernel.MARK, INVISIBLE),
+        (kernel.LINK, APOSTROPHES + "_\u200c\u200d"),
+        (kernel.GAP, HYPHENS),
+    ):
+        roles[[ord(c) for c in members]] = role
+    return roles
+
+
+def _with_room(array: NDArray[Any], needed: int) -> NDArray[Any]:
+    if needed <= len(array):
+        return array
+    larger = np.zeros(2 * needed, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class Tokeniser:
+    """Numbers the words of one batch after another. `words` spells the numbers given so far."""
+
+    def __init__(self, spelling: Spelling, phrases: Iterable[str] = ()) -> None:
+        self.spelling = spelling
+        self._ids: dict[str, int] = {}
+        self._table = np.zeros((1, 2), np.uint64)
+        self._arena, self._bounds = np.zeros(1, np.uint8), np.zeros(1, np.int64)
+        self._word_of = np.zeros(0, np.uint32)
+        self._known = 0
+        self._broken = True
+        self._held: tuple[Ids, NDArray[np.bool_]] = np.zeros(0, np.uint32), np.zeros(0, np.bool_)
+        self._learn(phrases)
+
+    @property
+    def words(self) -> list[str]:
+        """Every word met, in the order of its id."""
+        return list(self._ids)
+
+    def encode(self, batch: Batch) -> tuple[Ids, Integers]:
+        """A batch's words, and how many of them precede the end of each of its documents."""
+        if isinstance(batch.text, list):
+            ids, ends = self._number(map(self.spelling.normalise, batch.text)), batch.ends
+            breaks = np.isin(np.arange(len(ids)), np.append(ends, 0))
+        else:
+            ids, breaks, ends = self._split(batch.text, batch.ends)
+        return self._join(ids, breaks, ends) if self._longest > 1 else (ids, ends)
+
+    def _number(self, words: Iterable[str]) -> Ids:
+        ids = self._ids
+        return np.array([ids.setdefault(word, len(ids)) for word in words], np.uint32)
+
+    def _split(self, content: bytes, ends: Integers) -> tuple[Ids, NDArray[np.bool_], Integers]:
+        text = np.frombuffer(content + bytes(8), np.uint8)
+        roles = _roles(self.spelling.split)
+        spans, breaks, totals, self._broken = kernel.scan(text[:-8], ends, roles, self._broken)
+        before, most = self._known, self._known + len(spans)
+        if most > 0.7 * len(self._table):
+            old, self._table = self._table, np.zeros((2 << most.bit_length(), 2), np.uint64)
+            kernel.rehash(old, self._table)
+        self._bounds = _with_room(self._bounds, most + 1)
+        self._arena = _with_room(self._arena, self._bounds[before] + len(text) + len(spans))
+        keys = kernel.fingerprints(text, spans)
+        store = self._table, self._arena, self._bounds
+        numbers, self._known = kernel.intern(text, spans, keys, *store, before)
+        new = self._arena[self._bounds[before] : self._bounds[self._known]].tobytes().decode()
+        self._word_of = _with_room(self._word_of, self._known)
+        spelt = self.spelling.normalise(new).split("\n")[:-1]
+        self._word_of[before : self._known] = self._number(spelt)
+        return self._word_of.take(numbers), breaks, totals
+
+    def _learn(self, phrases: Iterable[str]) -> None:
+        """Build the trie of phrases. Their words take the lowest ids, so others are soon passed."""
+        sequences = []
+        for phrase in phrases:
+            content = phrase.encode()
+            ids, breaks, _ = self._split(content, np.array([len(content)]))
+            if breaks[1:].any():
+                raise ConnoteError(
+                    f"The phrase {phrase!r} has punctuation inside, which phrases never span. "
+                    "Write it with spaces or hyphens alone."
+                )
+            if len(ids) > 1:
+                sequences.append(ids.tolist())
+        words = self.words
+        joined = ["_".join(words[i] for i in sequence) for sequence in sequences]
+        trie: dict[int, list[int]] = {}
+        for sequence, phrase_id in zip(sequences, self._number(joined).tolist(), strict=True):
+            node = [0, -1]
+            for word in sequence:
+                node = trie.setdefault(node[0] << 32 | word, [len(trie) + 1, -1])
+            node[1] = phrase_id
+        self._longest = max(map(len, sequences), default=1)
+        self._edges = np.array(sorted(trie), np.int64)
+        self._nodes = np.array([trie[edge] for edge in sorted(trie)], np.int64)
+        self.spelling = replace(self.spelling, phrases=tuple(sorted(set(joined))))
+
+    def _join(self, ids: Ids, breaks: NDArray[np.bool_], ends: Integers) -> tuple[Ids, Integers]:
+        """Join phrases, holding back the words that one might span into the next batch."""
+        ends = ends + len(self._held[0])
+        ids, breaks = np.append(self._held[0], ids), np.append(self._held[1], breaks)
+        limit = max(len(ids) - self._longest + 1, ends[-1] if len(ends) else 0)
+        remains, stop = kernel.join_phrases(ids, breaks, limit, self._edges, self._nodes)
+        self._held = ids[stop:], breaks[stop:]
+        return ids[remains], np.append(0, np.cumsum(remains))[ends]

@@ -1,0 +1,144 @@
+"""Writing a corpus as a stream, holding only its vocabulary in memory."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from connote.corpus.store import DOCUMENTS, OFFSETS, TOKENS, VOCABULARY, Corpus
+from connote.ground.folders import Draft
+from connote.ground.spelling import Spelling
+
+_PIECE = 1 << 20
+
+
+class _GrowingArray:
+    """A .npy file that is appended to. NumPy pads a header so that its length can grow."""
+
+    def __init__(self, path: Path, dtype: str) -> None:
+        self._path, self._dtype, self.length = path, np.dtype(dtype), 0
+        path.touch()
+        self._start = self.seal()
+
+    def append(self, values: NDArray[Any]) -> None:
+        with self._path.open("ab") as file:
+            file.write(np.ascontiguousarray(values, self._dtype).data)
+        self.length += len(values)
+
+    def rewrite(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> None:
+        with self._path.open("rb+") as file:
+            for first in range(0, self.length, _PIECE):
+                place = file.seek(self._start + first * self._dtype.itemsize)
+                piece = np.frombuffer(file.read(_PIECE * self._dtype.itemsize), self._dtype)
+                file.seek(place)
+                file.write(change(piece).astype(self._dtype, copy=False).data)
+
+    def seal(self) -> int:
+        header = {"descr": self._dtype.str, "fortran_order": False, "shape": (self.length,)}
+        with self._path.open("rb+") as file:
+            npy.write_array_header_1_0(file, header)
+            return file.tell()
+
+
+class CorpusWriter:
+    """Takes words under any numbering, and stores them numbered by falling count."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._tokens = _GrowingArray(draft.data / TOKENS, "<u4")
+        self._offsets = _GrowingArray(draft.data / OFFSETS, "<i8")
+        self._offsets.append(np.zeros(1))
+        self._counts = np.zeros(0, np.int64)
+        self._parts: list[Path] = []
+        self._types: dict[str, pa.DataType] = {}
+
+    @property
+    def size(self) -> int:
+        """The words so far."""
+        return self._tokens.length
+
+    @property
+    def documents(self) -> int:
+        """The documents so far."""
+        return self._offsets.length - 1
+
+    def add_words(self, ids: NDArray[np.uint32]) -> None:
+        """Append running words."""
+        if len(ids) and (needed := int(ids.max()) + 1) > len(self._counts):
+            self._counts = np.pad(self._counts, (0, 2 * needed - len(self._counts)))
+        np.add.at(self._counts, ids, 1)
+        self._tokens.append(ids)
+
+    def add_documents(self, ends: NDArray[np.int64], metadata: pa.Table) -> None:
+        """Declare where documents end, counted from the corpus's first word."""
+        if not len(ends):
+            return
+        self._offsets.append(ends)
+        self._parts.append(self._draft.scratch / f"{len(self._parts)}.arrow")
+        with pa.ipc.new_stream(str(self._parts[-1]), metadata.schema) as part:
+            part.write_table(metadata)
+        for field in metadata.schema:
+            self._types[field.name] = _common(self._types.get(field.name, field.type), field.type)
+
+    def finish(self, words: Sequence[str], spelling: Spelling, origin: dict[str, Any]) -> Corpus:
+        """Store the corpus. `words` spells the ids that were added."""
+        used = np.flatnonzero(self._counts)
+        vocabulary = pa.table(
+            {"word": pa.array(words, pa.large_string()).take(used), "count": self._counts[used]}
+        )
+        order = pc.sort_indices(vocabulary, [("count", "descending"), ("word", "ascending")])
+        rank = np.zeros(len(self._counts), np.uint32)
+        rank[used[order.to_numpy()]] = np.arange(len(used))
+        self._tokens.rewrite(rank.take)
+        self._tokens.seal()
+        self._offsets.seal()
+        pq.write_table(vocabulary.take(order), self._draft.data / VOCABULARY, use_dictionary=False)
+        self._write_documents()
+        rules = {"unicode": unicodedata.unidata_version, **spelling.to_manifest()}
+        sizes = {"documents": self.documents, "words": self.size, "vocabulary": len(used)}
+        self._draft.commit({**sizes, "tokeniser": rules, **origin})
+        return Corpus.open(self._draft.path)
+
+    def _write_documents(self) -> None:
+        schema = pa.schema(self._types)
+        with pq.ParquetWriter(self._draft.data / DOCUMENTS, schema) as file:
+            for path in self._parts:
+                with pa.OSFile(str(path)) as source:
+                    part = pa.ipc.open_stream(source).read_all()
+                columns = [
+                    _convert(part[field.name], field.type)
+                    if field.name in part.schema.names
+                    else pa.nulls(len(part), field.type)
+                    for field in schema
+                ]
+                file.write_table(pa.table(columns, schema=schema))
+
+
+def as_text(value: object) -> str | None:
+    """A metadata value in a column of mixed types."""
+    if isinstance(value, dict | list | bool):
+        return orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
+    return None if value is None else str(value)
+
+
+def _common(a: pa.DataType, b: pa.DataType) -> pa.DataType:
+    """A type that holds a field's values from two parts. Text holds anything."""
+    try:
+        schemas = [pa.schema({"field": kind}) for kind in (a, b)]
+        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except pa.ArrowException:
+        return pa.string()
+
+
+def _convert(column: pa.ChunkedArray, kind: pa.DataType) -> Any:
+    if kind == pa.string() and column.type != kind:
+        return pa.array(map(as_text, column.to_pylist()), kind)
+    return column.cast(kind, safe=False)
