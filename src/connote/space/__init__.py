@@ -1,0 +1,1 @@
+"""Words by dimensions: the store, and foreign vector files."""

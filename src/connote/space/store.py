@@ -1,0 +1,144 @@
+"""Spaces on disk."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+from scipy import sparse
+
+from connote.ground.folders import Draft, Folder, damaged
+from connote.ground.reading import PathLike
+from connote.ground.spelling import Spelling
+from connote.space.align import procrustes_mean
+from connote.space.model import Space
+
+_VOCABULARY, _MEAN = "vocabulary.parquet", "mean.npy"
+_SPARSE_PARTS = ("data", "indices", "indptr")
+_VALUES_AT_ONCE = 1 << 20
+
+
+def _save(path: Path, array: NDArray[Any]) -> None:
+    """Like `np.save`, without a copy of a strided array, and with the cause if a write fails."""
+    header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    step = max(1, _VALUES_AT_ONCE // max(array[:1].size, 1))
+    with path.open("wb") as file:
+        npy.write_array_header_1_0(file, header)
+        for first in range(0, len(array), step):
+            file.write(np.ascontiguousarray(array[first : first + step]).data)
+
+
+def _read_vectors(home: Path, is_sparse: bool, shape: tuple[int, int]) -> Any:
+    if is_sparse:
+        parts = tuple(np.load(home / f"vectors.{part}.npy") for part in _SPARSE_PARTS)
+        vectors = sparse.csr_array(parts, shape=shape)
+        vectors.check_format()
+        return vectors
+    vectors = np.load(home / "vectors.npy", "r")
+    if vectors.shape != shape:
+        raise ValueError(f"{home.name} has shape {vectors.shape}, not {shape}")
+    return vectors
+
+
+class SpaceWriter:
+    """Stores runs as they finish, from any thread, and then what they share."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._runs: dict[int, dict[str, Any]] = {}
+        self._sparse, self._dims = False, 0
+
+    def add_run(
+        self,
+        index: int,
+        seed: int | None,
+        vectors: Any,
+        arrays: Mapping[str, NDArray[Any]] | None = None,
+    ) -> None:
+        """Store one run."""
+        home = self._draft.data / f"run-{index}"
+        home.mkdir()
+        self._sparse, self._dims = bool(sparse.issparse(vectors)), vectors.shape[1]
+        files = {"vectors": vectors}
+        if self._sparse:
+            files = {f"vectors.{part}": getattr(vectors, part) for part in _SPARSE_PARTS}
+        for name, array in {**files, **(arrays or {})}.items():
+            _save(home / f"{name}.npy", array)
+        self._runs[index] = {"seed": seed, "arrays": sorted(arrays or ())}
+
+    def adopt_run(self, index: int, space: Space) -> None:
+        """Take the only run of a stored space, without copying it."""
+        assert space.folder is not None
+        for name in space.folder.manifest["files"]:
+            if name.startswith("run-0/"):
+                self._draft.adopt(name.replace("run-0", f"run-{index}", 1), space.folder, name)
+        self._sparse, self._dims = space.is_sparse, space.dims
+        self._runs[index] = space.manifest["runs"][0]
+
+    def finish(
+        self,
+        words: Sequence[str],
+        counts: NDArray[np.int64] | None,
+        spelling: Spelling,
+        origin: Mapping[str, Any],
+    ) -> Space:
+        """Store the space. `origin` is the manifest's account of how it was made."""
+        data, order = self._draft.data, range(len(self._runs))
+        known = pa.nulls(len(words), pa.int64()) if counts is None else counts
+        table = pa.table({"word": pa.array(words, pa.large_string()), "count": known})
+        pq.write_table(table, data / _VOCABULARY, use_dictionary=False)
+        shape = len(words), self._dims
+        if len(order) > 1 and not self._sparse:
+            runs = (_read_vectors(data / f"run-{i}", False, shape) for i in order)
+            _save(data / _MEAN, procrustes_mean(runs))
+        facts = {
+            "words": shape[0],
+            "dims": shape[1],
+            "sparse": self._sparse,
+            "runs": [self._runs[i] for i in order],
+            "tokeniser": spelling.to_manifest(),
+        }
+        self._draft.commit({**origin, **facts})
+        return open_space(self._draft.path)
+
+
+def save_space(space: Space, draft: Draft) -> Space:
+    """Store a space that is in memory."""
+    writer = SpaceWriter(draft)
+    for index, run in enumerate(space.runs):
+        writer.add_run(index, run.seed, run.vectors, run.arrays)
+    return writer.finish(space.words, space.counts, space.spelling, space.manifest)
+
+
+def open_space(path: PathLike) -> Space:
+    """Open a space folder. Dense arrays are mapped, not read."""
+    folder = Folder.open(path, "space")
+    manifest = folder.manifest
+    try:
+        with pq.ParquetFile(folder.data / _VOCABULARY) as file:
+            vocabulary = file.read()
+        shape, runs = (manifest["words"], manifest["dims"]), []
+        for index, run in enumerate(manifest["runs"]):
+            home = folder.data / f"run-{index}"
+            arrays = {
+                name: np.asarray(np.load(home / f"{name}.npy", "r")) for name in run["arrays"]
+            }
+            runs.append((run["seed"], _read_vectors(home, manifest["sparse"], shape), arrays))
+        averaged = len(runs) > 1 and not manifest["sparse"]
+        space = Space(
+            vocabulary["word"].to_pylist(),
+            np.load(folder.data / _MEAN, "r") if averaged else runs[0][1],
+            counts=None if vocabulary["count"].null_count else vocabulary["count"].to_numpy(),
+            name=folder.path.resolve().name.removesuffix(".space"),
+        )
+        space.spelling = Spelling.from_manifest(manifest["tokeniser"])
+    except (ValueError, LookupError, TypeError, OSError) as error:
+        raise damaged(folder.path, error) from error
+    space.folder, space.manifest = folder, manifest
+    return space.with_runs(
+        [(seed, v if space.is_sparse else np.asarray(v), arrays) for seed, v, arrays in runs]
+    )
