@@ -1,0 +1,65 @@
+"""Word meaning learned in a chosen context, tested against human judgments."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from connote.ground.errors import ConnoteError, ConnoteWarning
+from connote.ground.version import __version__
+
+if TYPE_CHECKING:
+    from connote.api.corpora import build_corpus, context, mix
+    from connote.api.describing import info
+    from connote.api.evaluation import evaluate, similarity
+    from connote.api.spaces import convert, load, neighbors
+    from connote.api.training import train
+    from connote.corpus.store import Corpus
+    from connote.space.model import Space
+    from connote.study.example import demo
+    from connote.study.runner import StudyResult, run
+
+__all__ = [
+    "ConnoteError",
+    "ConnoteWarning",
+    "Corpus",
+    "Space",
+    "StudyResult",
+    "__version__",
+    "build_corpus",
+    "context",
+    "convert",
+    "demo",
+    "evaluate",
+    "info",
+    "load",
+    "mix",
+    "neighbors",
+    "run",
+    "similarity",
+    "train",
+]
+
+# Each module is imported when one of its names is first used, so `import connote` is quick.
+_HOMES = {
+    "api.corpora": ("build_corpus", "context", "mix"),
+    "api.describing": ("info",),
+    "api.evaluation": ("evaluate", "similarity"),
+    "api.spaces": ("convert", "load", "neighbors"),
+    "api.training": ("train",),
+    "corpus.store": ("Corpus",),
+    "space.model": ("Space",),
+    "study.example": ("demo",),
+    "study.runner": ("StudyResult", "run"),
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"connote.{module}"), name)
+        raise AttributeError(f"module 'connote' has no attribute {name!r}")

@@ -1,0 +1,5 @@
+"""`python -m connote`."""
+
+from connote.cli import main
+
+main()

@@ -1,0 +1,157 @@
+"""Testing spaces against people, and the similarities of stimuli."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from connote.analysis.results import Results
+from connote.analysis.similarity import pair_cosines, score_similarity
+from connote.analysis.stimuli import Stimuli
+from connote.api.spaces import SpaceLike, as_space
+from connote.ground.errors import ConnoteError, counted, listing, warn
+from connote.ground.progress import log
+from connote.ground.reading import PathLike
+from connote.ground.tables import write_csv
+from connote.human.items import Items, read_items
+from connote.human.judgments import Coding, Similarities
+from connote.human.loading import load_judgments
+from connote.space.model import Space
+
+Spaces = SpaceLike | Iterable[SpaceLike] | Mapping[str, SpaceLike]
+
+
+def _apart(names: Sequence[str], longer: Sequence[object]) -> list[str]:
+    """Names made distinct: by their longer forms where that is enough, else by numbers."""
+    times = Counter(names)
+    names = [
+        name if times[name] == 1 else str(alt) for name, alt in zip(names, longer, strict=True)
+    ]
+    times = Counter(names)
+    return [name if times[name] == 1 else f"{name} {i}" for i, name in enumerate(names, 1)]
+
+
+def named_spaces(spaces: Spaces) -> dict[str, Space]:
+    """Spaces under distinct names."""
+    if isinstance(spaces, Mapping):
+        return {str(name): as_space(space) for name, space in spaces.items()}
+    given = [spaces] if isinstance(spaces, Space | str | os.PathLike) else list(spaces)
+    opened = [as_space(space) for space in given]
+    paths = [entry.name if isinstance(entry, Space) else entry for entry in given]
+    return dict(zip(_apart([space.name for space in opened], paths), opened, strict=True))
+
+
+def check_items(items: Mapping[str, str], tests: Sequence[Similarities]) -> None:
+    """Warn of entries in `--items` that rename nothing."""
+    known = {name.casefold() for test in tests for name in (*test.ids, *test.labels)}
+    if idle := [item for item in items if item.casefold() not in known]:
+        warn(f"These items are not in {listing(t.name for t in tests)}: {listing(idle)}.")
+
+
+def evaluate(
+    spaces: Spaces,
+    on: PathLike | Iterable[PathLike],
+    *,
+    items: Items | None = None,
+    compose: bool = False,
+    column: str | None = None,
+    scale: tuple[float, float] | None = None,
+    missing: Iterable[float] = (),
+    distance: bool = False,
+    output: PathLike | None = None,
+    force: bool = False,
+) -> pd.DataFrame:
+    """Score spaces against people's judgments, on the items that all of them know.
+
+    Args:
+        spaces: One space, several, or a mapping from names to spaces.
+        on: A named data set, a file, or a folder or glob with a file for each rater; or several.
+        items: Ids and the words that stand for them, as a file or a mapping.
+        compose: Let a phrase that a space lacks be the mean of its words.
+        column: The column of ratings, where a file has several.
+        scale: The lowest and the highest rating; others are left out.
+        missing: Numbers that mark a missing answer.
+        distance: Higher ratings mean less alike.
+        output: A CSV file for the table.
+        force: Replace `output`.
+
+    Returns:
+        A row for each space, test and metric. `value` is the mean over runs, `low` and `high` its
+        95% interval, and `own_value` the score on every pair that this space knows.
+    """
+    coding = Coding(column, scale, tuple(missing), distance)
+    sources = [on] if isinstance(on, str | os.PathLike) else list(on)
+    loaded = [(test, source) for source in sources for test in load_judgments(source, coding)]
+    names = _apart([test.name for test, _ in loaded], [source for _, source in loaded])
+    tests = [replace(test, name=name) for (test, _), name in zip(loaded, names, strict=True)]
+    opened, words = named_spaces(spaces), {} if items is None else read_items(items)
+    if not opened or not tests:
+        raise ConnoteError("Give at least one space, and judgments to test it on.")
+    check_items(words, tests)
+    for test in tests:
+        sizes = counted(len(test.pairs), "pair"), counted(test.ratings.shape[1], "column")
+        log.info("%s: %s, %s of ratings%s", test.name, *sizes, test.credit and f" ({test.credit})")
+    scored = (score_similarity(opened, test, items=words, compose=compose) for test in tests)
+    table = Results().extend(scored).scores
+    if not table["n"].any():
+        raise ConnoteError(
+            f"{listing(names)}: no pair can be scored, for want of {listing(table['missing'][0])}. "
+            "Check the language and the spelling, or map the items to words with --items."
+        )
+    if output is not None:
+        write_csv(table, Path(output), force=force)
+    return table
+
+
+def similarity(
+    space: SpaceLike,
+    items: Items,
+    *,
+    long: bool = False,
+    compose: bool = False,
+    output: PathLike | None = None,
+    force: bool = False,
+) -> pd.DataFrame:
+    """The cosines between stimuli, in their order. A stimulus with no word keeps its place, empty.
+
+    Args:
+        space: The space.
+        items: Words, a mapping from ids to words, or a file of either.
+        long: Give a row for each pair in each run, rather than one matrix from `space.vectors`.
+        compose: Let a phrase that the space lacks be the mean of its words.
+        output: A CSV file for the table.
+        force: Replace `output`.
+    """
+    opened, words = as_space(space), read_items(items)
+    ids, stimuli = (
+        np.array(list(words), object),
+        Stimuli(opened, list(words.values()), compose=compose),
+    )
+    unknown = listing(words[item] or item for item in ids[~stimuli.known])
+    if not stimuli.known.any():
+        raise ConnoteError(f"{opened.name} has none of these words: {unknown}. Check the spelling.")
+    if unknown:
+        warn(f"{opened.name} lacks these words, so their cells are empty: {unknown}.")
+    if twice := [word for word, times in Counter(stimuli.words).items() if word and times > 1]:
+        warn(f"{opened.name}: more than one item has the word {listing(twice)}.")
+    stimuli.report(opened.name)
+    if long:
+        pairs = np.transpose(np.triu_indices(len(ids), 1))
+        cosines = np.where(stimuli.known[pairs].all(axis=1), pair_cosines(stimuli, pairs), np.nan)
+        first, second = np.tile(ids[pairs].T, len(cosines))
+        runs = np.repeat(np.arange(len(cosines)), len(pairs))
+        columns = {"item1": first, "item2": second, "run": runs}
+        table = pd.DataFrame({**columns, "similarity": np.clip(cosines, -1, 1).ravel()})
+    else:
+        vectors = np.where(stimuli.known[:, None], stimuli.vectors(opened), np.nan)
+        matrix = np.clip(vectors @ vectors.T, -1, 1)
+        table = pd.DataFrame(matrix, pd.Index(list(words), name="item"), list(words))
+    if output is not None:
+        write_csv(
+            table if long else table.reset_index(allow_duplicates=True), Path(output), force=force
+        )
+    return table

@@ -1,0 +1,102 @@
+"""Opening, querying and converting spaces."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from connote.ground.errors import ConnoteError, check_choice, check_whole
+from connote.ground.folders import Draft
+from connote.ground.reading import PathLike, existing, plain_name, sha256
+from connote.ground.writing import check_free
+from connote.space.model import Space
+from connote.space.store import open_space, save_space
+from connote.space.word2vec_reader import read_word2vec
+from connote.space.word2vec_writer import write_word2vec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SpaceLike = Space | PathLike
+
+_FORMATS = {".space": "space", "": "space", ".txt": "text", ".vec": "text", ".bin": "binary"}
+
+
+def load(path: PathLike, *, encoding: str | None = None, escape: bool = False) -> Space:
+    """Open a space folder, or read a word2vec or GloVe file, which may be compressed.
+
+    Args:
+        path: The folder or file.
+        encoding: Of a file's words; by default UTF-8.
+        escape: Keep bytes that do not decode as `\\xNN`, so that all words stay distinct.
+    """
+    found = existing(path)
+    if found.is_dir():
+        return open_space(found)
+    return read_word2vec(found, encoding=encoding, escape=escape)
+
+
+def as_space(space: SpaceLike) -> Space:
+    """The space itself, or the one at a path."""
+    return space if isinstance(space, Space) else load(space)
+
+
+def one_run(space: Space, run: int | None) -> Space:
+    """The numbered run, or the whole space."""
+    return space if run is None else space.runs[check_whole("run", run, 0, len(space.runs) - 1)]
+
+
+def neighbors(
+    space: SpaceLike, word: str, *, top: int = 10, run: int | None = None
+) -> "pd.DataFrame":
+    """The `top` words nearest to one, with their cosines, in `space.vectors` or in one run."""
+    import pandas as pd
+
+    nearest = one_run(as_space(space), run).most_similar(word, top)
+    return pd.DataFrame(nearest, columns=["word", "similarity"])
+
+
+def convert(
+    source: SpaceLike,
+    output: PathLike,
+    *,
+    format: str | None = None,
+    run: int | None = None,
+    underscores: bool = False,
+    encoding: str | None = None,
+    escape: bool = False,
+    force: bool = False,
+) -> Path:
+    """Store vectors as a space folder, or export them, and return the output's path.
+
+    Args:
+        source: A space, or anything that `load` reads.
+        output: `.space` for a folder, `.txt` or `.vec` for word2vec text, `.bin` for its binary
+            format. A further `.gz`, `.bz2` or `.xz` compresses a file.
+        format: `space`, `text` or `binary`, for an output with another suffix.
+        run: Write this run alone, rather than all runs (folder) or `space.vectors` (file).
+        underscores: Write spaces inside words as underscores, since word2vec files hold none.
+        encoding: As for `load`.
+        escape: As for `load`.
+        force: Replace what is at `output`.
+    """
+    path = Path(output).expanduser()
+    format = format or _FORMATS.get(plain_name(path).suffix.lower() or path.suffix)
+    if format is None:
+        raise ConnoteError(
+            f"{path}: the name does not say what to write. End it with .space, .txt, .vec or .bin, "
+            "or pass --format."
+        )
+    check_choice("format", format, dict.fromkeys(_FORMATS.values()))
+    draft = Draft(path, "space", force=force) if format == "space" else None
+    if draft is None:
+        check_free(path, force=force)
+    space = source if isinstance(source, Space) else load(source, encoding=encoding, escape=escape)
+    space = one_run(space, run)
+    if draft is None:
+        write_word2vec(space, path, binary=format == "binary", underscores=underscores, force=force)
+        return path
+    if isinstance(source, str | os.PathLike) and (file := existing(source)).is_file():
+        space.manifest["inputs"] = [{"name": file.name, "sha256": sha256(file)}]
+    with draft:
+        save_space(space, draft)
+    return path

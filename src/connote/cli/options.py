@@ -1,0 +1,40 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from connote.ground.errors import ConnoteError
+
+
+def option(text: str, *flags: str, metavar: str | None = None) -> Any:
+    """An option with its help."""
+    return typer.Option(*flags, help=text, metavar=metavar)
+
+
+def argument(text: str, metavar: str) -> Any:
+    """An argument with its help."""
+    return typer.Argument(help=text, metavar=metavar)
+
+
+def numbers(text: str | None, flag: str) -> list[float] | None:
+    """Numbers that were typed with commas between them."""
+    try:
+        return None if text is None else [float(part) for part in text.split(",")]
+    except ValueError:
+        raise ConnoteError(
+            f"{flag} {text}: write numbers with commas between, as in 1,7."
+        ) from None
+
+
+CorpusIn = Annotated[Path, argument("A corpus folder.", "CORPUS")]
+SpaceIn = Annotated[Path, argument("A space folder or a vector file.", "SPACE")]
+Output = Annotated[Path, option("The folder to write.", "--output", "-o")]
+TableOut = Annotated[Path | None, option("Write the table to this CSV file.", "--output", "-o")]
+Force = Annotated[bool, option("Replace the output.", "--force")]
+Json = Annotated[bool, option("Print a JSON list of rows.", "--json")]
+Threads = Annotated[int | None, option("Threads to use.  [default: every core]")]
+Run = Annotated[int | None, option("Use this run alone, counting from 0.")]
+Encoding = Annotated[str | None, option("Of input with no byte-order mark.  [default: utf-8]")]
+Compose = Annotated[bool, option("Let a missing phrase be the mean of its words.", "--compose")]

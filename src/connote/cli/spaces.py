@@ -1,0 +1,105 @@
+"""Commands that make, query and convert spaces."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import connote
+from connote.cli.options import (
+    CorpusIn,
+    Encoding,
+    Force,
+    Json,
+    Output,
+    Run,
+    SpaceIn,
+    Threads,
+    argument,
+    option,
+)
+from connote.cli.printing import announce_space, print_facts, print_rows
+from connote.learn.settings import SkipGram
+
+
+def train(
+    corpus: CorpusIn,
+    output: Output,
+    seeds: Annotated[
+        int | None,
+        option("Train this many runs, which repeat bit for bit. Without it, threads share one."),
+    ] = None,
+    seed: Annotated[int, option("Run i uses this seed plus i.")] = 0,
+    dims: Annotated[int, option("Dimensions.")] = SkipGram.dims,
+    window: Annotated[int, option("The farthest neighbour on each side.")] = SkipGram.window,
+    negatives: Annotated[int, option("Noise words for each pair.")] = SkipGram.negatives,
+    epochs: Annotated[int, option("Passes over the corpus.")] = SkipGram.epochs,
+    min_count: Annotated[int, option("Drop words rarer than this.")] = SkipGram.min_count,
+    subsample: Annotated[float, option("Thins frequent words; 0 keeps all.")] = SkipGram.subsample,
+    learning_rate: Annotated[float, option("The first rate.")] = SkipGram.learning_rate,
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Train skip-gram, by default with the settings of Iordan et al."""
+    space = connote.train(
+        corpus,
+        output,
+        seeds=seeds,
+        seed=seed,
+        dims=dims,
+        window=window,
+        negatives=negatives,
+        epochs=epochs,
+        min_count=min_count,
+        subsample=subsample,
+        learning_rate=learning_rate,
+        threads=threads,
+        force=force,
+    )
+    announce_space(space)
+
+
+def neighbors(
+    space: SpaceIn,
+    word: Annotated[str, argument("The word or phrase.", "WORD")],
+    top: Annotated[int, option("How many to list.", "--top", "-n")] = 10,
+    run: Run = None,
+    as_json: Json = False,
+) -> None:
+    """List the words nearest to one."""
+    print_rows(connote.neighbors(space, word, top=top, run=run), as_json)
+
+
+def info(
+    path: Annotated[Path, argument("A corpus, a space or a vector file.", "PATH")],
+    as_json: Json = False,
+) -> None:
+    """Say what a corpus or a space is, and how it was made."""
+    facts = connote.info(path)
+    if as_json:
+        print(json.dumps([facts], indent=1))
+    else:
+        print_facts(facts)
+
+
+def convert(
+    source: Annotated[Path, argument("A space folder, or a word2vec or GloVe file.", "IN")],
+    output: Annotated[Path, argument("X.space; X.txt or X.vec for text; X.bin for binary.", "OUT")],
+    format: Annotated[str | None, option("space, text or binary, whatever the suffix.")] = None,
+    run: Run = None,
+    underscores: Annotated[bool, option("Write spaces in words as _.", "--underscores")] = False,
+    encoding: Encoding = None,
+    escape: Annotated[bool, option("Keep bytes that do not decode as \\xNN.", "--escape")] = False,
+    force: Force = False,
+) -> None:
+    """Import or export word2vec text or binary."""
+    written = connote.convert(
+        source,
+        output,
+        format=format,
+        run=run,
+        underscores=underscores,
+        encoding=encoding,
+        escape=escape,
+        force=force,
+    )
+    print(written)

@@ -1,0 +1,43 @@
+"""Commands that run a whole study."""
+
+from pathlib import Path
+from typing import Annotated
+
+import connote
+from connote.cli.options import Threads, argument, option
+from connote.cli.printing import print_table
+
+
+def _finish(result: "connote.StudyResult") -> None:
+    if "evaluation" in result.tables:
+        scores = result.tables["evaluation"]
+        headline = scores[scores["metric"] != "spearman"]
+        print_table(headline[["test", "metric", "space", "value", "low", "high", "n"]])
+    print(f"Report: {result.report.resolve()}")
+
+
+def demo(
+    output: Annotated[Path, option("The folder to write.", "--output", "-o")] = Path(
+        "connote-demo"
+    ),
+    threads: Threads = None,
+) -> None:
+    """Run the whole chain on a small real sample. Needs no files and no network."""
+    _finish(connote.demo(output, threads=threads))
+
+
+def run(
+    study: Annotated[Path, argument("The study file.", "STUDY.toml")],
+    output: Annotated[
+        Path | None, option("The folder, and the cache.  [default: STUDY.study]", "--output", "-o")
+    ] = None,
+    overrides: Annotated[
+        list[str] | None,
+        option(
+            "Change a setting, as in 'spaces.*.seeds=3'. Repeatable.", "--set", metavar="KEY=VALUE"
+        ),
+    ] = None,
+    threads: Threads = None,
+) -> None:
+    """Run a study file, doing only what is not cached, and write its tables and report."""
+    _finish(connote.run(study, output, overrides=overrides or (), threads=threads))

@@ -1,0 +1,1 @@
+"""What people said: judgments, their files and the named data sets."""

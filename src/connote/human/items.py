@@ -1,0 +1,60 @@
+"""Stimuli: their ids, and the words that stand for them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from connote.ground.errors import ConnoteError, listing
+from connote.ground.reading import PathLike, existing
+from connote.ground.tables import read_rows
+
+Items = PathLike | Iterable[str] | Mapping[str, str]
+
+_ID_NAMES = ("id", "item", "items", "stimulus", "stimuli")
+_WORD_NAMES = ("word", "words", "label", "name", "phrase", "phrases")
+
+
+def read_items(items: Items) -> dict[str, str]:
+    """Each stimulus's id and word, in order, from a file, a list of words or a mapping."""
+    if isinstance(items, Mapping):
+        return {str(key): str(word) for key, word in items.items()}
+    if isinstance(items, Iterable) and not isinstance(items, str):
+        place, entries = "The items", [(str(item), str(item)) for item in items]
+    else:
+        place, entries = str(items), _entries(existing(items))
+    if twice := [key for key, times in Counter(key for key, _ in entries).items() if times > 1]:
+        raise ConnoteError(f"{place}: {listing(twice)} is listed twice. Give each item its own id.")
+    if not entries:
+        raise ConnoteError(
+            f"{place}: there are none. List one word or one id and word on each row."
+        )
+    return dict(entries)
+
+
+def _entries(path: Path) -> list[tuple[str, str]]:
+    """Rows of `id, word` under a header that names either; with none, one or two bare columns."""
+    rows = read_rows(path)
+    for at, row in enumerate(rows[:3]):
+        names = [cell.casefold() for cell in row.cells]
+        found = [
+            next((names.index(name) for name in known if name in names), None)
+            for known in (_ID_NAMES, _WORD_NAMES)
+        ]
+        if columns := [column for column in found if column is not None]:
+            if len(names) == 2 and found[1] is None and names[1] not in ("category", "image"):
+                columns = [columns[0], 1 - columns[0]]
+            # In a bare list, these are more likely stimuli than headers.
+            if len(names) > 1 or (at == 0 and names[0] not in ("label", "name")):
+                rows = rows[at + 1 :]
+                break
+        if sum(map(bool, names)) > 1 or len(names) == 1:
+            columns = []
+            break
+    if not columns:
+        if len(rows[0].cells) > 2:
+            raise ConnoteError(f"{path}: head the columns, with `id` and `word` among the names.")
+        columns = [0, -1]
+    for row in rows:
+        if not row.cells[columns[0]]:
+            raise ConnoteError(f"{path}, line {row.line}: the id is empty. Give the item one.")
+    return [(row.cells[columns[0]], row.cells[columns[-1]]) for row in rows]

@@ -1,0 +1,138 @@
+"""Judgments of how alike things are, tidy and per rater."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connote.ground.errors import ConnoteError, counted, listing, warn
+
+_COMMON_CODES = (-999, -99, -9, -1, 99, 999, 9999)
+
+
+@dataclass(frozen=True)
+class Coding:
+    """What a user can state about a file: which column to read, and what its numbers mean."""
+
+    column: str | None = None
+    scale: tuple[float, float] | None = None
+    missing: tuple[float, ...] = ()
+    distance: bool = False
+
+    def __post_init__(self) -> None:
+        if self.scale is not None and not (len(self.scale) == 2 and self.scale[0] < self.scale[1]):
+            raise ConnoteError(f"Give the scale as its low end and its high end, not {self.scale}.")
+
+    def apply(self, values: NDArray[np.float64], path: Path) -> NDArray[np.float64]:
+        """Ratings as similarities, with NaN for those that are missing or off the scale."""
+        values = np.where(np.isin(values, self.missing), np.nan, values)
+        if self.scale is None:
+            _warn_of_codes(values, path)
+        elif (off := (values < self.scale[0]) | (values > self.scale[1])).any():
+            low, high = self.scale
+            warn(
+                f"{path.name}: left out {counted(int(off.sum()), 'rating')} outside {low:g} to "
+                f"{high:g} ({listing((f'{v:g}' for v in np.unique(values[off])), 4)})."
+            )
+            values = np.where(off, np.nan, values)
+        return -values if self.distance else values
+
+
+def _warn_of_codes(values: NDArray[np.float64], path: Path) -> None:
+    """Warn of a usual code for a missing answer that lies well apart from all other ratings."""
+    rest = values[np.isfinite(values) & ~np.isin(values, _COMMON_CODES)]
+    if len(rest) < 3:
+        return
+    low, high = rest.min(), rest.max()
+    for code in _COMMON_CODES:
+        apart = code < 0 < low or not low - (high - low) <= code <= high + (high - low)
+        if apart and (values == code).any():
+            warn(
+                f"{path}: {code} was taken as a rating, though the others run from {low:g} to "
+                f"{high:g}. If it marks a missing answer, pass --missing {code}."
+            )
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The ratings in one file, one entry for each. `labels` names ids that are no words."""
+
+    first: list[str]
+    second: list[str]
+    values: NDArray[np.float64]
+    raters: list[str] | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Similarities:
+    """Pairs of items and each rater's rating of them; higher is more alike.
+
+    `pairs` holds places in `ids`. `labels` are the items' names in the language of the spaces.
+    `ratings` is pairs by raters, with NaN where a rater gave none. Raters are not named.
+    """
+
+    name: str
+    ids: list[str]
+    labels: list[str]
+    pairs: NDArray[np.int64]
+    ratings: NDArray[np.float64]
+    credit: str = ""
+
+    @property
+    def mean(self) -> NDArray[np.float64]:
+        """Each pair's mean rating."""
+        return np.nanmean(self.ratings, axis=1)
+
+
+def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similarities:
+    """Join the answers of one or more files. A file that names no raters is one rater.
+
+    A lone list of pairs keeps a pair that it repeats, as published scores do. Otherwise the order
+    within a pair and letter case do not matter, and a rater's repeats are averaged.
+    """
+    listed = len(files) == 1 and files[0].raters is None
+    places: dict[str, int] = {}
+    ids: list[str] = []
+    labels: list[str] = []
+    pairs: dict[tuple[int, int, int], int] = {}
+    raters: dict[str, int] = {}
+    entries: list[tuple[int, int, float]] = []
+    remarks = dict.fromkeys(remark for answers in files for remark in answers.remarks)
+
+    def place(item: str, answers: Answers) -> int:
+        key, label = unicodedata.normalize("NFC", item), answers.labels.get(item, item)
+        found = places.setdefault(key if listed else key.casefold(), len(ids))
+        if found == len(ids):
+            ids.append(item)
+            labels.append(label)
+        elif answers.labels and label.casefold() != labels[found].casefold():
+            remarks[f"{item} is {labels[found]!r} (used) and, in another file, {label!r}"] = None
+        return found
+
+    for number, answers in enumerate(files):
+        items = dict.fromkeys(
+            i for pair in zip(answers.first, answers.second, strict=True) for i in pair
+        )
+        found = {item: place(item, answers) for item in items}
+        for i, value in enumerate(answers.values.tolist()):
+            if not math.isnan(value):
+                low, high = sorted((found[answers.first[i]], found[answers.second[i]]))
+                pair = pairs.setdefault((low, high, i if listed else 0), len(pairs))
+                rater = f"{number}:{answers.raters[i] if answers.raters else ''}"
+                entries.append((pair, raters.setdefault(rater, len(raters)), value))
+    if not entries:
+        raise ConnoteError(f"{name} holds no usable rating. Check the file, and --scale if given.")
+    if remarks:
+        warn(f"{name}: labels disagree: {'; '.join(remarks)}.")
+    rows, columns, values = (np.array(part) for part in zip(*entries, strict=True))
+    totals, counts = np.zeros((2, len(pairs), len(raters)))
+    np.add.at(totals, (rows, columns), values)
+    np.add.at(counts, (rows, columns), 1)
+    ratings = np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+    return Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, credit)

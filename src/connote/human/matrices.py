@@ -1,0 +1,129 @@
+"""Files that hold a square or triangular matrix of ratings, the Leuven layout included."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connote.ground.errors import ConnoteError, counted, listing, warn
+from connote.ground.tables import Row, number
+from connote.human.judgments import Answers, Coding
+
+_DUTCH = re.compile(
+    r"ij|aa|uu|oe|ui|ei|eeu|sch|kk|z[aeiouw]|[aeiou]k[aeiou]|^k[^n]|^v[lr]|[aeiou][bdgklmnprt]en$"
+)
+_ENGLISH = re.compile(r"th|sh|wh|ck|ea|oa|ow|y|^c[aloru]|ing$|[^aeiou]le$| ")
+
+
+def _folded(cells: list[str]) -> list[str]:
+    return [cell.casefold() for cell in cells]
+
+
+def header_row(rows: list[Row]) -> int | None:
+    """Which row repeats the first column's labels, if this is a matrix."""
+    for at, row in enumerate(rows[:6]):
+        below = _folded([other.cells[0] for other in rows[at + 1 :]])
+        across = set(_folded(row.cells)) - {""}
+        size = max(len(below), len(across) - 2)
+        repeated = len(across & set(below))
+        rated = all(number(other.cells[-1]) is not None for other in rows[-2:])
+        corner = number(row.cells[-1]) is None or not row.cells[-1] or not row.cells[0]
+        if repeated >= 2 and repeated > size / 2 and (rated or corner) and (corner or repeated > 2):
+            return at
+    return None
+
+
+def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
+    """Read a matrix that has one label, or an id and a label, for each row and column."""
+    leuven = any(cell.lower().startswith("exemplar") for r in rows[:2] for cell in r.cells[:2])
+    edge, start = (2, 2) if leuven else (1, (header_row(rows) or 0) + 1)
+    body = rows[start:]
+    sides = [[row.cells[i] for row in body] for i in range(edge)]
+    heads = [row.cells[edge:] for row in rows[start - edge : start]]
+    if not leuven and not heads[0][-1] and rows[start - 1].cells[0].casefold() in _folded(sides[0]):
+        heads = [rows[start - 1].cells[:-1]]  # R writes no corner cell
+    if len(heads[0]) != len(body):
+        raise ConnoteError(
+            f"{path}: the matrix has {counted(len(body), 'row')} and "
+            f"{counted(len(heads[0]), 'column')}. Give each item one of each."
+        )
+    if leuven:
+        sides.sort(key=_dutchness, reverse=True)
+        heads.sort(key=lambda head: len(set(head) & set(sides[0])), reverse=True)
+        coding = replace(coding, scale=coding.scale or (1, 20), missing=(*coding.missing, -1))
+    ids, labels = sides[0], sides[-1]
+    if twice := [item for item, times in Counter(_folded(ids)).items() if times > 1]:
+        raise ConnoteError(
+            f"{path}: more than one row is called {listing(twice)}. Give each item its own id, and "
+            "map ids to words with --items."
+        )
+    order = _column_order(ids, heads[0], path)
+    matrix = np.array([_numbers(row, edge, path) for row in body])[:, order]
+    remarks = [
+        f"the row {side[i]!r} (used) is the column {head[order[i]]!r}"
+        for side, head in zip(sides, heads, strict=True)
+        for i in range(len(ids))
+        if side[i].casefold().replace(" ", "") != head[order[i]].casefold().replace(" ", "")
+    ]
+    first, second = np.triu_indices(len(ids), 1)
+    return Answers(
+        [ids[i] for i in first],
+        [ids[i] for i in second],
+        _one_for_each_pair(matrix, path, coding),
+        labels=dict(zip(ids, labels, strict=True)),
+        remarks=tuple(remarks),
+    )
+
+
+def _dutchness(labels: list[str]) -> int:
+    """Leuven's corner cells do not tell which labels are the Dutch ones, but spelling does."""
+    return sum(len(_DUTCH.findall(w)) - len(_ENGLISH.findall(w)) for w in _folded(labels))
+
+
+def _column_order(ids: list[str], head: list[str], path: Path) -> list[int]:
+    """Each row's column: the one with its label, else the one in its place if that is free."""
+    columns = {label: i for i, label in enumerate(_folded(head))}
+    order = [columns.get(item, i) for i, item in enumerate(_folded(ids))]
+    if len(set(order)) < len(order):
+        strays = [item for item in ids if item.casefold() not in columns]
+        raise ConnoteError(f"{path}: no column is called {listing(strays)}. Make the labels agree.")
+    return order
+
+
+def _numbers(row: Row, edge: int, path: Path) -> list[float | None]:
+    values = [number(cell) for cell in row.cells[edge:]]
+    if None in values:
+        raise ConnoteError(
+            f"{path}, line {row.line}: the rating {row.cells[edge + values.index(None)]!r} is not "
+            "a number. Mend it, or leave the cell empty."
+        )
+    return values
+
+
+def _one_for_each_pair(
+    matrix: NDArray[np.float64], path: Path, coding: Coding
+) -> NDArray[np.float64]:
+    """The triangle that is filled, or the mean of both."""
+    above = np.triu_indices(len(matrix), 1)
+    triangles = sorted((matrix[above], matrix.T[above]), key=lambda t: -_filled(t))
+    if _filled(triangles[1]) <= _filled(triangles[0]) / 10:
+        if strays := _filled(triangles[1]):
+            warn(
+                f"{path.name}: ignored {counted(strays, 'value')} in the empty triangle; some rows "
+                "may be shifted."
+            )
+        return coding.apply(triangles[0], path)
+    if not coding.distance and (np.diag(matrix) == 0).all():
+        warn(f"{path}: the diagonal is zero. If these are distances, pass --distance.")
+    both = coding.apply(np.array(triangles), path)
+    if (np.abs(both[0] - both[1]) > 1e-9).any():
+        warn(f"{path}: the matrix is not symmetric, so each pair has the mean of its two cells.")
+    given = np.isfinite(both).sum(axis=0)
+    return np.where(given > 0, np.nansum(both, axis=0) / np.maximum(given, 1), np.nan)
+
+
+def _filled(cells: NDArray[np.float64]) -> int:
+    return int(np.count_nonzero(np.nan_to_num(cells)))

@@ -1,0 +1,1 @@
+"""Figures and HTML from result tables. Nothing is computed here."""

@@ -1,0 +1,59 @@
+"""What all figures share: their style, their colours, and their export."""
+
+import io
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+_PALETTE = ("#009E73", "#0072B2", "#999999", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "connote",
+    "pdf.fonttype": 42,
+}
+_NO_METADATA = {
+    "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+}
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Draw and export inside this. It leaves the caller's own Matplotlib settings alone."""
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        # SVG keeps text as text, so the browser finds a font for other scripts.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """A colour for each name, in order."""
+    return {name: _PALETTE[i % len(_PALETTE)] for i, name in enumerate(dict.fromkeys(names))}
+
+
+def panels(count: int, height: float, most_across: int = 2) -> tuple[Figure, list[Any]]:
+    """A figure with a grid of axes, each `height` inches high."""
+    across = min(count, most_across)
+    down = -(-count // across)
+    figure = Figure(figsize=(8 if across > 1 else 5.5, height * down), layout="constrained")
+    return figure, [figure.add_subplot(down, across, i + 1) for i in range(count)]
+
+
+def export(figure: Figure, kind: str) -> bytes:
+    """A figure as `svg` or `pdf`. The same figure gives the same bytes."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, metadata=_NO_METADATA[kind])
+    return buffer.getvalue()

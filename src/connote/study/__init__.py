@@ -1,0 +1,1 @@
+"""Study files: their grammar, their jobs and their cache."""

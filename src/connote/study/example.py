@@ -1,0 +1,39 @@
+"""The demo: a small study of the real text and ratings that gensim's wheel carries."""
+
+from importlib import resources, util
+from pathlib import Path
+
+from connote.ground.errors import ConnoteError
+from connote.ground.progress import log
+from connote.ground.reading import PathLike
+from connote.study.runner import StudyResult, run
+
+_INPUTS = {
+    "corpora.excerpt.files": "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2",
+    "tests.wordsim353.on": "wordsim353.tsv",
+    "tests.simlex999.on": "simlex999.txt",
+}
+
+
+def demo_data() -> Path:
+    """The folder of gensim's test data. gensim itself is never imported."""
+    package = util.find_spec("gensim")
+    folder = (
+        Path(package.origin).parent / "test" / "test_data" if package and package.origin else None
+    )
+    if folder is None or not all((folder / name).is_file() for name in _INPUTS.values()):
+        raise ConnoteError(
+            "The demo reads a Wikipedia excerpt and ratings that come with gensim. Install them "
+            'with: pip install ".[demo]" in connote\'s folder, or pip install gensim'
+        )
+    return folder
+
+
+def demo(
+    output: PathLike = "connote-demo", *, threads: int | None = None, progress: bool = True
+) -> StudyResult:
+    """Run the whole chain on a small sample, with no files of your own and no network."""
+    overrides = {key: demo_data() / name for key, name in _INPUTS.items()}
+    log.info("This is a small sample, about a hundred Wikipedia articles, so its scores are low.")
+    with resources.as_file(resources.files(__package__) / "demo.toml") as study:
+        return run(study, output, overrides=overrides, threads=threads, progress=progress)

@@ -1,0 +1,50 @@
+"""`--set KEY=VALUE`: changing a study without editing its file."""
+
+import fnmatch
+import tomllib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from connote.ground.errors import ConnoteError, suggest
+
+Overrides = Mapping[str, Any] | Iterable[str]
+
+
+def parse_overrides(overrides: Overrides) -> dict[str, Any]:
+    """Keys and values. In `KEY=VALUE`, a value is TOML if it reads as that, else a string."""
+    if isinstance(overrides, Mapping):
+        return {key: _plain(value) for key, value in overrides.items()}
+    parsed = {}
+    for text in [overrides] if isinstance(overrides, str) else overrides:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise ConnoteError(f"--set {text}: write KEY=VALUE, as in spaces.nature.seeds=3.")
+        try:
+            parsed[key] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            parsed[key] = value
+    return parsed
+
+
+def _plain(value: Any) -> Any:
+    """A Python value as TOML would give it."""
+    if isinstance(value, list | tuple):
+        return [_plain(entry) for entry in value]
+    return str(value) if hasattr(value, "__fspath__") else value
+
+
+def apply_override(study: dict[str, Any], key: str, value: Any) -> None:
+    """Set a dotted key. A `*` in a part stands for any text."""
+    *path, last = key.split(".")
+    tables = [study]
+    for depth, part in enumerate(path):
+        inside = [(name, t) for table in tables for name, t in table.items() if isinstance(t, dict)]
+        found = [t for name, t in inside if name == part or fnmatch.fnmatchcase(name, part)]
+        if not found and depth == 2:  # a table that an entry does not have yet, such as `where`
+            found = [table.setdefault(part, {}) for table in tables if part not in table]
+        if not found:
+            choices = (name for name, _ in inside)
+            raise ConnoteError(f"--set {key}: the study has no {part!r}. {suggest(part, choices)}")
+        tables = found
+    for table in tables:
+        table[last] = value
