@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from connote.corpus import selection
+from connote.corpus.batches import Batch
 from connote.corpus.build import build
 from connote.corpus.readers import READERS, Reader, Source, read_objects
 from connote.corpus.store import Corpus
@@ -18,7 +19,7 @@ from connote.ground.errors import ConnoteError, check_real, check_whole, listing
 from connote.ground.folders import Draft, read_manifest
 from connote.ground.progress import Meter
 from connote.ground.reading import PathLike, existing, files_under, matches, plain_name, sha256
-from connote.ground.threads import read_ahead
+from connote.ground.threads import in_background
 from connote.human.items import Items, read_items
 from connote.wiki.dump import read_dump
 
@@ -89,6 +90,11 @@ def _paths(inputs: Any) -> list[PathLike] | None:
     return list(inputs) if exist or is_path(inputs[0]) else None
 
 
+def _describe(source: Source) -> dict[str, str | None]:
+    """A pipe has no hash, since it can be read only once."""
+    return {"name": source.name, "sha256": sha256(source.path) if source.path.is_file() else None}
+
+
 def build_corpus(
     inputs: PathLike | Iterable[Any],
     output: PathLike | None = None,
@@ -121,19 +127,20 @@ def build_corpus(
         phrases = read_items(phrases).values()
     draft, paths = Draft(output, "corpus", force=force), _paths(inputs)
     files = input_files(paths) if paths else {}
-    facts: list[dict[str, Any]] = []
-
-    def read(path: Path, name: str) -> Iterable[Any]:
-        reader = _reader(path) or READERS[".txt"]
-        yield from reader(Source(path, name, text_field, encoding, whole_files))
-        facts.append({"name": name, "sha256": sha256(path) if path.is_file() else None})
-
-    if paths:
-        batches = read_ahead(itertools.chain.from_iterable(itertools.starmap(read, files.items())))
-    else:  # a caller's iterable, such as a database cursor, may belong to this thread
+    sources = [
+        Source(path, name, text_field, encoding, whole_files) for path, name in files.items()
+    ]
+    batches: Iterable[Batch] = itertools.chain.from_iterable(
+        (_reader(source.path) or READERS[".txt"])(source) for source in sources
+    )
+    if not paths:
         batches = read_objects(inputs, text_field)  # type: ignore[arg-type]
     parameters = {"text_field": text_field, "whole_files": whole_files, "encoding": encoding}
-    with draft, Meter("Reading", show=progress) as meter:
+    with (
+        draft,
+        Meter("Reading", show=progress) as meter,
+        in_background(_describe, sources) as facts,
+    ):
         return build(
             batches,
             draft,
@@ -141,7 +148,7 @@ def build_corpus(
             lowercase=lowercase,
             phrases=list(phrases),  # type: ignore[arg-type]
             described=listing(paths, 3) if paths else "The documents",
-            origin=lambda: {"method": "text", "parameters": parameters, "inputs": facts},
+            origin=lambda: {"method": "text", "parameters": parameters, "inputs": list(facts)},
             meter=meter,
         )
 

@@ -1,5 +1,7 @@
 """The command line: parse, call one function, print."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -81,6 +83,7 @@ def main() -> None:
     warnings.simplefilter("always", ConnoteWarning)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
+    atexit.register(gc.freeze)  # spares the collector a last walk through every library
     try:
         app(prog_name="connote")
     except ConnoteError as error:

@@ -1,13 +1,15 @@
 """From batches of documents to a stored corpus."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from connote.corpus.batches import Batch
 from connote.corpus.store import Corpus
-from connote.corpus.tokeniser import Tokeniser
+from connote.corpus.tokeniser import Found, Ids, Integers, Tokeniser
 from connote.corpus.writer import CorpusWriter
 from connote.ground.errors import ConnoteError, counted, listing, warn
 from connote.ground.folders import Draft
@@ -16,6 +18,8 @@ from connote.ground.spelling import Spelling
 
 REVISION = 1
 """Raised by any change that gives the same files different tokens, so that studies build again."""
+
+_BATCHES_AT_ONCE = 8
 
 
 def build(
@@ -31,18 +35,39 @@ def build(
 ) -> Corpus:
     """Tokenise and store. Documents that come as lists of words are taken as tokenised."""
     writer, tokeniser = CorpusWriter(draft), None
-    for batch in batches:
-        if tokeniser is None and batch.text:
-            given = tokenised or isinstance(batch.text, list)
-            fold = not given if lowercase is None else lowercase
-            tokeniser = Tokeniser(Spelling("given" if given else "words", fold), phrases)
-        ids, ends = tokeniser.encode(batch) if tokeniser else (np.zeros(0, np.uint32), batch.ends)
+    stored: deque[Future[None]] = deque()
+
+    def store(batch: Batch, encoded: Future[tuple[Ids, Integers]] | None) -> None:
+        ids, ends = encoded.result() if encoded else (np.zeros(0, np.uint32), batch.ends)
         numbers = np.arange(writer.documents, writer.documents + len(ends))
         writer.add_documents(
             writer.size + ends, batch.metadata.append_column("source_id", [numbers])
         )
         writer.add_words(ids)
         meter.advance(len(ids))
+
+    def encode(tokeniser: Tokeniser, found: Future[Found | Batch]) -> tuple[Ids, Integers]:
+        return tokeniser.encode(found.result())
+
+    # This thread reads, while one for each later stage takes the batches in order.
+    with (
+        ThreadPoolExecutor(1) as finding,
+        ThreadPoolExecutor(1) as encoding,
+        ThreadPoolExecutor(1) as storing,
+    ):
+        for batch in batches:
+            if tokeniser is None and batch.text:
+                given = tokenised or isinstance(batch.text, list)
+                fold = not given if lowercase is None else lowercase
+                tokeniser = Tokeniser(Spelling("given" if given else "words", fold), phrases)
+            encoded = None
+            if tokeniser is not None:
+                encoded = encoding.submit(encode, tokeniser, finding.submit(tokeniser.find, batch))
+            stored.append(storing.submit(store, batch, encoded))
+            if len(stored) > _BATCHES_AT_ONCE:
+                stored.popleft().result()
+        for last in stored:
+            last.result()
     if tokeniser is None or not writer.size:
         raise ConnoteError(
             f"{described}: there are no words here ({counted(writer.documents, 'document')}). "

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -31,6 +32,8 @@ class Source:
 
 
 Reader = Callable[[Source], Iterator[Batch]]
+
+_OPENS_LIST = re.compile(rb"\s*\[\s*(\{|$)")
 
 
 def _pieces(file: TextIO, path: Path) -> Iterator[bytes]:
@@ -74,29 +77,30 @@ def read_text(source: Source) -> Iterator[Batch]:
 def read_json(source: Source) -> Iterator[Batch]:
     """One document for each line of JSON, or for each entry of a file that is one JSON list."""
 
-    def parse(text: str, line: int) -> Any:
+    def parse(text: bytes, line: int) -> Any:
         try:
             return orjson.loads(text)
-        except orjson.JSONDecodeError as error:
-            try:  # Python and R write NaN and lone surrogates, which strict JSON forbids
-                return json.loads(text, strict=False)
-            except (ValueError, RecursionError):
-                raise ConnoteError(
-                    f"{source.path}, line {line + text.count(chr(10), 0, error.pos):,}: this is "
-                    f"not JSON ({error.msg}). Each line must hold one whole document."
-                ) from error
+        except orjson.JSONDecodeError:
+            pass
+        try:  # Python and R write NaN and lone surrogates, which strict JSON forbids
+            return json.loads(text.decode("utf-8-sig").rstrip(), strict=False)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ConnoteError(
+                f"{source.path}, line {line + getattr(error, 'lineno', 1) - 1:,}: this is not JSON "
+                f"({getattr(error, 'msg', 'too deep')}). Each line must hold one whole document."
+            ) from error
 
-    def values(file: TextIO) -> Iterator[tuple[int, Any]]:
-        for line, text in enumerate(file, 1):
-            if text.isspace():
-                continue
-            if text.lstrip(" \t").startswith("[") and text.lstrip("[ \t")[:1] in "{\n":
-                yield from enumerate(parse(text + file.read(), line), 1)
-            else:
-                yield line, parse(text.removeprefix("\ufeff").rstrip("\n"), line)
+    def values(lines: Iterator[bytes]) -> Iterator[tuple[int, Any]]:
+        for line, text in enumerate(lines, 1):
+            if _OPENS_LIST.match(text):
+                yield from enumerate(parse(text + b"".join(lines), line), 1)
+            elif not text.isspace():
+                yield line, parse(text, line)
 
     with open_text(source.path, source.encoding) as file:
-        records = _as_records(values(file), source.text_field)
+        plain = file.encoding == "utf-8" and b"\n" in file.buffer.peek()  # type: ignore[attr-defined]
+        lines = iter(file.buffer) if plain else map(str.encode, file)  # decoding would be wasted
+        records = _as_records(values(lines), source.text_field)
         yield from batch_records(records, source.name, source.text_field, f"{source.path}, line")
 
 

@@ -4,12 +4,14 @@ The compiled loops number each distinct byte string. Only those strings, not the
 then normalised in Python, so the full Unicode rules cost almost nothing.
 """
 
+import itertools
 import sys
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,13 +54,24 @@ def _with_room(array: NDArray[Any], needed: int) -> NDArray[Any]:
     return larger
 
 
+@dataclass(frozen=True)
+class Found:
+    """The tokens in a batch of text, not yet numbered. `ends` counts them up to each document's."""
+
+    text: NDArray[np.uint8]
+    spans: kernel.Spans
+    keys: kernel.Keys
+    breaks: NDArray[np.bool_]
+    ends: Integers
+
+
 class Tokeniser:
     """Numbers the words of one batch after another. `words` spells the numbers given so far."""
 
     def __init__(self, spelling: Spelling, phrases: Iterable[str] = ()) -> None:
         self.spelling = spelling
-        self._ids: dict[str, int] = {}
-        self._table = np.zeros((1, 2), np.uint64)
+        self._ids: dict[str, int] = defaultdict(itertools.count().__next__)
+        self._table = np.zeros((1, 3), np.uint64)
         self._arena, self._bounds = np.zeros(1, np.uint8), np.zeros(1, np.int64)
         self._word_of = np.zeros(0, np.uint32)
         self._known = 0
@@ -71,45 +84,59 @@ class Tokeniser:
         """Every word met, in the order of its id."""
         return list(self._ids)
 
-    def encode(self, batch: Batch) -> tuple[Ids, Integers]:
-        """A batch's words, and how many of them precede the end of each of its documents."""
+    def find(self, batch: Batch) -> Found | Batch:
+        """The part of the work that any thread may do, in any order."""
         if isinstance(batch.text, list):
-            ids, ends = self._number(map(self.spelling.normalise, batch.text)), batch.ends
-            breaks = np.isin(np.arange(len(ids)), np.append(ends, 0))
+            return batch
+        return self._scan(batch.text, batch.ends, with_breaks=self._longest > 1)
+
+    def encode(self, found: Found | Batch) -> tuple[Ids, Integers]:
+        """The next batch's words, and how many precede the end of each of its documents."""
+        if isinstance(found, Found):
+            ids, breaks = self._intern(found), found.breaks
         else:
-            ids, breaks, ends = self._split(batch.text, batch.ends)
-        return self._join(ids, breaks, ends) if self._longest > 1 else (ids, ends)
+            ids = self._number(map(self.spelling.normalise, cast(list[str], found.text)))
+            breaks = np.zeros(len(ids) + 1, bool)
+        if self._longest == 1:
+            return ids, found.ends
+        breaks[found.ends] = True
+        breaks[0] |= self._broken
+        self._broken = breaks[-1]
+        return self._join(ids, breaks[:-1], found.ends)
 
     def _number(self, words: Iterable[str]) -> Ids:
-        ids = self._ids
-        return np.array([ids.setdefault(word, len(ids)) for word in words], np.uint32)
+        return np.fromiter(map(self._ids.__getitem__, words), np.uint32)
 
-    def _split(self, content: bytes, ends: Integers) -> tuple[Ids, NDArray[np.bool_], Integers]:
-        text = np.frombuffer(content + bytes(8), np.uint8)
-        roles = _roles(self.spelling.split)
-        spans, breaks, totals, self._broken = kernel.scan(text[:-8], ends, roles, self._broken)
+    def _scan(self, content: bytes, ends: Integers, *, with_breaks: bool) -> Found:
+        text, roles = np.frombuffer(content + bytes(16), np.uint8), _roles(self.spelling.split)
+        spans, totals = kernel.scan(text[:-16], ends, roles)
+        breaks = kernel.find_breaks(text[:-16], spans, roles) if with_breaks else np.zeros(0, bool)
+        return Found(text, spans, kernel.fingerprints(text, spans), breaks, totals)
+
+    def _intern(self, found: Found) -> Ids:
+        text, spans = found.text, found.spans
         before, most = self._known, self._known + len(spans)
         if most > 0.7 * len(self._table):
-            old, self._table = self._table, np.zeros((2 << most.bit_length(), 2), np.uint64)
+            old, self._table = self._table, np.zeros((2 << most.bit_length(), 3), np.uint64)
             kernel.rehash(old, self._table)
         self._bounds = _with_room(self._bounds, most + 1)
         self._arena = _with_room(self._arena, self._bounds[before] + len(text) + len(spans))
-        keys = kernel.fingerprints(text, spans)
         store = self._table, self._arena, self._bounds
-        numbers, self._known = kernel.intern(text, spans, keys, *store, before)
+        numbers, self._known = kernel.intern(text, spans, found.keys, *store, before)
         new = self._arena[self._bounds[before] : self._bounds[self._known]].tobytes().decode()
         self._word_of = _with_room(self._word_of, self._known)
         spelt = self.spelling.normalise(new).split("\n")[:-1]
         self._word_of[before : self._known] = self._number(spelt)
-        return self._word_of.take(numbers), breaks, totals
+        return self._word_of.take(numbers)
 
     def _learn(self, phrases: Iterable[str]) -> None:
         """Build the trie of phrases. Their words take the lowest ids, so others are soon passed."""
         sequences = []
         for phrase in phrases:
             content = phrase.encode()
-            ids, breaks, _ = self._split(content, np.array([len(content)]))
-            if breaks[1:].any():
+            found = self._scan(content, np.array([len(content)]), with_breaks=True)
+            ids = self._intern(found)
+            if found.breaks[1:-1].any():
                 raise ConnoteError(
                     f"The phrase {phrase!r} has punctuation inside, which phrases never span. "
                     "Write it with spaces or hyphens alone."

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
@@ -93,14 +92,14 @@ def _meets(corpus: Corpus, condition: Condition) -> NDArray[np.bool_]:
     if field not in table:
         raise ConnoteError(f"{corpus.path} has no field {field!r}. {suggest(field, table.columns)}")
     column = table[field].explode().dropna()
-    codes, distinct = pd.factorize(column)
+    codes, distinct = column.factorize()
     values = [_text(value) for value in distinct]
     if condition.relation in _ORDERS:
         hits = _ordered(values, condition, corpus)
     elif condition.relation == "~":
         hits = [fnmatch.fnmatchcase(value, wanted) for value in values]
     else:
-        numeric = pd.api.types.is_numeric_dtype(table[field]) and is_number(wanted)
+        numeric = table[field].dtype.kind in "iuf" and is_number(wanted)
         target = _text(number(wanted)) if numeric and not wanted.isdigit() else wanted
         hits = [value == target for value in values]
         if not any(hits):

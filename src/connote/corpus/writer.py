@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numba import njit
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
@@ -18,6 +20,12 @@ from connote.ground.folders import Draft
 from connote.ground.spelling import Spelling
 
 _PIECE = 1 << 20
+
+
+@njit(nogil=True, cache=True)
+def _count(ids: NDArray[np.uint32], counts: NDArray[np.int64]) -> None:
+    for word in ids:
+        counts[word] += 1
 
 
 class _GrowingArray:
@@ -74,7 +82,7 @@ class CorpusWriter:
         """Append running words."""
         if len(ids) and (needed := int(ids.max()) + 1) > len(self._counts):
             self._counts = np.pad(self._counts, (0, 2 * needed - len(self._counts)))
-        np.add.at(self._counts, ids, 1)
+        _count(ids, self._counts)
         self._tokens.append(ids)
 
     def add_documents(self, ends: NDArray[np.int64], metadata: pa.Table) -> None:
@@ -97,11 +105,14 @@ class CorpusWriter:
         order = pc.sort_indices(vocabulary, [("count", "descending"), ("word", "ascending")])
         rank = np.zeros(len(self._counts), np.uint32)
         rank[used[order.to_numpy()]] = np.arange(len(used))
-        self._tokens.rewrite(rank.take)
+        with ThreadPoolExecutor(1) as pool:
+            renumbered = pool.submit(self._tokens.rewrite, rank.take)
+            path = self._draft.data / VOCABULARY
+            pq.write_table(vocabulary.take(order), path, use_dictionary=False)
+            self._write_documents()
+            renumbered.result()
         self._tokens.seal()
         self._offsets.seal()
-        pq.write_table(vocabulary.take(order), self._draft.data / VOCABULARY, use_dictionary=False)
-        self._write_documents()
         rules = {"unicode": unicodedata.unidata_version, **spelling.to_manifest()}
         sizes = {"documents": self.documents, "words": self.size, "vocabulary": len(used)}
         self._draft.commit({**sizes, "tokeniser": rules, **origin})

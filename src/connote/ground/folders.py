@@ -23,6 +23,7 @@ from filelock import FileLock, Timeout
 
 from connote.ground.errors import ConnoteError
 from connote.ground.reading import PathLike, existing, sha256
+from connote.ground.threads import in_background
 from connote.ground.version import __version__
 from connote.ground.writing import unwritable
 
@@ -166,12 +167,16 @@ class Draft:
     def commit(self, fields: dict[str, Any]) -> None:
         """Write the manifest and put the folder in place."""
         files = {}
-        for file in sorted(path for path in self.data.rglob("*") if path.is_file()):
-            name = file.relative_to(self.data).as_posix()
-            known = self._hashes.get(name)
-            files[name] = {"bytes": file.stat().st_size, "sha256": known or sha256(file)}
-            if not known:
-                _flush(file)
+        paths = {
+            p.relative_to(self.data).as_posix(): p for p in self.data.rglob("*") if p.is_file()
+        }
+        with in_background(
+            _flush, [p for n, p in paths.items() if n not in self._hashes]
+        ) as flushed:
+            for name, file in sorted(paths.items()):
+                hashed = self._hashes.get(name) or sha256(file)
+                files[name] = {"bytes": file.stat().st_size, "sha256": hashed}
+            list(flushed)
         name, built = f"data-{digest(files)[:12]}", self.data.parent
 
         def describe(subfolder: str) -> None:

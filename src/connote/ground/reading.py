@@ -82,7 +82,7 @@ def sha256(path: Path) -> str:
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
+def open_bytes(path: Path) -> Iterator["io.BufferedReader[Any]"]:
     """A file's content, decompressed if its first bytes say so."""
     if path.is_dir():
         raise ConnoteError(f"{path} is a folder, where a file is needed. Name a file inside it.")

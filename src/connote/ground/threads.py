@@ -2,11 +2,9 @@
 
 import math
 import os
-import queue
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -47,29 +45,11 @@ def run_all(
     return [future.result() for future in futures]
 
 
-def read_ahead(items: Iterable[T], depth: int = 4) -> Iterator[T]:
-    """The same items, made on another thread while earlier ones are used."""
-    ready: queue.Queue[tuple[bool, Any]] = queue.Queue(depth)
-    abandoned = threading.Event()
-
-    def produce() -> None:
-        try:
-            for item in items:
-                ready.put((True, item))
-                if abandoned.is_set():
-                    return
-            ready.put((False, None))
-        except BaseException as error:
-            ready.put((False, error))
-
-    threading.Thread(target=produce, daemon=True).start()
+@contextmanager
+def in_background(function: Callable[[Any], T], arguments: Iterable[Any]) -> Iterator[Iterator[T]]:
+    """A function's results, worked out on another thread for as long as the block lasts."""
+    pool = ThreadPoolExecutor(1)
     try:
-        while (entry := ready.get())[0]:
-            yield entry[1]
-        if entry[1] is not None:
-            raise entry[1]
+        yield pool.map(function, arguments)
     finally:
-        abandoned.set()
-        with suppress(queue.Empty):
-            while True:
-                ready.get_nowait()
+        pool.shutdown(wait=False, cancel_futures=True)
