@@ -8,9 +8,10 @@ bring each row of C against each row of O:
     G = rate * W * (labels - sigmoid(C Oᵀ))      C += G O      O += Gᵀ C
 
 So every pair meets its own centre and every negative, as in word2vec, and a product that several
-pairs need is computed once. Outputs are taken `GROUP` at a time. Every random choice is a hash of
-a key and a place in the corpus, so a block gives the same draws whichever thread or call it falls
-to, and a window can reach past the edge of its block.
+pairs need is computed once. Outputs are taken `GROUP` at a time, and the rows of C move in order.
+
+Every random choice is a hash of a key and a place in the corpus, so a block gives the same draws
+whichever thread or call it falls to, and a window can reach past the edge of its block.
 """
 
 from typing import Any

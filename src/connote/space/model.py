@@ -90,7 +90,7 @@ class Space:
             run = copy(self) if len(runs) > 1 else self
             run.seed, run.vectors, run.arrays = seed, vectors, arrays
             if run is not self:
-                run.folder, run.manifest = None, {**self.manifest}
+                run.folder, run.manifest = None, {**self.manifest, "seed": seed}
             made.append(run)
         self._runs = made if len(made) > 1 else []
         return self

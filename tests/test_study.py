@@ -1,0 +1,187 @@
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import connote
+from connote import ConnoteError
+from connote.learn.skipgram import Trainer
+
+STUDY = """
+version = 1
+title = "Otters <script>alert(1)</script>"
+[corpora]
+nature = { from = "all", where = { topic = "nature" } }
+all = { files = "*.jsonl" }
+random = { from = "all", size = "nature" }
+[spaces]
+nature = { method = "skipgram", corpus = "nature", seeds = 2, dims = 10, subsample = 0 }
+"<b>$x$" = { method = "skipgram", corpus = "random", seeds = 2, dims = 10, subsample = 0 }
+[tests]
+animals = { on = "ratings.csv", spaces = ["nature", "<b>$x$"] }
+"""
+
+
+@pytest.fixture
+def study(tmp_path, topics_file, ratings_file):
+    shutil.copy(topics_file, tmp_path)
+    (tmp_path / "s.toml").write_text(STUDY)
+    return tmp_path / "s.toml"
+
+
+@pytest.fixture
+def seeds_trained(monkeypatch):
+    seeds, train = [], Trainer.train
+
+    def counting(self, seed, *rest):
+        seeds.append(seed)
+        return train(self, seed, *rest)
+
+    monkeypatch.setattr(Trainer, "train", counting)
+    return seeds
+
+
+def test_a_study_equals_its_commands(study, topics, ratings_file):
+    result = connote.run(study, study.parent / "out")
+    nature = connote.context(topics, where="topic=nature")
+    space = connote.train(nature, seeds=2, dims=10, subsample=0)
+    stored = connote.load(study.parent / "out" / "spaces" / "nature.space")
+    assert stored.vectors.tobytes() == space.vectors.tobytes()
+    table = pd.read_csv(result.report.parent / "results" / "evaluation.csv")
+    expected = connote.evaluate(space, ratings_file)[["value", "low", "high"]]
+    np.testing.assert_allclose(table.query("space == 'nature'")[expected.columns], expected)
+    assert len(result.tables["runs"]) == 8
+
+
+def test_the_report_stands_alone_and_keeps_text_as_text(study):
+    page = connote.run(study, study.parent / "out").report.read_text("utf-8")
+    assert "<script" not in page
+    assert "<b>$x" not in page
+    assert re.search(r"<text[^>]*>&lt;b&gt;\$x\$</text>", page)
+    assert all(link.startswith("#") for link in re.findall(r'(?:href|src)="([^"]*)', page))
+
+
+def test_only_what_changed_is_done_again(study, seeds_trained, tmp_path_factory):
+    out = study.parent / "out"
+    first = connote.run(study, out).report.read_bytes()
+    assert sorted(seeds_trained) == [0, 0, 1, 1]
+    seeds_trained.clear()
+
+    moved = shutil.copytree(study.parent, tmp_path_factory.mktemp("moved"), dirs_exist_ok=True)
+    assert connote.run(moved / "s.toml", moved / "out", threads=1).report.read_bytes() == first
+    connote.run(study, out, overrides=["spaces.nature.window=9"])  # the default, spelt out
+    assert not seeds_trained
+
+    connote.run(study, out, overrides=["spaces.nature.seeds=3"])
+    assert seeds_trained == [2]
+    seeds_trained.clear()
+
+    text = study.with_name("topics.jsonl")
+    text.write_text(text.read_text().replace("ferry", "yacht"))  # in no document about nature
+    connote.run(study, out)
+    assert sorted(seeds_trained) == [0, 1]
+    assert "yacht" in connote.load(out / "spaces" / "b-x.space")
+
+
+def test_a_damaged_step_is_made_again(study):
+    out = study.parent / "out"
+    first = connote.run(study, out).tables["evaluation"]
+    for file in out.glob("cache/*/data-*/run-0/vectors.npy"):
+        file.write_bytes(b"")
+    assert connote.run(study, out).tables["evaluation"].equals(first)
+
+
+def test_sweeps_mixtures_and_imported_spaces(study, trained):
+    study.write_text(f"""
+        version = 1
+        [corpora]
+        all = {{ files = "topics.jsonl" }}
+        a = {{ from = "all", where = "year<2005" }}
+        b = {{ from = "all", where = ["year>=2005"] }}
+        both = {{ mix = ["a", "b"], shares = [[1, 3], [3, 1]] }}
+        [spaces]
+        swept = {{ corpus = "both", dims = [4, 6], epochs = 1 }}
+        given = {{ file = '{connote.convert(trained, study.with_name("v.bin"))}' }}
+        [tests]
+        t = {{ on = "ratings.csv" }}
+    """)
+    tables = connote.run(study, study.parent / "out").tables
+    names = [f"swept[corpus=both[shares={s}],dims={d}]" for s in ("1:3", "3:1") for d in (4, 6)]
+    assert tables["evaluation"]["space"].unique().tolist() == [*names, "given"]
+    assert tables["spaces"]["dims"].tolist() == [4, 6, 4, 6, 20]
+
+
+def test_obsolete_outputs_go_and_the_users_stay(study):
+    out = study.parent / "out"
+    connote.run(study, out)
+    (out / "results" / "mine.csv").write_text("mine")
+    study.write_text(STUDY.partition('"<b>$x$" =')[0])
+    connote.run(study, out)
+    assert {p.name for p in (out / "results").iterdir()} == {
+        "mine.csv",
+        "corpora.csv",
+        "spaces.csv",
+    }
+    assert [p.name for p in (out / "spaces").iterdir()] == ["nature.space"]
+
+
+def test_someone_elses_report_is_not_replaced(study):
+    study.with_name("report.html").write_text("mine")
+    with pytest.raises(ConnoteError, match="never replaced"):
+        connote.run(study, study.parent)
+    assert study.with_name("report.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "seeds = 2",
+            "sedes = 2",
+            r"\[spaces\] nature: Unknown field 'sedes'. Did you mean 'seeds'",
+        ),
+        ("seeds = 2", 'seeds = "2"', "`seeds` is '2', but it should be a valid integer"),
+        ("dims = 10", "dims = 0", "dims must be a whole number"),
+        ("dims = 10", "dims = []", "empty list"),
+        ('"skipgram"', '"skip-gram"', "Did you mean 'skipgram'"),
+        ('corpus = "random"', 'corpus = "randon"', "Did you mean 'random'"),
+        ('corpus = "random", ', "", "`corpus` is missing"),
+        ('["nature", ', '["natur", ', "Did you mean 'nature'"),
+        ("files =", "file =", "Did you mean 'files'"),
+        ('{ files = "*.jsonl" }', '{ from = "random", size = 5 }', "circle"),
+        ("*.jsonl", "*.txt", r"Nothing matches '\*.txt'"),
+        ("ratings.csv", "leuven:mamals", "Did you mean 'leuven:mammals'"),
+        ("ratings.csv", "topics.jsonl", r"\[tests\] animals: .*topics.jsonl"),
+        ("[tests]", "[test]", "Did you mean 'tests'"),
+        ("[tests]", "[tests", "not valid TOML.*line 11"),
+        ("version = 1", "version = 2", "Upgrade connote"),
+        ("version = 1", "", "version = 1"),
+    ],
+)
+def test_faults_are_found_before_any_work(study, old, new, message):
+    study.write_text(STUDY.replace(old, new))
+    with pytest.raises(ConnoteError, match=f"s.toml.*{message}"):
+        connote.run(study, study.parent / "out")
+    assert not (study.parent / "out").exists()
+
+
+def test_a_where_that_matches_nothing_stops_before_training(study, seeds_trained):
+    with pytest.raises(ConnoteError, match=r"\[corpora\] nature: .*Did you mean 'nature'"):
+        connote.run(study, study.parent / "out", overrides=["corpora.nature.where.topic=natur"])
+    assert not seeds_trained
+    with pytest.raises(ConnoteError, match="Did you mean 'spaces'"):
+        connote.run(study, study.parent / "out", overrides=["space.nature.seeds=1"])
+
+
+@pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
+def test_the_double_dissociation_on_real_text(data, tmp_path, request):
+    contexts = [f"wiki-sample/{name}.jsonl.xz" for name in ("nature", "transportation")]
+    overrides = {"corpora.wiki.files": contexts, "spaces.*.seeds": 1}
+    overrides |= {"spaces.whole.corpus": "nature", "spaces.random.corpus": "nature"}
+    study = request.config.rootpath / "studies" / "context-matters.toml"
+    scores = connote.run(study, tmp_path, overrides=overrides).tables["evaluation"]
+    r = scores.query("metric == 'pearson'").set_index(["test", "space"])["value"]
+    assert r["mammals", "nature"] > r["mammals", "transportation"] + 0.1
+    assert r["vehicles", "transportation"] > r["vehicles", "nature"] + 0.1
