@@ -33,6 +33,7 @@ FILES = {
     "a.csv": CSV.encode(),
     "excel.csv": FRAME.to_csv(sep=";", lineterminator="\r\n").encode("utf-8-sig") + b";;;\r\n",
     "a.tsv": FRAME.rename(columns={"text": " Text"}).to_csv(sep="\t", index=False).encode(),
+    "titled.csv": ("sep=,\nMy pages,,\n\n" + CSV).encode(),
     "a.parquet": FRAME.to_parquet(),
 }
 

@@ -37,6 +37,7 @@ FILES = {
     "lower": ",café,otter,null\ncafé,,,\notter,1.5,,\nnull,2,6,".encode(),
     "upper": ",café,otter,null\ncafé,0,1.5,2\notter,0,0,6\nnull,0,0,0".encode(),
     "reordered": "item,null,café,otter\ncafé,2,7,1.5\notter,6,1.5,7\nnull,7,2,6".encode(),
+    "no row labels": "café,otter,null\n7,1.5,2\n1.5,7,6\n2,6,7".encode(),
     "from R": '"café" "otter" "null"\n"café" 7 1.5 2\n"otter" 1.5 7 6\n"null" 2 6 7'.encode(),
 }
 
@@ -88,6 +89,7 @@ def test_doubtful_matrices_are_reported(tmp_path):
     ("content", "message"),
     [
         ("", "is empty"),
+        ("7,1,2\n1,7,3\n2,3,7\n", "expected two words and a rating"),
         ("otter\neel\n", "expected two words and a rating"),
         ("a,b,1\na,c,2\nb,c,high\n", "line 3: the rating 'high'"),
         ("a,b,1\na,,2\n", "line 2: a word is missing"),

@@ -9,7 +9,8 @@ from connote.wiki.wikitext import prose
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
 <page><title>Otter</title><ns>0</ns><revision><text>old</text></revision>
 <revision><comment>edit</comment><text>'''Otters''' &amp;amp; eels</text></revision></page>
-<page><title>Otters</title><ns>0</ns><redirect title="Otter"/><revision><text>x</text></revision></page>
+<page><title>Otters</title><ns>0</ns><redirect title="Otter"/>
+<revision><text>x</text></revision></page>
 <page><title>Talk:Otter</title><ns>1</ns><revision><text>chat</text></revision></page>
 </mediawiki>"""
 
@@ -20,7 +21,7 @@ DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
         ("Otters reach {{convert|12|kg|lb}} in a year.", "Otters reach 12 kg in a year"),
         ("The {{lang|la|Lutra}} genus{{cite|a={{b}}}}.", "The Lutra genus"),
         (
-            "== Diet ==\n[[fish]]es and [[Crab|crabs]]<ref name=a>x</ref><ref name=a/>",
+            "== Diet ==\n[[fish]]es and [[Crab|crabs]]<ref>x</ref><ref name=a/>",
             "Diet fishes and crabs",
         ),
         ("a [[File:x.jpg|thumb|a [[nested]] caption]] b [[Category:C]]", "a b"),
@@ -42,7 +43,7 @@ def test_only_articles_are_read(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (DUMP[:-40], "line 5: the XML is cut short"),
+        (DUMP[:-40], "line 6: the XML is cut short"),
         ('<!DOCTYPE m [<!ENTITY a "b">]>' + DUMP, "not a MediaWiki export"),
         ("<TEI/>", "not a MediaWiki export"),
     ],

@@ -33,6 +33,7 @@ class Source:
 
 Reader = Callable[[Source], Iterator[Batch]]
 
+_LINES_ABOVE_HEADER = 8
 _OPENS_LIST = re.compile(rb"\s*\[\s*(\{|$)")
 
 
@@ -109,11 +110,24 @@ def read_csv(source: Source) -> Iterator[Batch]:
     csv.field_size_limit(max(csv.field_size_limit(), 2**30))
 
     def records(file: TextIO) -> Iterator[Record]:
-        skipped, head = next(((i, t) for i, t in enumerate(file) if t.strip(" \t\n,;")), (0, ""))
+        start = list(itertools.islice(file, _LINES_ABOVE_HEADER))
+        names_text = re.compile(
+            rf'(^|[,;|\t])[ "]*{re.escape(source.text_field)}[ "]*([,;|\t]|$)', re.I
+        )
+        filled = [i for i, text in enumerate(start) if text.strip(" \t\n,;")]
+        widths = [len(re.findall(r'(?:"[^"]*"|[^,;|\t\n])+', text)) for text in start]
+        headers = (
+            i for i in filled if names_text.search(start[i]) and widths[i] > max([0, *widths[:i]])
+        )
+        skipped = next(headers, (filled or [0])[0])  # below a title, which is narrower
+        head = "".join(start[skipped : skipped + 1])
         tabbed = plain_name(source.path).suffix.lower() == ".tsv"
         separator = max("\t,;|" if tabbed else ",\t;|", key=head.count)
         reader = csv.reader(
-            itertools.chain([head], file), delimiter=separator, strict=True, skipinitialspace=True
+            itertools.chain(start[skipped:], file),
+            delimiter=separator,
+            strict=True,
+            skipinitialspace=True,
         )
         line = skipped + 1
         try:

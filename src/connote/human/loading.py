@@ -7,7 +7,7 @@ from connote.ground.reading import PathLike, existing, files_under, matches, pla
 from connote.ground.tables import read_rows
 from connote.human.datasets import DATASETS, files_of, named
 from connote.human.judgments import Answers, Coding, Similarities, gather
-from connote.human.matrices import header_row, read_matrix
+from connote.human.matrices import header_row, read_matrix, with_row_labels
 from connote.human.pair_lists import read_pairs
 
 _TABLES = (".csv", ".tsv", ".txt", ".tab")
@@ -48,5 +48,5 @@ def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> Sim
 
 
 def _answers(path: Path, coding: Coding) -> Answers:
-    rows = read_rows(path, spaces=True)
+    rows = with_row_labels(read_rows(path, spaces=True))
     return (read_pairs if header_row(rows) is None else read_matrix)(rows, path, coding)

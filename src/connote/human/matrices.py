@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connote.ground.errors import ConnoteError, counted, listing, warn
-from connote.ground.tables import Row, number
+from connote.ground.tables import Row, is_number, number
 from connote.human.judgments import Answers, Coding
 
 _DUTCH = re.compile(
@@ -27,13 +27,23 @@ def header_row(rows: list[Row]) -> int | None:
     for at, row in enumerate(rows[:6]):
         below = _folded([other.cells[0] for other in rows[at + 1 :]])
         across = set(_folded(row.cells)) - {""}
-        size = max(len(below), len(across) - 2)
         repeated = len(across & set(below))
-        rated = all(number(other.cells[-1]) is not None for other in rows[-2:])
-        corner = number(row.cells[-1]) is None or not row.cells[-1] or not row.cells[0]
-        if repeated >= 2 and repeated > size / 2 and (rated or corner) and (corner or repeated > 2):
+        rated = is_number(row.cells[-1]) and row.cells[0] and not is_number(row.cells[:2][-1])
+        labelled = not is_number(row.cells[0]) and not rated
+        if labelled and repeated >= 2 and repeated > max(len(below), len(across) - 2) / 2:
             return at
     return None
+
+
+def with_row_labels(rows: list[Row]) -> list[Row]:
+    """A square of numbers under a row of labels gets those labels down its side too."""
+    labels = rows[0].cells
+    square = len(rows) == len(labels) + 1 > 3 and all(labels) and not any(map(is_number, labels))
+    if not square or any(number(cell) is None for row in rows[1:] for cell in row.cells):
+        return rows
+    return [
+        Row(row.line, [label, *row.cells]) for label, row in zip(["", *labels], rows, strict=True)
+    ]
 
 
 def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
