@@ -95,7 +95,7 @@ def test_items_map_ids_to_words(tmp_path):
 
 def test_nothing_to_score_and_constant_ratings(tmp_path):
     write_pairs(tmp_path / "p.csv", ["aap", "noot", "mies"])
-    with pytest.warns(ConnoteWarning), pytest.raises(ConnoteError, match="no pair can be scored"):
+    with pytest.warns(ConnoteWarning), pytest.raises(ConnoteError, match="nothing can be scored"):
         connote.evaluate(SPACE, tmp_path / "p.csv")
     write_pairs(tmp_path / "p.csv", WORDS).assign(score=0.1).to_csv(tmp_path / "p.csv")
     with pytest.warns(ConnoteWarning, match="all the same"):

@@ -7,17 +7,29 @@ from connote.ground.errors import ConnoteError, ConnoteWarning
 from connote.ground.version import __version__
 
 if TYPE_CHECKING:
+    from connote.api.coding import nnse
     from connote.api.corpora import build_corpus, context, mix
     from connote.api.describing import info
     from connote.api.evaluation import evaluate, similarity
-    from connote.api.spaces import convert, load, neighbors
+    from connote.api.factorising import lda, svd
+    from connote.api.interpreting import (
+        dimensions,
+        explain,
+        interpretability,
+        intruders,
+        score_intrusion,
+    )
+    from connote.api.opening import load
+    from connote.api.spaces import convert, neighbors
     from connote.api.training import train
     from connote.corpus.store import Corpus
+    from connote.learn.estimator import NNSE
     from connote.space.model import Space
     from connote.study.example import demo
     from connote.study.runner import StudyResult, run
 
 __all__ = [
+    "NNSE",
     "ConnoteError",
     "ConnoteWarning",
     "Corpus",
@@ -28,24 +40,43 @@ __all__ = [
     "context",
     "convert",
     "demo",
+    "dimensions",
     "evaluate",
+    "explain",
     "info",
+    "interpretability",
+    "intruders",
+    "lda",
     "load",
     "mix",
     "neighbors",
+    "nnse",
     "run",
+    "score_intrusion",
     "similarity",
+    "svd",
     "train",
 ]
 
 # Each module is imported when one of its names is first used, so `import connote` is quick.
 _HOMES = {
+    "api.coding": ("nnse",),
     "api.corpora": ("build_corpus", "context", "mix"),
     "api.describing": ("info",),
     "api.evaluation": ("evaluate", "similarity"),
-    "api.spaces": ("convert", "load", "neighbors"),
+    "api.factorising": ("lda", "svd"),
+    "api.interpreting": (
+        "dimensions",
+        "explain",
+        "interpretability",
+        "intruders",
+        "score_intrusion",
+    ),
+    "api.opening": ("load",),
+    "api.spaces": ("convert", "neighbors"),
     "api.training": ("train",),
     "corpus.store": ("Corpus",),
+    "learn.estimator": ("NNSE",),
     "space.model": ("Space",),
     "study.example": ("demo",),
     "study.runner": ("StudyResult", "run"),

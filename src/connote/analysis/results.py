@@ -1,7 +1,7 @@
 """The tables that every kind of test returns."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,79 +10,97 @@ from numpy.typing import NDArray
 
 from connote.analysis.statistics import mean_interval
 from connote.analysis.stimuli import Stimuli
+from connote.space.model import Space
 
 SCORE_COLUMNS = (
     *("space", "test", "feature", "metric", "value", "low", "high", "interval", "n", "missing"),
-    *("left_out", "own_value", "own_n", "runs", "composed"),
+    *("left_out", "own_value", "own_n", "runs", "composed", "p"),
 )
+Row = dict[str, Any]
 
 
-@dataclass
+def score_row(space: str, test: str, metric: str, value: float, n: int, **facts: Any) -> Row:
+    """A row of the table of scores. Unless the facts say so, nothing was left out."""
+    row: Row = {
+        "space": space,
+        "test": test,
+        "feature": None,
+        "metric": metric,
+        "value": value,
+        "n": n,
+    }
+    row |= {"low": np.nan, "high": np.nan, "interval": "none", "p": np.nan, "runs": 1}
+    row |= {"missing": [], "composed": [], "left_out": 0, "own_value": value, "own_n": n}
+    return row | facts
+
+
 class Results:
-    """Rows of three tables: each score, each run's part in it, and each item's word."""
+    """Rows of named tables. `evaluation` has each score, and `runs` each run's part in it."""
 
-    score_rows: list[dict[str, Any]] = field(default_factory=list)
-    run_rows: list[dict[str, Any]] = field(default_factory=list)
-    item_rows: list[dict[str, Any]] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.rows: dict[str, list[Row]] = defaultdict(list)
+
+    @property
+    def score_rows(self) -> list[Row]:
+        """The rows of `evaluation`."""
+        return self.rows["evaluation"]
 
     @property
     def scores(self) -> pd.DataFrame:
         """One row for each space, test and metric."""
         return pd.DataFrame(self.score_rows, columns=list(SCORE_COLUMNS))
 
-    @property
-    def runs(self) -> pd.DataFrame:
-        """One row for each run of each score."""
-        return pd.DataFrame(self.run_rows)
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table that has rows."""
+        return {
+            name: self.scores if name == "evaluation" else pd.DataFrame(rows)
+            for name, rows in self.rows.items()
+            if rows
+        }
 
-    @property
-    def items(self) -> pd.DataFrame:
-        """One row for each item of each test in each space."""
-        return pd.DataFrame(self.item_rows)
+    def add_rows(self, table: str, rows: Iterable[Row]) -> None:
+        """Append to a table."""
+        self.rows[table].extend(rows)
 
     def extend(self, others: Iterable["Results"]) -> "Results":
         """Add other results' rows to these."""
         for other in others:
-            self.score_rows += other.score_rows
-            self.run_rows += other.run_rows
-            self.item_rows += other.item_rows
+            for table, rows in other.rows.items():
+                self.add_rows(table, rows)
         return self
 
     def add_score(
         self,
-        space: str,
+        name: str,
         test: str,
         metric: str,
-        stimuli: Stimuli,
+        space: Space,
         *,
         shared: NDArray[np.float64],
-        own: NDArray[np.float64],
+        own: NDArray[np.float64] | None = None,
         least: float = -1,
+        most: float = 1,
         **facts: Any,
     ) -> None:
         """Record a metric from each run's score on the shared items and on its own."""
-        key = {"space": space, "test": test, "feature": None, "metric": metric}
-        low, high = mean_interval(shared, least)
-        summary = {
-            "value": float(shared.mean()),
-            "low": low,
-            "high": high,
-            "interval": "none" if np.isnan(low) else "seeds",
-            "own_value": float(own.mean()),
-            "runs": len(shared),
-            "composed": stimuli.composed,
-        }
-        self.score_rows.append({**key, **summary, **facts})
-        self.run_rows += [
+        own = shared if own is None else own
+        low, high = mean_interval(shared, least, most)
+        summary: Row = {"low": low, "high": high, "interval": "none" if np.isnan(low) else "seeds"}
+        summary |= {"own_value": float(own.mean()), "runs": len(shared)}
+        self.score_rows.append(
+            score_row(name, test, metric, float(shared.mean()), **summary | facts)
+        )
+        key = {"space": name, "test": test, "feature": None, "metric": metric}
+        self.rows["runs"] += [
             {**key, "run": i, "seed": run.seed, "score": shared[i], "own_score": own[i]}
-            for i, run in enumerate(stimuli.space.runs)
+            for i, run in enumerate(space.runs)
         ]
 
     def add_items(
         self, space: str, test: str, ids: Sequence[str], stimuli: Stimuli, shared: NDArray[np.bool_]
     ) -> None:
         """Record which word stood for each item, and whether all spaces had one."""
-        self.item_rows += [
+        self.rows["items"] += [
             {"space": space, "test": test, "item": item, "label": label, "word": word, "shared": ok}
             for item, label, word, ok in zip(
                 ids, stimuli.labels, stimuli.words, shared.tolist(), strict=True

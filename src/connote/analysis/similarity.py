@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from connote.analysis.comparison import Comparison, Scoring
 from connote.analysis.results import Results
 from connote.analysis.statistics import CORRELATIONS
-from connote.analysis.stimuli import Stimuli, relabel
+from connote.analysis.stimuli import Stimuli
 from connote.ground.errors import counted, listing, warn
 from connote.human.judgments import Similarities
-from connote.space.model import Space
 
 _PAIRS_AT_ONCE = 4096
 
@@ -27,50 +27,32 @@ def pair_cosines(stimuli: Stimuli, pairs: NDArray[np.int64]) -> NDArray[np.float
     return cosines
 
 
-def score_similarity(
-    spaces: Mapping[str, Space],
-    judgments: Similarities,
-    *,
-    items: Mapping[str, str],
-    compose: bool,
-) -> Results:
+def score_similarity(comparison: Comparison, judgments: Similarities, _: Scoring) -> Results:
     """Correlate each run's cosines with the mean ratings, on the pairs that all can score."""
-    test, ids, pairs, people = judgments.name, judgments.ids, judgments.pairs, judgments.mean
-    labels = relabel(ids, judgments.labels, items)
-    names = [label or item for item, label in zip(ids, labels, strict=True)]
-    found = {name: Stimuli(space, labels, compose=compose) for name, space in spaces.items()}
-    distinct = {name: _distinct(stimuli, judgments) for name, stimuli in found.items()}
-    own = {name: found[name].known[pairs].all(axis=1) & distinct[name] for name in found}
-    shared = np.all(list(own.values()), axis=0)
-    known = np.all([stimuli.known for stimuli in found.values()], axis=0)
-    missing = list(dict.fromkeys(names[i] for i in np.flatnonzero(~known)))
-    _say_what_is_left_out(test, found, missing, int((~known[pairs].all(axis=1)).sum()), len(pairs))
-    _say_what_is_alike(judgments, found, int((known[pairs].all(axis=1) & ~shared).sum()))
-
-    results = Results()
+    pairs, people, found = judgments.pairs, judgments.mean, comparison.found
+    own = {n: s.known[pairs].all(axis=1) & _distinct(s, judgments) for n, s in found.items()}
+    shared, known = np.all(list(own.values()), axis=0), comparison.known[pairs].all(axis=1)
+    results = comparison.start(int((~known).sum()), len(pairs), "pair")
+    _say_what_is_alike(judgments, found, int((known & ~shared).sum()))
     for name, stimuli in found.items():
-        stimuli.report(f"{test}, {name}")
-        results.add_items(name, test, ids, stimuli, known)
         cosines = pair_cosines(stimuli, pairs)
         for metric, correlate in CORRELATIONS.items():
             results.add_score(
                 name,
-                test,
+                judgments.name,
                 metric,
-                stimuli,
+                stimuli.space,
                 shared=correlate(cosines[:, shared], people[shared]),
                 own=correlate(cosines[:, own[name]], people[own[name]]),
                 n=int(shared.sum()),
-                missing=missing,
+                missing=comparison.missing,
                 left_out=int((~shared).sum()),
                 own_n=int(own[name].sum()),
+                composed=stimuli.composed,
             )
-    if undefined := dict.fromkeys(r["space"] for r in results.score_rows if np.isnan(r["value"])):
-        cause = "the ratings or the cosines are all the same"
-        if shared.sum() < 3:
-            cause = f"a correlation needs 3 pairs, and only {shared.sum()} can be scored"
-        warn(f"{test}: no score for {listing(undefined)}, because {cause}.")
-    return results
+    few = f"a correlation needs 3 pairs, and only {shared.sum()} can be scored"
+    constant = "the ratings or the cosines are all the same"
+    return comparison.finish(results, few if shared.sum() < 3 else constant)
 
 
 def _distinct(stimuli: Stimuli, judgments: Similarities) -> NDArray[np.bool_]:
@@ -78,19 +60,6 @@ def _distinct(stimuli: Stimuli, judgments: Similarities) -> NDArray[np.bool_]:
     rows, ids = stimuli.rows, judgments.ids
     return np.array(
         [rows[a] != rows[b] or ids[a].casefold() == ids[b].casefold() for a, b in judgments.pairs]
-    )
-
-
-def _say_what_is_left_out(
-    test: str, found: Mapping[str, Stimuli], missing: list[str], lost: int, pairs: int
-) -> None:
-    if not missing:
-        return
-    where = f"not in {next(iter(found))}" if len(found) == 1 else "missing from at least one space"
-    shared = "" if len(found) == 1 else " All are scored on the items they share."
-    warn(
-        f"{test}: left out {lost:,} of {counted(pairs, 'pair')}, for "
-        f"{counted(len(missing), 'word')} {where}: {listing(missing)}.{shared}"
     )
 
 

@@ -58,3 +58,11 @@ def mean_interval(scores: Floats, least: float = -1, most: float = 1) -> tuple[f
     half = special.stdtrit(len(scores) - 1, 0.975) * scores.std(ddof=1) / np.sqrt(len(scores))
     low, high = np.clip([scores.mean() - half, scores.mean() + half], least, most)
     return float(low), float(high)
+
+
+def share_interval(hits: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a proportion."""
+    z = special.ndtri(0.975)
+    half = z * np.sqrt(hits * (trials - hits) / trials + z**2 / 4)
+    low, high = np.clip((hits + z**2 / 2 + np.array([-half, half])) / (trials + z**2), 0, 1)
+    return float(low), float(high)

@@ -9,33 +9,38 @@ from typing import Any
 
 import numpy as np
 
+from connote.api.opening import CorpusLike, as_corpus
 from connote.corpus import selection
-from connote.corpus.batches import Batch
+from connote.corpus.batches import Batch, thin
 from connote.corpus.build import build
+from connote.corpus.conllu import read_conllu
+from connote.corpus.parsing import describe_model, parse_batches
 from connote.corpus.readers import READERS, Reader, Source, read_objects
 from connote.corpus.store import Corpus
 from connote.corpus.where import Where, matching, parse_conditions
 from connote.ground.errors import ConnoteError, check_real, check_whole, listing, warn
 from connote.ground.folders import Draft, read_manifest
 from connote.ground.progress import Meter
-from connote.ground.reading import PathLike, existing, files_under, matches, plain_name, sha256
-from connote.ground.threads import in_background
+from connote.ground.reading import (
+    PathLike,
+    existing,
+    files_under,
+    is_notice,
+    matches,
+    plain_name,
+    sha256,
+)
+from connote.ground.threads import in_background, thread_count
 from connote.human.items import Items, read_items
 from connote.wiki.dump import read_dump
 
-CorpusLike = Corpus | PathLike
-
+_READERS = {**READERS, ".conllu": read_conllu, ".conll": read_conllu}
 _DUMP = re.compile(r"\.xml(-p\d+p\d+.*)?$", re.IGNORECASE)
-
-
-def as_corpus(corpus: CorpusLike) -> Corpus:
-    """The corpus itself, or the one at a path."""
-    return corpus if isinstance(corpus, Corpus) else Corpus.open(corpus)
 
 
 def _reader(path: Path) -> Reader | None:
     name = plain_name(path)
-    return read_dump if _DUMP.search(name.name) else READERS.get(name.suffix.lower())
+    return read_dump if _DUMP.search(name.name) else _READERS.get(name.suffix.lower())
 
 
 def input_files(inputs: Iterable[PathLike]) -> dict[Path, str]:
@@ -58,14 +63,14 @@ def _readable(folder: Path) -> list[Path]:
     files = files_under(folder)
     stored = [p.parent for p in files if p.name == "manifest.json" and read_manifest(p.parent)]
     files = [path for path in files if not any(map(path.is_relative_to, stored))]
-    readable = [path for path in files if _reader(path)]
+    readable = [path for path in files if _reader(path) and not is_notice(path)]
     if not readable:
         raise ConnoteError(
-            f"{folder} holds no file of a known kind ({', '.join(READERS)}, .xml). To read other "
+            f"{folder} holds no file of a known kind ({', '.join(_READERS)}, .xml). To read other "
             f"files as plain text, name them with a glob, as in '{folder}/*'."
         )
-    if passed := [path.name for path in files if not _reader(path)]:
-        warn(f"{folder}: passed over files of no known kind: {listing(passed, 5)}.")
+    if passed := sorted(path.name for path in set(files) - set(readable)):
+        warn(f"{folder}: passed over notices and files of no known kind: {listing(passed, 5)}.")
     return readable
 
 
@@ -105,6 +110,9 @@ def build_corpus(
     lowercase: bool | None = None,
     phrases: Items = (),
     encoding: str | None = None,
+    fraction: float = 1,
+    parse: str | None = None,
+    threads: int | None = None,
     force: bool = False,
     progress: bool = True,
 ) -> Corpus:
@@ -117,9 +125,12 @@ def build_corpus(
         text_field: The field or column that holds the text.
         whole_files: Make each text file one document, rather than each of its lines.
         tokenised: Split at ASCII white space alone.
-        lowercase: Fold case. By default raw text is folded and tokenised text is not.
+        lowercase: Fold case. By default all but tokenised text is folded.
         phrases: Word sequences to keep as one word, or a file of them.
         encoding: Of files that have no byte-order mark; by default UTF-8.
+        fraction: Keep each document with this chance, by the same draws every time.
+        parse: The spaCy model, by name or folder, that tokenises and parses the text.
+        threads: Processes that parse; by default, one for each core.
         force: Replace a corpus that is at `output`.
         progress: Show progress on stderr.
     """
@@ -135,7 +146,16 @@ def build_corpus(
     )
     if not paths:
         batches = read_objects(inputs, text_field)  # type: ignore[arg-type]
-    parameters = {"text_field": text_field, "whole_files": whole_files, "encoding": encoding}
+    parameters: dict[str, Any] = {
+        "text_field": text_field,
+        "whole_files": whole_files,
+        "encoding": encoding,
+    }
+    if check_real("fraction", fraction, 0, 1) < 1:
+        batches, parameters["fraction"] = thin(batches, fraction), fraction
+    if parse is not None:
+        parameters["parse"] = describe_model(parse)
+        batches = parse_batches(batches, parse, thread_count(threads))
     with (
         draft,
         Meter("Reading", show=progress) as meter,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from connote.api.spaces import load
+from connote.api.opening import load
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError
 from connote.ground.folders import read_manifest
@@ -25,6 +25,10 @@ def info(target: Corpus | Space | PathLike) -> dict[str, Any]:
         return {**facts, "fields": _fields(target)}
     sizes = {"words": len(target), "dims": target.dims, "sparse": target.is_sparse}
     seeds = [run.seed for run in target.runs if run.seed is not None]
+    if target.is_sparse:
+        from connote.analysis.dimensions import sparsity
+
+        facts["sparsity"] = sparsity(target)
     return {"kind": "space", **facts, **sizes, "runs": len(target.runs), "seeds": seeds}
 
 

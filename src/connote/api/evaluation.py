@@ -9,43 +9,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from connote.analysis.comparison import Scoring
 from connote.analysis.results import Results
-from connote.analysis.similarity import pair_cosines, score_similarity
+from connote.analysis.scoring import score
+from connote.analysis.similarity import pair_cosines
 from connote.analysis.stimuli import Stimuli
-from connote.api.spaces import SpaceLike, as_space
-from connote.ground.errors import ConnoteError, counted, listing, warn
+from connote.api.opening import SpaceLike, Spaces, as_space, distinct_names, named_spaces
+from connote.ground.errors import ConnoteError, listing, warn
 from connote.ground.progress import log
 from connote.ground.reading import PathLike
 from connote.ground.tables import write_csv
+from connote.ground.threads import thread_count
+from connote.ground.writing import check_free
 from connote.human.items import Items, read_items
-from connote.human.judgments import Coding, Similarities
-from connote.human.loading import load_judgments
-from connote.space.model import Space
-
-Spaces = SpaceLike | Iterable[SpaceLike] | Mapping[str, SpaceLike]
+from connote.human.judgments import Coding
+from connote.human.loading import Judgments, load_judgments
 
 
-def _apart(names: Sequence[str], longer: Sequence[object]) -> list[str]:
-    """Names made distinct: by their longer forms where that is enough, else by numbers."""
-    times = Counter(names)
-    names = [
-        name if times[name] == 1 else str(alt) for name, alt in zip(names, longer, strict=True)
-    ]
-    times = Counter(names)
-    return [name if times[name] == 1 else f"{name} {i}" for i, name in enumerate(names, 1)]
-
-
-def named_spaces(spaces: Spaces) -> dict[str, Space]:
-    """Spaces under distinct names."""
-    if isinstance(spaces, Mapping):
-        return {str(name): as_space(space) for name, space in spaces.items()}
-    given = [spaces] if isinstance(spaces, Space | str | os.PathLike) else list(spaces)
-    opened = [as_space(space) for space in given]
-    paths = [entry.name if isinstance(entry, Space) else entry for entry in given]
-    return dict(zip(_apart([space.name for space in opened], paths), opened, strict=True))
-
-
-def check_items(items: Mapping[str, str], tests: Sequence[Similarities]) -> None:
+def check_items(items: Mapping[str, str], tests: Sequence[Judgments]) -> None:
     """Warn of entries in `--items` that rename nothing."""
     known = {name.casefold() for test in tests for name in (*test.ids, *test.labels)}
     if idle := [item for item in items if item.casefold() not in known]:
@@ -62,44 +43,58 @@ def evaluate(
     scale: tuple[float, float] | None = None,
     missing: Iterable[float] = (),
     distance: bool = False,
+    kind: str | None = None,
+    voxels: int = Scoring.voxels,
+    permutations: int = 0,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = True,
     output: PathLike | None = None,
     force: bool = False,
 ) -> pd.DataFrame:
-    """Score spaces against people's judgments, on the items that all of them know.
+    """Score spaces against people's judgments or brain images, on the items that all of them know.
 
     Args:
         spaces: One space, several, or a mapping from names to spaces.
-        on: A named data set, a file, or a folder or glob with a file for each rater; or several.
+        on: A named data set, a file, or a folder or glob with a file for each person; or several.
         items: Ids and the words that stand for them, as a file or a mapping.
         compose: Let a phrase that a space lacks be the mean of its words.
         column: The column of ratings, where a file has several.
         scale: The lowest and the highest rating; others are left out.
         missing: Numbers that mark a missing answer.
         distance: Higher ratings mean less alike.
+        kind: `similarity`, `categories`, `choice` or `brain`, where a file does not show it.
+        voxels: How many of the most stable voxels each fold of brain decoding keeps.
+        permutations: Test brain decoding against this many shuffles of the words, to give `p`.
+        seed: Of the clusterings and the shuffles.
+        threads: By default, every core that this process may use.
+        progress: Show the progress of brain decoding on stderr.
         output: A CSV file for the table.
         force: Replace `output`.
 
     Returns:
         A row for each space, test and metric. `value` is the mean over runs, `low` and `high` its
-        95% interval, and `own_value` the score on every pair that this space knows.
+        95% interval, and `own_value` the score on every item that this space knows.
     """
-    coding = Coding(column, scale, tuple(missing), distance)
+    coding = Coding(column, scale, tuple(missing), distance, kind)
+    if output is not None:
+        check_free(Path(output), force=force)
     sources = [on] if isinstance(on, str | os.PathLike) else list(on)
     loaded = [(test, source) for source in sources for test in load_judgments(source, coding)]
-    names = _apart([test.name for test, _ in loaded], [source for _, source in loaded])
+    names = distinct_names([test.name for test, _ in loaded], [source for _, source in loaded])
     tests = [replace(test, name=name) for (test, _), name in zip(loaded, names, strict=True)]
     opened, words = named_spaces(spaces), {} if items is None else read_items(items)
     if not opened or not tests:
         raise ConnoteError("Give at least one space, and judgments to test it on.")
     check_items(words, tests)
     for test in tests:
-        sizes = counted(len(test.pairs), "pair"), counted(test.ratings.shape[1], "column")
-        log.info("%s: %s, %s of ratings%s", test.name, *sizes, test.credit and f" ({test.credit})")
-    scored = (score_similarity(opened, test, items=words, compose=compose) for test in tests)
-    table = Results().extend(scored).scores
+        sizes = ", ".join(f"{name} {size:,}" for name, size in test.sizes().items())
+        log.info("%s: %s%s", test.name, sizes, test.credit and f" ({test.credit})")
+    scoring = Scoring(words, compose, voxels, permutations, seed, thread_count(threads), progress)
+    table = Results().extend(score(opened, test, scoring) for test in tests).scores
     if not table["n"].any():
         raise ConnoteError(
-            f"{listing(names)}: no pair can be scored, for want of {listing(table['missing'][0])}. "
+            f"{listing(names)}: nothing can be scored, for want of {listing(table['missing'][0])}. "
             "Check the language and the spelling, or map the items to words with --items."
         )
     if output is not None:

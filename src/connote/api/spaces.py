@@ -1,48 +1,23 @@
-"""Opening, querying and converting spaces."""
+"""Querying and converting spaces."""
 
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from connote.ground.errors import ConnoteError, check_choice, check_whole
+from connote.api.opening import SpaceLike, as_space, load, one_run
+from connote.ground.errors import ConnoteError, check_choice
 from connote.ground.folders import Draft
 from connote.ground.reading import PathLike, existing, plain_name, sha256
 from connote.ground.writing import check_free
 from connote.space.model import Space
-from connote.space.store import open_space, save_space
-from connote.space.word2vec_reader import read_word2vec
+from connote.space.store import save_space
 from connote.space.word2vec_writer import write_word2vec
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SpaceLike = Space | PathLike
 
 _FORMATS = {".space": "space", "": "space", ".txt": "text", ".vec": "text", ".bin": "binary"}
-
-
-def load(path: PathLike, *, encoding: str | None = None, escape: bool = False) -> Space:
-    """Open a space folder, or read a word2vec or GloVe file, which may be compressed.
-
-    Args:
-        path: The folder or file.
-        encoding: Of a file's words; by default UTF-8.
-        escape: Keep bytes that do not decode as `\\xNN`, so that all words stay distinct.
-    """
-    found = existing(path)
-    if found.is_dir():
-        return open_space(found)
-    return read_word2vec(found, encoding=encoding, escape=escape)
-
-
-def as_space(space: SpaceLike) -> Space:
-    """The space itself, or the one at a path."""
-    return space if isinstance(space, Space) else load(space)
-
-
-def one_run(space: Space, run: int | None) -> Space:
-    """The numbered run, or the whole space."""
-    return space if run is None else space.runs[check_whole("run", run, 0, len(space.runs) - 1)]
 
 
 def neighbors(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 
-from connote.api.corpora import CorpusLike, as_corpus
+from connote.api.opening import CorpusLike, as_corpus
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_whole, counted
 from connote.ground.folders import Draft

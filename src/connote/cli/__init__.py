@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from connote.cli import corpora, evaluation, spaces, studies
+from connote.cli import corpora, evaluation, factorising, interpreting, spaces, studies
 from connote.cli.printing import plain
 from connote.ground.errors import ConnoteError, ConnoteWarning
 from connote.ground.version import __version__
@@ -30,9 +30,17 @@ for _command in (
     corpora.context,
     corpora.mix,
     spaces.train,
+    factorising.svd,
+    factorising.nnse,
+    factorising.lda,
     evaluation.evaluate,
     evaluation.similarity,
     spaces.neighbors,
+    interpreting.explain,
+    interpreting.dimensions,
+    interpreting.interpretability,
+    interpreting.intruders,
+    interpreting.score_intrusion,
     spaces.info,
     spaces.convert,
 ):

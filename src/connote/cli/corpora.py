@@ -4,7 +4,16 @@ from pathlib import Path
 from typing import Annotated
 
 import connote
-from connote.cli.options import CorpusIn, Encoding, Force, Output, argument, numbers, option
+from connote.cli.options import (
+    CorpusIn,
+    Encoding,
+    Force,
+    Output,
+    Threads,
+    argument,
+    numbers,
+    option,
+)
 from connote.cli.printing import announce_corpus
 
 Size = Annotated[
@@ -31,9 +40,12 @@ def corpus(
     phrase: Annotated[list[str] | None, option("Keep this as one word. Repeatable.")] = None,
     phrases: Annotated[Path | None, option("A file of such phrases, or an items file.")] = None,
     encoding: Encoding = None,
+    fraction: Annotated[float, option("Keep this share of the documents, at random.")] = 1,
+    parse: Annotated[str | None, option("Parse with this spaCy model.", metavar="MODEL")] = None,
+    threads: Threads = None,
     force: Force = False,
 ) -> None:
-    """Tokenise text, JSON Lines, CSV, Parquet or MediaWiki XML into a corpus."""
+    """Tokenise text, JSON Lines, CSV, Parquet, CoNLL-U or MediaWiki XML into a corpus."""
     from connote.human.items import read_items
 
     built = connote.build_corpus(
@@ -45,6 +57,9 @@ def corpus(
         lowercase=lowercase,
         phrases=[*(phrase or ()), *(read_items(phrases).values() if phrases else ())],
         encoding=encoding,
+        fraction=fraction,
+        parse=parse,
+        threads=threads,
         force=force,
     )
     announce_corpus(built)

@@ -4,19 +4,27 @@ from pathlib import Path
 from typing import Annotated
 
 import connote
-from connote.cli.options import Compose, Force, Json, SpaceIn, TableOut, argument, numbers, option
-from connote.cli.printing import print_json, print_table
+from connote.cli.options import (
+    Compose,
+    Force,
+    Json,
+    SpaceIn,
+    SpacesIn,
+    TableOut,
+    Threads,
+    numbers,
+    option,
+)
+from connote.cli.printing import print_json, print_scores
 from connote.ground.errors import ConnoteError
-
-_SHOWN = ["test", "metric", "space", "value", "low", "high", "interval", "n", "left_out"]
 
 
 def evaluate(
-    spaces: Annotated[list[Path], argument("Space folders or vector files.", "SPACE...")],
+    spaces: SpacesIn,
     on: Annotated[
         list[str],
         option(
-            "A file, a folder of raters' files, or a data set such as leuven:mammals. Repeatable.",
+            "A file, a folder of people's files, or a data set such as leuven:mammals. Repeatable.",
             metavar="FILE|NAME",
         ),
     ],
@@ -26,11 +34,18 @@ def evaluate(
     scale: Annotated[str | None, option("Leave out ratings beyond it.", metavar="LOW,HIGH")] = None,
     missing: Annotated[str | None, option("Codes for no answer.", metavar="CODE,...")] = None,
     distance: Annotated[bool, option("Higher ratings mean less alike.", "--distance")] = False,
+    kind: Annotated[
+        str | None, option("similarity, categories, choice or brain, if the file does not show it.")
+    ] = None,
+    voxels: Annotated[int, option("Stable voxels to keep in each fold of brain decoding.")] = 500,
+    permutations: Annotated[int, option("Shuffles, for a p-value of brain decoding.")] = 0,
+    seed: Annotated[int, option("Of the clusterings and the shuffles.")] = 0,
+    threads: Threads = None,
     output: TableOut = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Score spaces against people's judgments, on the items they share."""
+    """Score spaces against people's judgments or brain images, on the items they share."""
     ends = numbers(scale, "--scale")
     if ends is not None and len(ends) != 2:
         raise ConnoteError(f"--scale {scale}: give the lowest and the highest rating, as in 1,7.")
@@ -43,13 +58,15 @@ def evaluate(
         scale=(ends[0], ends[1]) if ends else None,
         missing=numbers(missing, "--missing") or (),
         distance=distance,
+        kind=kind,
+        voxels=voxels,
+        permutations=permutations,
+        seed=seed,
+        threads=threads,
         output=output,
         force=force,
     )
-    if as_json:
-        print_json(table)
-    else:
-        print_table(table[_SHOWN + ["own_value", "own_n"] * (len(spaces) > 1)])
+    print_scores(table, as_json)
 
 
 def similarity(

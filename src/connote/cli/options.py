@@ -30,6 +30,7 @@ def numbers(text: str | None, flag: str) -> list[float] | None:
 
 CorpusIn = Annotated[Path, argument("A corpus folder.", "CORPUS")]
 SpaceIn = Annotated[Path, argument("A space folder or a vector file.", "SPACE")]
+SpacesIn = Annotated[list[Path], argument("Space folders or vector files.", "SPACE...")]
 Output = Annotated[Path, option("The folder to write.", "--output", "-o")]
 TableOut = Annotated[Path | None, option("Write the table to this CSV file.", "--output", "-o")]
 Force = Annotated[bool, option("Replace the output.", "--force")]

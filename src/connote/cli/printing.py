@@ -21,6 +21,10 @@ def plain(value: object) -> str:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(value))
 
 
+def _text(value: object) -> str:
+    return plain(", ".join(value) if isinstance(value, list) else value)
+
+
 def print_json(table: "pd.DataFrame") -> None:
     """A list of rows, with null for what has no value."""
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
@@ -34,7 +38,7 @@ def print_table(table: "pd.DataFrame") -> None:
     columns = []
     for name, column in table.items():
         real = column.dtype.kind == "f"
-        cells = [f"{value:.3f}" if real else plain(value) for value in column]
+        cells = [f"{value:.3f}" if real else _text(value) for value in column]
         cells = [
             plain(name),
             *("-" if no else c for c, no in zip(cells, column.isna(), strict=True)),
@@ -51,6 +55,19 @@ def print_rows(table: "pd.DataFrame", as_json: bool) -> None:
     (print_json if as_json else print_table)(table)
 
 
+def print_scores(table: "pd.DataFrame", as_json: bool) -> None:
+    """A table of scores. In a terminal, the columns that say nothing are left out."""
+    if as_json:
+        print_json(table)
+        return
+    shown = ["test", "metric", "space", "value"]
+    shown += ["low", "high", "interval"] * bool(table["low"].notna().any())
+    shown += ["p"] * bool(table["p"].notna().any()) + ["n"]
+    shown += ["left_out"] * bool(table["left_out"].any())
+    shown += ["own_value", "own_n"] * bool((table["own_n"] != table["n"]).any())
+    print_table(table[shown])
+
+
 def print_facts(facts: Mapping[str, Any], indent: str = "") -> None:
     """Names and values, nested by indentation."""
     for name, value in facts.items():
@@ -63,6 +80,7 @@ def print_facts(facts: Mapping[str, Any], indent: str = "") -> None:
                 print(f"{indent}  and {len(entries) - 10:,} more")
         elif entries and value is not None:
             text = f"{value:,}" if type(value) is int and name != "seed" else listing(entries)
+            text = f"{value:.5g}" if isinstance(value, float) else text
             print(f"{indent}{plain(name)}: {plain(text)}")
 
 

@@ -1,5 +1,6 @@
 """Documents in batches, the form in which every reader hands them to the tokeniser."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from connote.corpus.syntax import Syntax
 from connote.corpus.writer import as_text
 from connote.ground.errors import ConnoteError, suggest
 
-BATCH_SIZE = 1 << 21
+BATCH_SIZE = 1 << 22
 """Characters in a batch, roughly."""
 
 _BATCH_DOCUMENTS = 1 << 15
@@ -31,6 +33,7 @@ class Batch:
     text: bytes | list[str]
     ends: NDArray[np.int64]
     metadata: pa.Table
+    syntax: Syntax | None = None
 
 
 def metadata_table(name: str, lines: Any, fields: list[dict[str, Any]] | None = None) -> pa.Table:
@@ -119,3 +122,22 @@ def batch_records(
         size += len(content) * (6 if listed else 1)
     if contents:
         yield flush()
+
+
+def thin(batches: Iterable[Batch], fraction: float) -> Iterator[Batch]:
+    """Each document kept with the given chance, by the same draws every time."""
+    random = np.random.default_rng(0)
+    continued = random.random(1) < fraction
+    for batch in batches:
+        keep = np.append(continued, random.random(len(batch.ends)) < fraction)
+        continued = keep[-1:]
+        lengths = np.diff(batch.ends, prepend=0, append=len(batch.text))
+        kept = np.repeat(keep, lengths)
+        text: bytes | list[str]
+        if isinstance(batch.text, bytes):
+            text = np.frombuffer(batch.text, np.uint8)[kept].tobytes()
+        else:
+            text = list(itertools.compress(batch.text, kept))
+        ends = np.cumsum(lengths * keep)[:-1][keep[:-1]]
+        syntax = batch.syntax and batch.syntax.take(kept)
+        yield Batch(text, ends, batch.metadata.filter(keep[:-1]), syntax)

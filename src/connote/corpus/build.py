@@ -19,7 +19,7 @@ from connote.ground.spelling import Spelling
 REVISION = 1
 """Raised by any change that gives the same files different tokens, so that studies build again."""
 
-_BATCHES_AT_ONCE = 8
+_BATCHES_AT_ONCE = 5
 
 
 def build(
@@ -43,7 +43,7 @@ def build(
         writer.add_documents(
             writer.size + ends, batch.metadata.append_column("source_id", [numbers])
         )
-        writer.add_words(ids)
+        writer.add_words(ids, batch.syntax)
         meter.advance(len(ids))
 
     def encode(tokeniser: Tokeniser, found: Future[Found | Batch]) -> tuple[Ids, Integers]:
@@ -58,8 +58,12 @@ def build(
         for batch in batches:
             if tokeniser is None and batch.text:
                 given = tokenised or isinstance(batch.text, list)
-                fold = not given if lowercase is None else lowercase
+                fold = (not given or bool(batch.syntax)) if lowercase is None else lowercase
                 tokeniser = Tokeniser(Spelling("given" if given else "words", fold), phrases)
+            if batch.syntax and tokeniser and tokeniser.spelling.phrases:
+                raise ConnoteError(
+                    f"{described}: phrases cannot be joined in parsed text. Leave them out."
+                )
             encoded = None
             if tokeniser is not None:
                 encoded = encoding.submit(encode, tokeniser, finding.submit(tokeniser.find, batch))

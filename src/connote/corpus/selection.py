@@ -92,8 +92,9 @@ def copy_documents(
             )
         lengths = corpus.offsets[documents + 1] - corpus.offsets[documents]
         writer.add_documents(writer.size + np.cumsum(lengths), metadata)
-        for piece in corpus.pieces(documents):
-            writer.add_words(piece if renumber is None else renumber[piece])
+        for places in corpus.places(documents):
+            found = corpus.ids[places] if renumber is None else renumber[corpus.ids[places]]
+            writer.add_words(found, corpus.syntax(places) if corpus.relation_names else None)
     if not writer.size:
         raise ConnoteError(f"{first.path}: the chosen documents hold no words. Choose others.")
     inputs = [{"name": corpus.name, "content": corpus.folder.content()} for corpus, _ in parts]

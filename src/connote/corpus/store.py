@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
 from connote.ground.errors import counted
 from connote.ground.folders import Folder, damaged, digest
 from connote.ground.reading import PathLike
@@ -37,6 +38,8 @@ class Corpus:
             self.offsets: NDArray[np.int64] = np.asarray(np.load(folder.data / OFFSETS, "r"))
             self._vocabulary = pq.ParquetFile(folder.data / VOCABULARY)
             self._documents = pq.ParquetFile(folder.data / DOCUMENTS)
+            parts = (HEADS, RELATIONS, SENTENCES) if self.relation_names else ()
+            self._parse = {name: np.asarray(np.load(folder.data / name, "r")) for name in parts}
             self.spelling = Spelling.from_manifest(folder.manifest["tokeniser"])
         except (ValueError, KeyError, OSError) as error:
             raise damaged(folder.path, error) from error
@@ -105,8 +108,8 @@ class Corpus:
         words = self.words
         return [words[i] for i in self.ids[self.offsets[document] : self.offsets[document + 1]]]
 
-    def pieces(self, documents: NDArray[np.int64]) -> Iterator[NDArray[np.uint32]]:
-        """The ids of the chosen documents, end to end, in pieces of bounded size."""
+    def places(self, documents: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
+        """Where the chosen documents' words are, end to end, in pieces of bounded size."""
         starts = self.offsets[documents]
         bounds = np.concatenate([[0], np.cumsum(self.offsets[documents + 1] - starts)])
         for low in range(0, bounds[-1], _PIECE):
@@ -114,11 +117,27 @@ class Corpus:
             first, last = np.searchsorted(bounds, low, "right") - 1, np.searchsorted(bounds, high)
             lengths = np.diff(np.clip(bounds[first : last + 1], low, high))
             shifts = starts[first:last] - bounds[first:last]
-            yield self.ids[np.arange(low, high) + np.repeat(shifts, lengths)]
+            yield np.arange(low, high) + np.repeat(shifts, lengths)
+
+    @property
+    def relation_names(self) -> list[str]:
+        """The dependency relations, or none if the corpus is not parsed."""
+        return self.manifest.get("relations", [])
+
+    def parse_part(self, name: str) -> NDArray[Any]:
+        """Of a parsed corpus: `heads`, `relations` or `sentences`."""
+        return self._parse[f"{name}.npy"]
+
+    def syntax(self, places: NDArray[np.int64]) -> Syntax:
+        """The parse of the words at some places."""
+        sentences = self._parse[SENTENCES]
+        opens = sentences[np.searchsorted(sentences, places)] == places
+        parts = self._parse[HEADS][places], self._parse[RELATIONS][places]
+        return Syntax(*parts, opens, self.relation_names)
 
     def text_hash(self) -> str:
         """A hash of all that training sees, which the metadata is no part of."""
-        text = self.folder.content(TOKENS, OFFSETS, VOCABULARY)
+        text = self.folder.content(TOKENS, OFFSETS, VOCABULARY, *self._parse)
         return digest([text, self.spelling.to_manifest()])
 
     def __len__(self) -> int:

@@ -127,7 +127,7 @@ class Tokeniser:
         self._word_of = _with_room(self._word_of, self._known)
         spelt = self.spelling.normalise(new).split("\n")[:-1]
         self._word_of[before : self._known] = self._number(spelt)
-        return self._word_of.take(numbers)
+        return kernel.renumber(numbers, self._word_of)
 
     def _learn(self, phrases: Iterable[str]) -> None:
         """Build the trie of phrases. Their words take the lowest ids, so others are soon passed."""

@@ -152,6 +152,14 @@ def intern(
 
 
 @njit(nogil=True, cache=True)
+def renumber(numbers: NDArray[np.uint32], new: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """`new[numbers]`, in place. NumPy would first widen every index."""
+    for i in range(len(numbers)):
+        numbers[i] = new[numbers[i]]
+    return numbers
+
+
+@njit(nogil=True, cache=True)
 def rehash(old: Keys, table: Keys) -> None:
     """Move every entry into a larger, empty table."""
     for i in range(len(old)):

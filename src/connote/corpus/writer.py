@@ -1,7 +1,7 @@
 """Writing a corpus as a stream, holding only its vocabulary in memory."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,14 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from connote.corpus.store import DOCUMENTS, OFFSETS, TOKENS, VOCABULARY, Corpus
+from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
+from connote.corpus.tokeniser_kernel import renumber
+from connote.ground.errors import ConnoteError
 from connote.ground.folders import Draft
 from connote.ground.spelling import Spelling
 
-_PIECE = 1 << 20
+_PIECE = 1 << 17
+_MOST_RELATIONS = 1000
 
 
 @njit(nogil=True, cache=True)
@@ -41,13 +45,14 @@ class _GrowingArray:
             file.write(np.ascontiguousarray(values, self._dtype).data)
         self.length += len(values)
 
-    def rewrite(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> None:
+    def renumber(self, new: NDArray[np.uint32]) -> None:
+        buffer = np.empty(_PIECE, self._dtype)
         with self._path.open("rb+") as file:
             for first in range(0, self.length, _PIECE):
                 place = file.seek(self._start + first * self._dtype.itemsize)
-                piece = np.frombuffer(file.read(_PIECE * self._dtype.itemsize), self._dtype)
+                piece = buffer[: file.readinto(buffer.data) // self._dtype.itemsize]
                 file.seek(place)
-                file.write(change(piece).astype(self._dtype, copy=False).data)
+                file.write(renumber(piece, new).data)
 
     def seal(self) -> int:
         header = {"descr": self._dtype.str, "fortran_order": False, "shape": (self.length,)}
@@ -65,6 +70,8 @@ class CorpusWriter:
         self._offsets = _GrowingArray(draft.data / OFFSETS, "<i8")
         self._offsets.append(np.zeros(1))
         self._counts = np.zeros(0, np.int64)
+        self._parse: dict[str, _GrowingArray] = {}
+        self._relations: dict[str, int] = {}
         self._parts: list[Path] = []
         self._types: dict[str, pa.DataType] = {}
 
@@ -78,12 +85,35 @@ class CorpusWriter:
         """The documents so far."""
         return self._offsets.length - 1
 
-    def add_words(self, ids: NDArray[np.uint32]) -> None:
-        """Append running words."""
+    def add_words(self, ids: NDArray[np.uint32], syntax: Syntax | None = None) -> None:
+        """Append running words. Either all have their parse, or none."""
+        if len(ids) and self.size and (syntax is None) == bool(self._parse):
+            raise ConnoteError(
+                f"{self._draft.path}: some of its text would be parsed and some not. Give parsed "
+                "input alone, or parse the rest with --parse."
+            )
+        if len(ids) and syntax is not None:
+            self._add_syntax(syntax)
         if len(ids) and (needed := int(ids.max()) + 1) > len(self._counts):
             self._counts = np.pad(self._counts, (0, 2 * needed - len(self._counts)))
         _count(ids, self._counts)
         self._tokens.append(ids)
+
+    def _add_syntax(self, syntax: Syntax) -> None:
+        if not self._parse:
+            kinds = {HEADS: "<i4", RELATIONS: "<u2", SENTENCES: "<i8"}
+            self._parse = {
+                n: _GrowingArray(self._draft.data / n, kind) for n, kind in kinds.items()
+            }
+        numbers = [self._relations.setdefault(name, len(self._relations)) for name in syntax.names]
+        if len(self._relations) > _MOST_RELATIONS:
+            raise ConnoteError(
+                f"The text has over {_MOST_RELATIONS} kinds of relation. Check that the relation "
+                "is the eighth field of each line."
+            )
+        self._parse[HEADS].append(syntax.heads)
+        self._parse[RELATIONS].append(np.array(numbers)[syntax.relations])
+        self._parse[SENTENCES].append(self.size + np.flatnonzero(syntax.opens))
 
     def add_documents(self, ends: NDArray[np.int64], metadata: pa.Table) -> None:
         """Declare where documents end, counted from the corpus's first word."""
@@ -106,13 +136,16 @@ class CorpusWriter:
         rank = np.zeros(len(self._counts), np.uint32)
         rank[used[order.to_numpy()]] = np.arange(len(used))
         with ThreadPoolExecutor(1) as pool:
-            renumbered = pool.submit(self._tokens.rewrite, rank.take)
+            renumbered = pool.submit(self._tokens.renumber, rank)
             path = self._draft.data / VOCABULARY
             pq.write_table(vocabulary.take(order), path, use_dictionary=False)
             self._write_documents()
             renumbered.result()
-        self._tokens.seal()
-        self._offsets.seal()
+        if self._parse:
+            self._parse[SENTENCES].append(np.array([self.size]))
+            origin = {**origin, "relations": list(self._relations)}
+        for array in (self._tokens, self._offsets, *self._parse.values()):
+            array.seal()
         rules = {"unicode": unicodedata.unidata_version, **spelling.to_manifest()}
         sizes = {"documents": self.documents, "words": self.size, "vocabulary": len(used)}
         self._draft.commit({**sizes, "tokeniser": rules, **origin})
@@ -120,7 +153,14 @@ class CorpusWriter:
 
     def _write_documents(self) -> None:
         schema = pa.schema(self._types)
-        with pq.ParquetWriter(self._draft.data / DOCUMENTS, schema) as file:
+        rising = dict.fromkeys(("source_id", "source_line"), "DELTA_BINARY_PACKED")
+        repeating = [name for name in schema.names if name not in rising]
+        options = {
+            "column_encoding": rising,
+            "use_dictionary": repeating,
+            "write_statistics": False,
+        }
+        with pq.ParquetWriter(self._draft.data / DOCUMENTS, schema, **options) as file:
             for path in self._parts:
                 with pa.OSFile(str(path)) as source:
                     part = pa.ipc.open_stream(source).read_all()

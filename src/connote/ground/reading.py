@@ -70,6 +70,11 @@ def files_under(folder: Path) -> list[Path]:
     return found
 
 
+def is_notice(path: Path) -> bool:
+    """Whether a file in a folder of data is about the data."""
+    return path.stem.casefold() in ("readme", "license", "licence")
+
+
 def plain_name(path: Path) -> Path:
     """The name less a compression suffix: `a.csv` for `a.csv.gz`."""
     return Path(path.stem if path.suffix.lower() in _COMPRESSED_SUFFIXES else path.name)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
@@ -53,6 +54,12 @@ class Spelling:
         if self.split == "given" and not self.lowercase:
             found += Spelling("words", lowercase=True).candidates(item)
         return list(dict.fromkeys(found))
+
+    def find(self, item: str, index: Mapping[str, int]) -> int | None:
+        """The place in a vocabulary of the best word for an item."""
+        if item in index:
+            return index[item]
+        return next((index[word] for word in self.candidates(item) if word in index), None)
 
     def to_manifest(self) -> dict[str, Any]:
         """The rules as a manifest records them."""

@@ -1,8 +1,11 @@
 """Single files that appear whole or not at all."""
 
 import os
+import re
 import secrets
-from collections.abc import Iterator
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -43,3 +46,15 @@ def unwritable(path: Path, error: OSError) -> ConnoteError:
         f"{path} could not be written: {error.strerror or error}. Anything that was there is "
         "unchanged. Make room, or choose another place."
     )
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """For each entry, a name that every file system takes and tells from the others."""
+    plain = {name: re.sub(r"[^\w.-]+", "-", name).strip("-.")[:100] for name in names}
+    times = Counter(text.casefold() for text in plain.values())
+    return {
+        name: text
+        if text and times[text.casefold()] == 1
+        else f"{text}-{zlib.crc32(name.encode()):08x}"
+        for name, text in plain.items()
+    }

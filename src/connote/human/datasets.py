@@ -37,6 +37,12 @@ DATASETS = {
     "simlex999": Dataset("simlex999/SimLex-999.txt", "Hill, Reichart and Korhonen 2015"),
     "men": Dataset("men/MEN_dataset_natural_form_full", "Bruni, Tran and Baroni 2014", "CC BY 2.0"),
     "rg65": Dataset("rg65/EN-RG-65.txt", "Rubenstein and Goodenough 1965"),
+    "battig": Dataset("battig/", "Battig and Montague 1969, as chosen by Baroni et al. 2010"),
+    "aamp": Dataset("aamp/", "Almuhareb and Poesio 2004"),
+    "mitchell2008-reduced": Dataset(
+        "mitchell2008-reduced/scaled",
+        "Mitchell et al. 2008, reduced to 500 random voxels by Hollenstein et al. 2019",
+    ),
     **{
         f"leuven:{name}": Dataset(
             f"leuven/pairwiseSimilarities{name.title()}/", "De Deyne et al. 2008"
@@ -49,7 +55,7 @@ DATASETS = {
 def named(text: str) -> list[str]:
     """The data sets that a name means. A family, such as `leuven`, means all its members."""
     wanted = text.strip().casefold().replace("-", "")
-    return [name for name in DATASETS if wanted in (name, name.partition(":")[0])]
+    return [name for name in DATASETS if wanted in (name.replace("-", ""), name.partition(":")[0])]
 
 
 @cache

@@ -9,21 +9,24 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from connote.ground.errors import ConnoteError, counted, listing, warn
+from connote.ground.errors import ConnoteError, check_choice, counted, listing, warn
 
 _COMMON_CODES = (-999, -99, -9, -1, 99, 999, 9999)
 
 
 @dataclass(frozen=True)
 class Coding:
-    """What a user can state about a file: which column to read, and what its numbers mean."""
+    """What a user can state about a file: its kind, its column, and what its numbers mean."""
 
     column: str | None = None
     scale: tuple[float, float] | None = None
     missing: tuple[float, ...] = ()
     distance: bool = False
+    kind: str | None = None
 
     def __post_init__(self) -> None:
+        if self.kind is not None:
+            check_choice("kind", self.kind, ("similarity", "categories", "choice", "brain"))
         if self.scale is not None and not (len(self.scale) == 2 and self.scale[0] < self.scale[1]):
             raise ConnoteError(f"Give the scale as its low end and its high end, not {self.scale}.")
 
@@ -88,6 +91,11 @@ class Similarities:
     def mean(self) -> NDArray[np.float64]:
         """Each pair's mean rating."""
         return np.nanmean(self.ratings, axis=1)
+
+    def sizes(self) -> dict[str, int]:
+        """What there is to score. A lone column of ratings may be the mean of any number."""
+        raters = {"raters": self.ratings.shape[1]} if self.ratings.shape[1] > 1 else {}
+        return {"items": len(self.ids), "pairs": len(self.pairs), **raters}
 
 
 def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similarities:

@@ -1,28 +1,40 @@
-"""From what a user passes as `--on` to judgments."""
+"""From what a user passes as `--on` to judgments of whichever kind it holds."""
 
 from pathlib import Path
 
 from connote.ground.errors import ConnoteError, suggest
-from connote.ground.reading import PathLike, existing, files_under, matches, plain_name
-from connote.ground.tables import read_rows
+from connote.ground.reading import PathLike, existing, files_under, is_notice, matches, plain_name
+from connote.ground.tables import Row, read_rows
+from connote.human.brain import BrainImages, gather_images, holds_images, read_image_table, read_mat
+from connote.human.categories import Categories, holds_categories, read_categories
+from connote.human.choices import Choices, holds_choices, read_choices
 from connote.human.datasets import DATASETS, files_of, named
 from connote.human.judgments import Answers, Coding, Similarities, gather
 from connote.human.matrices import header_row, read_matrix, with_row_labels
 from connote.human.pair_lists import read_pairs
 
-_TABLES = (".csv", ".tsv", ".txt", ".tab")
+Judgments = Similarities | Categories | Choices | BrainImages
+
+_TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
 
 
-def load_judgments(on: PathLike, coding: Coding) -> list[Similarities]:
-    """The tests that a name, a file, or a folder or glob of raters' files stands for."""
+def unknown_name(on: PathLike) -> ConnoteError:
+    """The message for a name that is neither a file's nor a data set's."""
+    if str(on).casefold() == "toefl":
+        return ConnoteError("TOEFL is licensed by request, so name your own file of its questions.")
+    choices = suggest(on, ["leuven", *DATASETS])
+    return ConnoteError(f"{on} is neither a file nor a named data set. {choices}")
+
+
+def load_judgments(on: PathLike, coding: Coding) -> list[Judgments]:
+    """The tests that a name, a file, or a folder or glob of people's files stands for."""
     if isinstance(on, str) and not Path(on).is_file() and (names := named(on)):
         return [_read(name, files_of(name), coding, DATASETS[name].credit) for name in names]
     found = matches(on)
     if not found:
         if any(mark in str(on) for mark in "/\\."):
             existing(on)
-        choices = ["leuven", *DATASETS]
-        raise ConnoteError(f"{on} is neither a file nor a named data set. {suggest(on, choices)}")
+        raise unknown_name(on)
     name = plain_name(found[0]).stem if len(found) == 1 else found[0].resolve().parent.name
     files = [file for path in found for file in (_tables(path) if path.is_dir() else [path])]
     return [_read(name, files, coding)]
@@ -32,21 +44,47 @@ def _tables(folder: Path) -> list[Path]:
     files = [
         path
         for path in files_under(folder)
-        if plain_name(path).suffix.lower() in _TABLES
-        and not path.name.lower().startswith(("readme", "licen"))
+        if plain_name(path).suffix.lower() in _TABLES and not is_notice(path)
     ]
     if not files or any(path.parent != files[0].parent for path in files):
         raise ConnoteError(
-            f"{folder} should hold one table for each rater ({', '.join(_TABLES)}), side by side. "
+            f"{folder} should hold one file for each person ({', '.join(_TABLES)}), side by side. "
             "Name the folder that does."
         )
     return files
 
 
-def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> Similarities:
-    return gather(name, [_answers(file, coding) for file in files], credit)
+def _rows(path: Path) -> list[Row]:
+    return with_row_labels(read_rows(path, spaces=True))
+
+
+def _is_mat(path: Path) -> bool:
+    return path.suffix.lower() == ".mat"
+
+
+def _kind(path: Path) -> str:
+    if _is_mat(path):
+        return "brain"
+    rows = _rows(path)
+    if header_row(rows) is not None:
+        return "similarity"
+    tests = {"choice": holds_choices, "categories": holds_categories, "brain": holds_images}
+    return next((kind for kind, holds in tests.items() if holds(rows)), "similarity")
+
+
+def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> Judgments:
+    kind = coding.kind or _kind(files[0])
+    if kind == "similarity":
+        return gather(name, [_answers(file, coding) for file in files], credit)
+    if kind == "brain":
+        read = [(f, read_mat(f) if _is_mat(f) else read_image_table(_rows(f), f)) for f in files]
+        return gather_images(name, read, credit)
+    if len(files) > 1:
+        raise ConnoteError(f"{files[0].parent} holds several tests. Give each its own --on.")
+    reader = read_categories if kind == "categories" else read_choices
+    return reader(name, _rows(files[0]), files[0], credit)
 
 
 def _answers(path: Path, coding: Coding) -> Answers:
-    rows = with_row_labels(read_rows(path, spaces=True))
+    rows = _rows(path)
     return (read_pairs if header_row(rows) is None else read_matrix)(rows, path, coding)

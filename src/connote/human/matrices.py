@@ -30,7 +30,13 @@ def header_row(rows: list[Row]) -> int | None:
         repeated = len(across & set(below))
         rated = is_number(row.cells[-1]) and row.cells[0] and not is_number(row.cells[:2][-1])
         labelled = not is_number(row.cells[0]) and not rated
-        if labelled and repeated >= 2 and repeated > max(len(below), len(across) - 2) / 2:
+        filled = any(is_number(cell) for other in rows[at + 1 :] for cell in other.cells[1:])
+        if (
+            labelled
+            and filled
+            and repeated >= 2
+            and repeated > max(len(below), len(across) - 2) / 2
+        ):
             return at
     return None
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from connote.ground.errors import ConnoteError, counted, listing, suggest, warn
-from connote.ground.progress import log
 from connote.ground.tables import Row, is_number, number
 from connote.human.judgments import Answers, Coding
 
@@ -47,7 +46,8 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
     if len(items) < 2 or not numeric:
         raise ConnoteError(
             f"{path}, line {body[0].line}: expected two words and a rating on each row, or a "
-            f"square matrix with labels, but found: {listing(body[0].cells, 6)}."
+            f"square matrix with labels, but found: {listing(body[0].cells, 6)}. If the file holds "
+            "no similarities, pass --kind categories, choice or brain."
         )
     columns = _rating_columns(names, numeric, max(items), headed, path, coding)
     if not coding.distance and _name_parts(names[columns[0]]) & _DISTANCES:
@@ -58,7 +58,6 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
     values = coding.apply(np.array([[number(r.cells[i]) for i in columns] for r in body]), path)
     if rater is None and (blank := int(np.isnan(values).all(axis=1).sum())):
         warn(f"{path}: left out {counted(blank, 'row')} with no rating.")
-    log.debug("%s: pairs in columns %s, ratings in %s", path, items, [names[i] for i in columns])
     first, second = ([row.cells[i] for row in body for _ in columns] for i in items)
     raters = None
     if rater is not None or len(columns) > 1:

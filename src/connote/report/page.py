@@ -1,7 +1,6 @@
 """The report: one HTML file that needs nothing else, and its figures as files for a journal."""
 
 from collections.abc import Mapping
-from importlib import resources
 from typing import Any
 
 import jinja2
@@ -9,11 +8,14 @@ import pandas as pd
 from markupsafe import Markup
 
 from connote.ground.version import __version__
-from connote.report.drawing import colours, export, style
-from connote.report.score_figures import score_bars
+from connote.ground.writing import file_names
+from connote.report.drawing import export, style
+from connote.report.figures import draw_figures
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value))
     if pd.isna(value):
         return "–"
     if isinstance(value, float):
@@ -21,8 +23,8 @@ def _cell(value: Any) -> str:
     return f"{value:,}" if pd.api.types.is_integer(value) else str(value)
 
 
-def _score(value: float) -> str:
-    return "–" if pd.isna(value) else f"{value:.3f}".replace("-", "−")
+def _score(value: float, places: int = 3) -> str:
+    return "–" if pd.isna(value) else f"{value:,.{places}f}".replace("-", "−")
 
 
 def _inline(svg: bytes) -> Markup:
@@ -39,30 +41,33 @@ def render(
 ) -> dict[str, bytes]:
     """The content of each of the report's files, by its path in the study's folder."""
     files: dict[str, bytes] = {}
-    figures: dict[str, Markup] = {}
+    sections: list[dict[str, Any]] = []
     with style():
-        drawn = {}
-        if "evaluation" in tables:
-            palette = colours(tables["spaces"]["space"])
-            scores, runs = (
-                t[t["metric"] == "pearson"] for t in (tables["evaluation"], tables["runs"])
-            )
-            drawn["similarity"] = score_bars(
-                scores, runs, palette, "Pearson r with people's ratings"
-            )
-        for name, figure in drawn.items():
-            files |= {f"figures/{name}.{kind}": export(figure, kind) for kind in ("svg", "pdf")}
-            figures[name] = _inline(files[f"figures/{name}.svg"])
+        drawn = list(draw_figures(tables))
+        names = file_names(f"{i} {found.name}" for i, found in enumerate(drawn, 1))
+        for found, name in zip(drawn, names.values(), strict=True):
+            files |= {
+                f"figures/{name}.{kind}": export(found.figure, kind) for kind in ("svg", "pdf")
+            }
+            svg = _inline(files[f"figures/{name}.svg"])
+            sections.append({"entries": found.entries, "svg": svg, "caption": found.caption})
+    rows = {name: table.to_dict("records") for name, table in tables.items()}
+    pictured = {entry for found in drawn for entry in found.entries}
+    plain = dict.fromkeys(t["entry"] for t in rows.get("tests", ()) if t["entry"] not in pictured)
+    sections += [{"entries": [entry], "svg": None} for entry in plain]
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.PackageLoader("connote.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters |= {"cell": _cell, "score": _score}
-    source = resources.files(__package__).joinpath("report.html.j2").read_text("utf-8")
-    page = environment.from_string(source).render(
+    environment.filters |= {"cell": _cell, "score": _score, "known": pd.notna}
+    page = environment.get_template("report.html").render(
         title=title,
         description=description,
-        tables={name: table.to_dict("records") for name, table in tables.items()},
-        figures=figures,
+        tables=rows,
+        sections=sections,
         study_text=study_text,
         overrides=overrides,
         version=__version__,

@@ -121,10 +121,7 @@ class Space:
 
     def find(self, item: str) -> int | None:
         """The row for a stimulus: its exact spelling, else normalised, else as a joined phrase."""
-        if item in self._rows:
-            return self._rows[item]
-        rows = map(self._rows.get, self.spelling.candidates(item))
-        return next((row for row in rows if row is not None), None)
+        return self.spelling.find(item, self._rows)
 
     def row(self, item: str) -> int:
         """Like `find`, but an unknown word is an error that offers the nearest spellings."""

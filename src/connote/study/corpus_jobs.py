@@ -6,6 +6,7 @@ from typing import Any
 
 from connote.api.corpora import build_corpus, context, input_files, mix
 from connote.corpus import build, selection
+from connote.corpus.parsing import describe_model
 from connote.corpus.store import Corpus
 from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError
@@ -39,23 +40,25 @@ def make_corpus(
         files, phrases = text_inputs(study, entry)
         if files[0].is_dir():
             return Folder.open(files[0], "corpus")
-        job = _text_job(entry, files, phrases, cache.progress)
+        job = _text_job(entry, files, phrases, cache)
     else:
         assert isinstance(entry, ContextCorpus | MixedCorpus)
         job = _selection_job(entry, made)
     return cache.get(f"Corpus {name}", job)
 
 
-def _text_job(entry: TextCorpus, files: list[Path], phrases: list[str], progress: bool) -> Job:
+def _text_job(entry: TextCorpus, files: list[Path], phrases: list[str], cache: Cache) -> Job:
     options = {**entry.parameters(), "phrases": phrases}
     # A file's name is metadata of its documents, and its suffix says how it is read.
     inputs = [
         [plain_name(Path(name)).name, sha256(path)] for path, name in input_files(files).items()
     ]
+    parser = entry.parse and describe_model(entry.parse)
+    running: dict[str, Any] = {"progress": cache.progress, "threads": cache.threads}
     return Job(
         "corpus",
-        {"text": build.REVISION, "options": options, "inputs": inputs},
-        lambda path, _: build_corpus(files, path, force=True, progress=progress, **options),
+        {"text": build.REVISION, "options": {**options, "parse": parser}, "inputs": inputs},
+        lambda path, _: build_corpus(files, path, force=True, **running, **options),
     )
 
 

@@ -5,19 +5,22 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from connote.analysis.comparison import Scoring
 from connote.api.corpora import check_mixture
+from connote.corpus.parsing import describe_model
 from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError, check_choice
 from connote.ground.reading import check_encoding
 from connote.human.judgments import Coding
-from connote.learn.settings import SkipGram
+from connote.learn.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
 
 T = TypeVar("T")
 Many = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 """A list, for which a single value may be written."""
 
 Seed = Annotated[int, Field(ge=0)]
-Size = Annotated[int, Field(ge=1)] | str
+Positive = Annotated[int, Field(ge=1)]
+Size = Positive | str
 
 
 class Entry(BaseModel):
@@ -39,6 +42,14 @@ class Entry(BaseModel):
         skipped = {*self.paths, *self.names, "source", "method"}
         return {name: value for name, value in self if name not in skipped}
 
+    def patterns(self) -> list[str]:
+        """The files that the entry names singly."""
+        return [value for key in self.paths if isinstance(value := getattr(self, key), str)]
+
+    def _settings(self, kind: type[T]) -> T:
+        """The dataclass that holds and checks some of the fields."""
+        return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})  # type: ignore[arg-type]
+
 
 class TextCorpus(Entry):
     """A corpus built from files, or one that was built already."""
@@ -53,10 +64,14 @@ class TextCorpus(Entry):
     lowercase: bool | None = None
     phrases: list[str] | str = Field(default_factory=list)
     encoding: str | None = None
+    fraction: Annotated[float, Field(gt=0, le=1)] = 1.0
+    parse: str | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         check_encoding(self.encoding or "utf-8")
+        if self.parse is not None:
+            describe_model(self.parse)
         return self
 
 
@@ -103,7 +118,7 @@ class SkipGramSpace(Entry):
 
     method: Literal["skipgram"] = "skipgram"
     corpus: str
-    seeds: Annotated[int, Field(ge=1)] = 1
+    seeds: Positive = 1
     seed: Seed = 0
     dims: int = SkipGram.dims
     window: int = SkipGram.window
@@ -115,11 +130,80 @@ class SkipGramSpace(Entry):
 
     def settings(self) -> SkipGram:
         """The settings that every run shares."""
-        return SkipGram(**{field.name: getattr(self, field.name) for field in fields(SkipGram)})
+        return self._settings(SkipGram)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.settings()
+        return self
+
+
+class _CountedSpace(Entry):
+    lists: ClassVar[tuple[str, ...]] = ("vocabulary", "counts")
+    paths = ("vocabulary",)
+    names: ClassVar = {"corpus": "corpora"}
+
+    corpus: str
+    dims: Positive = Reduction.dims
+    top: Positive = Counting.top
+    vocabulary: list[str] | str | None = None
+    min_count: Positive = Counting.min_count
+
+
+class SvdSpace(_CountedSpace):
+    """Singular vectors of PPMI."""
+
+    method: Literal["svd"]
+    counts: Many[str] = Field(default_factory=list)
+    combine: str = Reduction.combine
+    inner_dims: int = Reduction.inner_dims
+    window: int = Counting.window
+    cutoff: int | None = None
+    document_cutoff: int = Counting.document_cutoff
+
+    def counting(self) -> Counting:
+        """What is counted."""
+        return self._settings(Counting)
+
+    def reduction(self) -> Reduction:
+        """How the counts become a space."""
+        return self._settings(Reduction)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.counting()
+        self.reduction()
+        return self
+
+
+class LdaSpace(_CountedSpace):
+    """Words' shares in topics."""
+
+    method: Literal["lda"]
+    passes: Positive = 1
+    seed: Seed = 0
+
+
+class NnseSpace(Entry):
+    """Another space, recoded sparsely."""
+
+    names: ClassVar = {"from": "spaces"}
+
+    method: Literal["nnse"]
+    source: str = Field(alias="from")
+    dims: int = SparseCoding.dims
+    alpha: float | None = None
+    active: float | None = None
+    top: Positive | None = None
+    center: bool = SparseCoding.center
+    passes: int = SparseCoding.passes
+    tolerance: float = SparseCoding.tolerance
+    seeds: Positive | None = None
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        sparse_coding(self.dims, self.alpha, self.active, self.passes, self.tolerance, self.center)
         return self
 
 
@@ -132,16 +216,17 @@ class ImportedSpace(Entry):
     file: str
     encoding: str | None = None
     escape: bool = False
+    optional: bool = False
 
 
-class Test(Entry):
-    """Spaces compared on one set of judgments."""
+class JudgmentTest(Entry):
+    """Spaces compared on each of some sets of judgments."""
 
-    lists = ("spaces", "scale", "missing")
+    lists = ("on", "spaces", "scale", "missing")
     paths = ("on", "items")
     names: ClassVar = {"spaces": "spaces"}
 
-    on: str
+    on: Annotated[Many[str], Field(min_length=1)]
     spaces: Annotated[Many[str], Field(min_length=1)]
     items: str | dict[str, str] | None = None
     compose: bool = False
@@ -149,15 +234,50 @@ class Test(Entry):
     scale: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
     missing: Many[float] = Field(default_factory=list)
     distance: bool = False
+    kind: str | None = None
+    metric: Literal["pearson", "spearman"] = "pearson"
+    voxels: Annotated[int, Field(ge=2)] = Scoring.voxels
+    permutations: Seed = 0
+    seed: Seed = 0
+    caption: str = ""
 
     def coding(self) -> Coding:
         """What the test states about its file."""
         scale = (self.scale[0], self.scale[1]) if self.scale else None
-        return Coding(self.column, scale, tuple(self.missing), self.distance)
+        return Coding(self.column, scale, tuple(self.missing), self.distance, self.kind)
+
+
+class InterpretabilityTest(Entry):
+    """How sparse and how readable some spaces' dimensions are."""
+
+    lists = ("spaces", "explain")
+    names: ClassVar = {"spaces": "spaces", "judge": "spaces", "corpus": "corpora"}
+
+    on: Literal["interpretability"]
+    spaces: Annotated[Many[str], Field(min_length=1)]
+    judge: str | None = None
+    corpus: str | None = None
+    explain: Many[str] = Field(default_factory=list)
+    sets: str | None = None
+    answers: str | None = None
+    seed: Seed = 0
+    caption: str = ""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.sets is None) != (self.answers is None):
+            raise ConnoteError("People's `answers` are scored against their `sets`. Give both.")
+        return self
 
 
 _CORPORA: dict[str, type[Entry]] = {"files": TextCorpus, "from": ContextCorpus, "mix": MixedCorpus}
-_SPACES: dict[str, type[Entry]] = {"skipgram": SkipGramSpace, "import": ImportedSpace}
+_SPACES: dict[str, type[Entry]] = {
+    "skipgram": SkipGramSpace,
+    "svd": SvdSpace,
+    "nnse": NnseSpace,
+    "lda": LdaSpace,
+    "import": ImportedSpace,
+}
 
 
 def field_names(*kinds: type[Entry]) -> list[str]:
@@ -168,7 +288,9 @@ def field_names(*kinds: type[Entry]) -> list[str]:
 
 def kind_of(section: str, table: dict[str, Any]) -> type[Entry]:
     """Which kind of entry a table is, after a check that it has only that kind's fields."""
-    kinds: list[type[Entry]] = [Test]
+    kinds: list[type[Entry]] = [
+        InterpretabilityTest if table.get("on") == "interpretability" else JudgmentTest
+    ]
     if section == "corpora":
         kinds = [kind for key, kind in _CORPORA.items() if key in table]
         if len(kinds) != 1:

@@ -1,8 +1,6 @@
 """A study's output folder. Its manifest lists what connote wrote, which is all it may replace."""
 
-import re
 import shutil
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,19 +8,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from connote.ground.errors import ConnoteError
-from connote.ground.folders import MANIFEST, Folder, digest, manifest_bytes, read_manifest
+from connote.ground.folders import MANIFEST, Folder, manifest_bytes, read_manifest
 from connote.ground.progress import log
 from connote.ground.writing import whole_file
-
-
-def file_names(names: Iterable[str]) -> dict[str, str]:
-    """For each entry, a name that every file system takes and tells from the others."""
-    plain = {name: re.sub(r"[^\w.-]+", "-", name).strip("-.")[:100] for name in names}
-    times = Counter(text.casefold() for text in plain.values())
-    return {
-        name: text if text and times[text.casefold()] == 1 else f"{text}-{digest(name)[:6]}"
-        for name, text in plain.items()
-    }
 
 
 class Outputs:

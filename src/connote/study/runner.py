@@ -8,20 +8,23 @@ import pandas as pd
 
 from connote.analysis.results import Results
 from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError
+from connote.ground.progress import log
 from connote.ground.reading import PathLike, existing
 from connote.ground.tables import csv_text
 from connote.ground.threads import thread_count
+from connote.ground.writing import file_names
 from connote.report.page import render
 from connote.space.model import Space
 from connote.space.store import open_space
 from connote.study.cache import Cache
 from connote.study.corpus_jobs import make_corpus, text_inputs
-from connote.study.grammar import ImportedSpace, Test, TextCorpus
-from connote.study.outputs import Outputs, exclusive_outputs, file_names
+from connote.study.grammar import ImportedSpace, NnseSpace, TextCorpus
+from connote.study.outputs import Outputs, exclusive_outputs
 from connote.study.overrides import Overrides
-from connote.study.space_jobs import make_space, train_all
+from connote.study.space_jobs import SpaceMaker
 from connote.study.spec import Study, read_study
-from connote.study.testing import PreparedTest, prepare_test
+from connote.study.testing import PreparedTest, issue_notes, prepare_test
 
 REPORT = "report.html"
 _TABLES = ("evaluation", "runs", "items", "tests", "notes", "corpora", "spaces")
@@ -53,39 +56,50 @@ def run(
         progress: Show the rate and the time left on stderr.
     """
     spec, cores = read_study(existing(study), overrides), thread_count(threads)
-    tests = _prepare(spec)
+    absent, tests = _find_inputs(spec), []
+    for name, entry in spec.tests.items():
+        with spec.at("tests", name):
+            tests.append(prepare_test(spec, name, entry))
     folder = Path(output or f"{spec.path.stem}.study").expanduser()
     with exclusive_outputs(folder) as outputs:
         outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
         cache = Cache(folder / "cache", threads=cores, progress=progress)
         corpora = _make_corpora(spec, cache, outputs)
-        spaces = _make_spaces(spec, corpora, cache, outputs)
-        tables = _tables(spec, corpora, spaces, tests)
+        spaces = _make_spaces(SpaceMaker(spec, corpora, cache), absent, outputs)
+        results = Results()
+        for test in tests:
+            with spec.at("tests", test.name):
+                results.extend([test.score(corpora, spaces, cache)])
+        tables = results.tables() | _describe(spec, corpora, spaces, tests, absent)
         files = render(spec.title, spec.description, tables, spec.text, spec.overrides)
-        for name, table in tables.items():
-            outputs.write(f"results/{name}.csv", csv_text(table).encode())
+        files |= {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
+        outputs.claim(files)
         for name, content in files.items():
             outputs.write(name, content)
         outputs.remove_obsolete()
+    issue_notes(tests)
     return StudyResult(folder / REPORT, tables)
 
 
-def _prepare(study: Study) -> list[PreparedTest]:
-    """Find every input, and read the judgments."""
-    for name, entry in study.corpora.items():
-        with study.at("corpora", name):
-            if isinstance(entry, TextCorpus):
-                text_inputs(study, entry)
-    for name, entry in study.spaces.items():
-        with study.at("spaces", name):
-            if isinstance(entry, ImportedSpace):
-                study.find(entry.file)
-    tests = []
-    for name, entry in study.tests.items():
-        with study.at("tests", name):
-            assert isinstance(entry, Test)
-            tests.append(prepare_test(study, name, entry))
-    return tests
+def _find_inputs(study: Study) -> dict[str, str]:
+    """Check that every file is there. Returns the optional spaces that are not, each with why."""
+    absent: dict[str, str] = {}
+    for section, entries in (("corpora", study.corpora), ("spaces", study.spaces)):
+        for name, entry in entries.items():
+            with study.at(section, name):
+                if isinstance(entry, TextCorpus):
+                    text_inputs(study, entry)
+                    continue
+                if isinstance(entry, NnseSpace) and entry.source in absent:
+                    absent[name] = f"The space {name} is left out, with {entry.source}."
+                for path in entry.patterns():
+                    try:
+                        study.find(path)
+                    except ConnoteError:
+                        if not (isinstance(entry, ImportedSpace) and entry.optional):
+                            raise
+                        absent[name] = f"The optional space {name} is left out: {path} is not here."
+    return absent
 
 
 def _make_corpora(study: Study, cache: Cache, outputs: Outputs) -> dict[str, Corpus]:
@@ -98,47 +112,47 @@ def _make_corpora(study: Study, cache: Cache, outputs: Outputs) -> dict[str, Cor
 
 
 def _make_spaces(
-    study: Study, corpora: Mapping[str, Corpus], cache: Cache, outputs: Outputs
+    maker: SpaceMaker, absent: Mapping[str, str], outputs: Outputs
 ) -> dict[str, Space]:
-    places = {name: f"spaces/{file}.space" for name, file in file_names(study.spaces).items()}
+    names = file_names(maker.study.spaces)
+    places = {name: f"spaces/{file}.space" for name, file in names.items() if name not in absent}
     outputs.claim(places.values())
-    train_all(study, corpora, cache)
-    spaces: dict[str, Space] = {}
-    for name, entry in study.spaces.items():
-        with study.at("spaces", name):
-            made = make_space(study, name, entry, corpora, cache)
-            spaces[name] = open_space(outputs.place(places[name], made))
-    return spaces
+    for reason in absent.values():
+        log.info(reason)
+    maker.start()
+    for name, place in places.items():
+        with maker.study.at("spaces", name):
+            maker.spaces[name] = open_space(outputs.place(place, maker.make(name)))
+    return maker.spaces
 
 
-def _tables(
+def _describe(
     study: Study,
     corpora: Mapping[str, Corpus],
     spaces: Mapping[str, Space],
     tests: Sequence[PreparedTest],
+    absent: Mapping[str, str],
 ) -> dict[str, pd.DataFrame]:
-    """The result tables that have any rows."""
-    results = Results().extend(test.score(spaces) for test in tests)
+    """The tables that say what was made and tested."""
+
+    def made_from(name: str) -> str | None:
+        return getattr(study.spaces[name], "corpus", getattr(study.spaces[name], "source", None))
+
     rows = {
-        "tests": [
-            {"test": part.name, "on": test.entry.on, "items": len(part.ids)}
-            | {"pairs": len(part.pairs), "raters": part.ratings.shape[1], "credit": part.credit}
-            for test in tests
-            for part in test.parts
-        ],
-        "notes": [{"test": test.name, "note": note} for test in tests for note in test.notes],
+        "tests": [row for test in tests for row in test.describe()],
+        "notes": [{"test": "", "note": note} for note in absent.values()]
+        + [{"test": test.name, "note": note} for test in tests for note in test.notes],
         "corpora": [
             {"corpus": name, "documents": len(corpus), "words": corpus.size}
             | {"vocabulary": corpus.manifest["vocabulary"]}
             for name, corpus in corpora.items()
         ],
         "spaces": [
-            {"space": name, "method": space.manifest["method"]}
-            | {"corpus": getattr(study.spaces[name], "corpus", None), "words": len(space)}
-            | {"runs": len(space.runs), "dims": space.dims, **space.manifest.get("parameters", {})}
+            {"space": name, "method": space.manifest["method"], "from": made_from(name)}
+            | {"words": len(space), "runs": len(space.runs), "dims": space.dims}
+            | space.manifest.get("parameters", {})
             for name, space in spaces.items()
         ],
+        "sweeps": [{"space": n, **vars(point)} for n, point in study.points.items() if n in spaces],
     }
-    tables = {"evaluation": results.scores, "runs": results.runs, "items": results.items}
-    tables |= {name: pd.DataFrame(entries).convert_dtypes() for name, entries in rows.items()}
-    return {name: table for name, table in tables.items() if len(table)}
+    return {name: pd.DataFrame(found).convert_dtypes() for name, found in rows.items() if found}

@@ -1,51 +1,167 @@
 """The jobs that make each kind of space."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from connote.api.coding import nnse
+from connote.api.factorising import given_words, lda, store_svd
 from connote.api.spaces import convert
 from connote.api.training import Training, check_trainable
 from connote.corpus.store import Corpus
-from connote.ground.folders import Draft, Folder
+from connote.ground.folders import Draft, Folder, digest
 from connote.ground.progress import Meter
 from connote.ground.reading import sha256
-from connote.learn import skipgram
+from connote.ground.workers import workers
+from connote.learn import nnse_solver, reduction, skipgram
 from connote.learn.settings import SkipGram
+from connote.learn.truncated_svd import Singular
+from connote.space.model import Space
 from connote.space.store import SpaceWriter, open_space
 from connote.study.cache import Cache, Job
-from connote.study.grammar import Entry, ImportedSpace, SkipGramSpace
+from connote.study.grammar import ImportedSpace, LdaSpace, NnseSpace, SkipGramSpace, SvdSpace
 from connote.study.spec import Study
 
+_IMPORT_REVISION = 1
 
-def _run_jobs(entry: SkipGramSpace, corpora: Mapping[str, Corpus]) -> list[Job]:
-    """One job for each seed, so that more seeds, or a study that was stopped, redo none."""
-    corpus, settings = corpora[entry.corpus], entry.settings()
-    check_trainable(corpus, settings)
-    shared = {"skipgram": skipgram.REVISION, "device": "cpu", "input": corpus.text_hash()}
-    return [
-        Job(
-            "space",
-            {**shared, **asdict(settings), "seed": seed},
-            partial(_train, corpus.path, settings, seed),
-            corpus.size * settings.epochs,
+
+@dataclass
+class SpaceMaker:
+    """Makes a study's spaces in order. `spaces` holds those that later ones may be made from."""
+
+    study: Study
+    corpora: Mapping[str, Corpus]
+    cache: Cache
+    spaces: dict[str, Space] = field(default_factory=dict)
+
+    def start(self) -> None:
+        """Check each space against its corpus, then train all skip-gram runs in one pool."""
+        jobs: list[Job] = []
+        for name, entry in self.study.spaces.items():
+            with self.study.at("spaces", name):
+                if isinstance(entry, SvdSpace):
+                    self._plan(entry)
+                elif isinstance(entry, SkipGramSpace):
+                    jobs += self._runs(entry)
+                    if not all(map(self.cache.has, self._runs(entry))):
+                        Training(
+                            self.corpora[entry.corpus], entry.settings()
+                        )  # compiles, off the clock
+        self.cache.complete("Training", jobs)
+
+    def make(self, name: str) -> Folder:
+        """One entry's space."""
+        makers: dict[type, Callable[[str, Any], Folder]] = {
+            SkipGramSpace: self._skipgram,
+            SvdSpace: self._svd,
+            NnseSpace: self._nnse,
+            LdaSpace: self._lda,
+            ImportedSpace: self._imported,
+        }
+        entry = self.study.spaces[name]
+        return makers[type(entry)](f"Space {name}", entry)
+
+    def _runs(self, entry: SkipGramSpace) -> list[Job]:
+        """One job for each seed, so that more seeds, or a study that was stopped, redo none."""
+        corpus, settings = self.corpora[entry.corpus], entry.settings()
+        check_trainable(corpus, settings)
+        shared = {"skipgram": skipgram.REVISION, "device": "cpu", "input": corpus.text_hash()}
+        return [
+            Job(
+                "space",
+                {**shared, **asdict(settings), "seed": seed},
+                partial(_train, corpus.path, settings, seed),
+                corpus.size * settings.epochs,
+            )
+            for seed in range(entry.seed, entry.seed + entry.seeds)
+        ]
+
+    def _skipgram(self, _: str, entry: SkipGramSpace) -> Folder:
+        runs = [self.cache.place(job) for job in self._runs(entry)]
+        identity = {"runs": [[run.name, Folder.open(run, "space").content()] for run in runs]}
+        return self.cache.get("", Job("space", identity, partial(_join, runs)))
+
+    def _vocabulary(self, entry: SvdSpace | LdaSpace) -> list[str] | None:
+        given = entry.vocabulary
+        return given_words(self.study.find(given)[0] if isinstance(given, str) else given)
+
+    def _plan(self, entry: SvdSpace) -> tuple[Any, dict[str, int]]:
+        corpus = self.corpora[entry.corpus]
+        words = reduction.choose_words(corpus, entry.counting(), self._vocabulary(entry))
+        return words, reduction.plan(corpus, len(words), entry.reduction())
+
+    def _svd(self, label: str, entry: SvdSpace) -> Folder:
+        """Each kind's SVD is a step of its own, which a sweep over `dims` shares."""
+        corpus, counting, cache = self.corpora[entry.corpus], entry.counting(), self.cache
+        words, widths = self._plan(entry)
+        shared = {
+            "svd": reduction.REVISION,
+            "input": corpus.text_hash(),
+            "words": digest(words.tolist()),
+        }
+
+        def factorise(kind: str, path: Path, _: Meter) -> None:
+            with Draft(path, "factors", force=True) as draft, workers(cache.threads) as pool:
+                counts = reduction.count_words(
+                    corpus, words, kind, counting, draft.scratch, cache.progress
+                )
+                found = reduction.factorise(
+                    corpus, kind, counts, widths[kind], pool, cache.progress
+                )
+                for name, array in vars(found).items():
+                    np.save(draft.data / f"{name}.npy", array)
+                draft.commit({})
+
+        def combine(path: Path, _: Meter) -> None:
+            factors = {}
+            for kind, width in widths.items():
+                identity = {**shared, **asdict(counting), "kind": kind, "width": width}
+                data = cache.get("", Job("factors", identity, partial(factorise, kind))).data
+                factors[kind] = Singular(
+                    np.load(data / "vectors.npy"), np.load(data / "values.npy")
+                )
+            with Draft(path, "space", force=True) as draft, workers(cache.threads) as pool:
+                store_svd(draft, corpus, words, factors, counting, entry.reduction(), pool)
+
+        identity = {**shared, **asdict(counting), **asdict(entry.reduction()), "counts": widths}
+        return cache.get(label, Job("space", identity, combine))
+
+    def _nnse(self, label: str, entry: NnseSpace) -> Folder:
+        source, options = self.spaces[entry.source], entry.parameters()
+        assert source.folder is not None
+        identity = {
+            "nnse": nnse_solver.REVISION,
+            "options": options,
+            "input": source.folder.content(),
+        }
+        work = partial(
+            nnse, source, threads=self.cache.threads, progress=self.cache.progress, **options
         )
-        for seed in range(entry.seed, entry.seed + entry.seeds)
-    ]
+        return self.cache.get(
+            label, Job("space", identity, lambda path, _: work(output=path, force=True))
+        )
 
+    def _lda(self, label: str, entry: LdaSpace) -> Folder:
+        corpus = self.corpora[entry.corpus]
+        options = {**entry.parameters(), "vocabulary": self._vocabulary(entry)}
+        identity = {"lda": reduction.REVISION, "options": options, "input": corpus.text_hash()}
+        work = partial(lda, corpus, progress=self.cache.progress, **options)
+        return self.cache.get(
+            label, Job("space", identity, lambda path, _: work(output=path, force=True))
+        )
 
-def train_all(study: Study, corpora: Mapping[str, Corpus], cache: Cache) -> None:
-    """Train the runs of every skip-gram space in one pool, which keeps all threads busy."""
-    jobs: list[Job] = []
-    for name, entry in study.spaces.items():
-        if isinstance(entry, SkipGramSpace):
-            with study.at("spaces", name):
-                runs = _run_jobs(entry, corpora)
-            if all(map(cache.has, jobs)) and not all(map(cache.has, runs)):
-                Training(corpora[entry.corpus], entry.settings())  # compiles, off the clock
-            jobs += runs
-    cache.complete("Training", jobs)
+    def _imported(self, label: str, entry: ImportedSpace) -> Folder:
+        file = self.study.find(entry.file)[0]
+        if file.is_dir():
+            return Folder.open(file, "space")
+        options: dict[str, Any] = {"encoding": entry.encoding, "escape": entry.escape}
+        identity = {"import": _IMPORT_REVISION, "options": options, "input": sha256(file)}
+        job = Job("space", identity, lambda path, _: convert(file, path, force=True, **options))
+        return self.cache.get(label, job)
 
 
 def _train(corpus: Path, settings: SkipGram, seed: int, path: Path, meter: Meter) -> None:
@@ -60,20 +176,3 @@ def _join(runs: list[Path], path: Path, _: Meter) -> None:
             writer.adopt_run(index, open_space(run))
         first = open_space(runs[0])
         writer.finish(first.words, first.counts, first.spelling, first.manifest)
-
-
-def make_space(
-    study: Study, name: str, entry: Entry, corpora: Mapping[str, Corpus], cache: Cache
-) -> Folder:
-    """An entry's space, once `train_all` is done."""
-    if isinstance(entry, SkipGramSpace):
-        runs = [cache.place(job) for job in _run_jobs(entry, corpora)]
-        identity = {"runs": [[run.name, Folder.open(run, "space").content()] for run in runs]}
-        return cache.get("", Job("space", identity, partial(_join, runs)))
-    assert isinstance(entry, ImportedSpace)
-    file, options = study.find(entry.file)[0], entry.parameters()
-    if file.is_dir():
-        return Folder.open(file, "space")
-    identity = {"import": 1, "options": options, "input": sha256(file)}  # type: ignore[dict-item]
-    job = Job("space", identity, lambda path, _: convert(file, path, force=True, **options))
-    return cache.get(f"Space {name}", job)

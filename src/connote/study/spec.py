@@ -23,6 +23,15 @@ _SECTIONS = ("corpora", "spaces", "tests")
 _MOST_VARIANTS = 10_000
 
 
+@dataclass(frozen=True)
+class Point:
+    """A space's place in a sweep: the `series` that differs only in one numeric `setting`."""
+
+    series: str
+    setting: str
+    at: float
+
+
 @dataclass
 class Study:
     """A checked study. In each section, an entry comes after those it is made from."""
@@ -35,6 +44,7 @@ class Study:
     corpora: dict[str, Entry] = field(default_factory=dict)
     spaces: dict[str, Entry] = field(default_factory=dict)
     tests: dict[str, Entry] = field(default_factory=dict)
+    points: dict[str, Point] = field(default_factory=dict)
 
     def base_of(self, pattern: str) -> Path:
         """The folder in which a path finds something: the study's own, else `CONNOTE_DATA`.
@@ -84,7 +94,10 @@ def read_study(path: Path, overrides: Overrides = ()) -> Study:
     for section in _SECTIONS:
         for name in _in_order(study, section, raw):
             with study.at(section, name):
-                entries = dict(_spread(name, section, raw[section][name], variants))
+                spread = list(_spread(section, raw[section][name], variants))
+            entries = {_variant(name, swept): entry for swept, entry in spread}
+            if section == "spaces":
+                study.points |= _points(name, [swept for swept, _ in spread])
             getattr(study, section).update(entries)
             variants[section][name] = list(entries)
             variants[section] |= {variant: [variant] for variant in entries}
@@ -151,9 +164,9 @@ def _in_order(study: Study, section: str, raw: dict[str, Any]) -> list[str]:
 
 
 def _spread(
-    name: str, section: str, table: dict[str, Any], variants: dict[str, dict[str, list[str]]]
-) -> Iterator[tuple[str, Entry]]:
-    """Every combination of an entry's swept values, named as in `nature[dims=50]`."""
+    section: str, table: dict[str, Any], variants: dict[str, dict[str, list[str]]]
+) -> Iterator[tuple[dict[str, Any], Entry]]:
+    """Every combination of an entry's swept values, with the entry that it gives."""
     kind = kind_of(section, table)
     if section == "tests":
         table = {
@@ -166,11 +179,33 @@ def _spread(
         if count == _MOST_VARIANTS:
             raise ConnoteError(f"The sweep has over {_MOST_VARIANTS:,} points. Shorten its lists.")
         chosen = dict(zip(options, values, strict=True))
-        label = ",".join(f"{key}={':'.join(map(str, _as_list(chosen[key])))}" for key in swept)
         try:
-            yield f"{name}[{label}]" if swept else name, kind.model_validate(chosen)
+            yield {key: chosen[key] for key in swept}, kind.model_validate(chosen)
         except ValidationError as error:
             raise ConnoteError(_explain(error)) from error
+
+
+def _variant(name: str, swept: dict[str, Any]) -> str:
+    """A name such as `nature[dims=50]`."""
+    label = ",".join(f"{key}={':'.join(map(str, _as_list(value)))}" for key, value in swept.items())
+    return f"{name}[{label}]" if swept else name
+
+
+def _points(name: str, combinations: list[dict[str, Any]]) -> dict[str, Point]:
+    """Where each variant lies along the first swept setting that is a number."""
+    numeric = (
+        key for key in combinations[0] if all(type(c[key]) in (int, float) for c in combinations)
+    )
+    if (setting := next(numeric, None)) is None:
+        return {}
+    return {
+        _variant(name, swept): Point(
+            _variant(name, {k: v for k, v in swept.items() if k != setting}),
+            setting,
+            swept[setting],
+        )
+        for swept in combinations
+    }
 
 
 def _options(

@@ -1,80 +1,191 @@
 """A study's tests: read before any work starts, and scored after it."""
 
+import dataclasses
+import hashlib
+import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from connote.analysis.comparison import Scoring
+from connote.analysis.interpretability import examples, score_interpretability
+from connote.analysis.intrusion import score_votes
 from connote.analysis.results import Results
-from connote.analysis.similarity import score_similarity
+from connote.analysis.scoring import REVISION, kind_of, score
 from connote.api.evaluation import check_items
-from connote.ground.errors import ConnoteError, ConnoteWarning, suggest
-from connote.human.datasets import DATASETS, named
+from connote.api.opening import distinct_names
+from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError, ConnoteWarning, check_choice, warn
+from connote.ground.folders import Draft
+from connote.ground.progress import Meter
+from connote.ground.writing import file_names
+from connote.human.datasets import named
+from connote.human.intrusion_answers import read_answers, read_sets
 from connote.human.items import read_items
-from connote.human.judgments import Similarities
-from connote.human.loading import load_judgments
+from connote.human.loading import Judgments, load_judgments, unknown_name
 from connote.space.model import Space
-from connote.study.grammar import Test
+from connote.study.cache import Cache, Job
+from connote.study.grammar import Entry, InterpretabilityTest, JudgmentTest
 from connote.study.spec import Study
 
 
 @contextmanager
 def _noting(notes: list[str]) -> Iterator[None]:
-    """Keep connote's warnings for the report, and issue them all the same."""
+    """Hold connote's warnings back as notes."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConnoteWarning)
         yield
     for warning in caught:
         if warning.category is ConnoteWarning:
             notes.append(str(warning.message))
-        warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
+        else:
+            warnings.warn_explicit(
+                warning.message, warning.category, warning.filename, warning.lineno
+            )
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays in a form for JSON; an array as its hash."""
+    if isinstance(value, np.ndarray):
+        return [value.shape, hashlib.sha256(np.ascontiguousarray(value).data).hexdigest()]
+    return vars(value) if dataclasses.is_dataclass(value) else value.item()
+
+
+def _content(space: Space) -> list[Any]:
+    assert space.folder is not None
+    return [space.folder.content(), space.manifest["tokeniser"], space.manifest["runs"]]
 
 
 @dataclass
 class PreparedTest:
-    """A test with its judgments read. A family of data sets gives one part for each member."""
+    """An entry of [tests] with its files read. It has a part for each set of judgments."""
 
     name: str
-    entry: Test
-    parts: list[Similarities] = field(default_factory=list)
+    entry: JudgmentTest | InterpretabilityTest
+    parts: list[Judgments] = field(default_factory=list)
     items: Mapping[str, str] = field(default_factory=dict)
+    votes: Results = field(default_factory=Results)
     notes: list[str] = field(default_factory=list)
 
-    def score(self, spaces: Mapping[str, Space]) -> Results:
-        """Score the test's spaces."""
-        chosen = {name: spaces[name] for name in self.entry.spaces}
-        with _noting(self.notes):
+    def describe(self) -> list[dict[str, Any]]:
+        """A row for each part."""
+        shared = {"entry": self.name, "caption": self.entry.caption}
+        if isinstance(self.entry, InterpretabilityTest):
+            return [
+                {
+                    "test": self.name,
+                    **shared,
+                    "kind": "interpretability",
+                    "metric": "",
+                    "credit": "",
+                }
+            ]
+        metrics = {"similarity": self.entry.metric, "categories": "purity"}
+        return [
+            {"test": part.name, **shared, "kind": kind_of(part)}
+            | {
+                "metric": metrics.get(kind_of(part), "accuracy"),
+                "credit": part.credit,
+                **part.sizes(),
+            }
+            for part in self.parts
+        ]
+
+    def score(
+        self, corpora: Mapping[str, Corpus], spaces: Mapping[str, Space], cache: Cache
+    ) -> Results:
+        """Score the test's spaces, or take their scores from the cache."""
+        entry, chosen = (
+            self.entry,
+            {name: spaces[name] for name in self.entry.spaces if name in spaces},
+        )
+        inputs = [[name, _content(space)] for name, space in chosen.items()]
+        if not chosen:
+            raise ConnoteError("None of its spaces is present. Provide one, or remove the test.")
+        if isinstance(entry, JudgmentTest):
+            scoring = Scoring(
+                self.items, entry.compose, entry.voxels, entry.permutations, entry.seed
+            )
+            running = replace(scoring, threads=cache.threads, progress=cache.progress)
             return Results().extend(
-                score_similarity(chosen, part, items=self.items, compose=self.entry.compose)
+                self._cached([inputs, part, scoring], partial(score, chosen, part, running), cache)
                 for part in self.parts
             )
-
-
-def prepare_test(study: Study, name: str, entry: Test) -> PreparedTest:
-    """Read a test's files, so that a fault in them shows before hours of training."""
-    if named(entry.on):
-        on = entry.on
-    else:
-        try:
-            on = (
-                str(study.base_of(entry.on).resolve() / entry.on)
-                if entry.on[:1] != "~"
-                else entry.on
-            )
-        except ConnoteError as error:
-            if any(mark in entry.on for mark in "/\\."):
-                raise
-            choices = suggest(entry.on, ["leuven", *DATASETS])
+        if entry.judge is not None and entry.judge not in spaces:
             raise ConnoteError(
-                f"{entry.on!r} is neither a file nor a data set. {choices}"
-            ) from error
+                f"The judge, {entry.judge}, is not present. Provide it, or name another."
+            )
+        judge = None if entry.judge is None else spaces[entry.judge]
+        corpus = None if entry.corpus is None else corpora[entry.corpus]
+        helpers = [judge and _content(judge), corpus and corpus.text_hash()]
+        measure = partial(score_interpretability, self.name, chosen, judge, corpus, entry.seed)
+        measured = self._cached([inputs, self.name, helpers, entry.seed], measure, cache)
+        with _noting(self.notes):
+            shown = examples(self.name, chosen, entry.explain, entry.seed)
+        return Results().extend([self.votes, measured, shown])
+
+    def _cached(self, inputs: list[Any], work: Callable[[], Results], cache: Cache) -> Results:
+        def store(path: Path, _: Meter) -> None:
+            notes: list[str] = []
+            with _noting(notes):
+                content = {"rows": work().rows, "notes": notes}
+            with Draft(path, "scores", force=True) as draft:
+                (draft.data / "scores.json").write_text(json.dumps(content, default=_plain))
+                draft.commit({})
+
+        identity = {"scores": REVISION, "inputs": json.dumps(inputs, default=_plain)}
+        stored = cache.get("", Job("scores", identity, store)).data / "scores.json"
+        content, results = json.loads(stored.read_text()), Results()
+        results.rows.update(content["rows"])
+        self.notes += content["notes"]
+        return results
+
+
+def _locate(study: Study, on: str) -> str:
+    if named(on):
+        return on
+    try:
+        return str(study.base_of(on).resolve() / Path(on).expanduser())
+    except ConnoteError as error:
+        if any(mark in on for mark in "/\\."):
+            raise
+        raise unknown_name(on) from error
+
+
+def prepare_test(study: Study, name: str, entry: Entry) -> PreparedTest:
+    """Read a test's files, so that a fault in them shows before hours of training."""
+    assert isinstance(entry, JudgmentTest | InterpretabilityTest)
     test = PreparedTest(name, entry)
     with _noting(test.notes):
-        parts = load_judgments(on, entry.coding())
-        for part in parts:
-            member = f":{part.name.partition(':')[2]}" if len(parts) > 1 else ""
-            test.parts.append(replace(part, name=name + member))
-        items = study.find(entry.items)[0] if isinstance(entry.items, str) else entry.items
-        test.items = read_items(items) if items else {}
-        check_items(test.items, test.parts)
+        if isinstance(entry, JudgmentTest):
+            parts = [
+                p for on in entry.on for p in load_judgments(_locate(study, on), entry.coding())
+            ]
+            members = [part.name.rpartition(":")[2] for part in parts]
+            for part, member in zip(parts, distinct_names(members, members), strict=True):
+                test.parts.append(replace(part, name=f"{name}:{member}" if parts[1:] else name))
+            items = study.find(entry.items)[0] if isinstance(entry.items, str) else entry.items
+            test.items = read_items(items) if items else {}
+            check_items(test.items, test.parts)
+        elif entry.sets and entry.answers:
+            sets = read_sets(study.find(entry.sets)[0])
+            # `intruders` knows a study's space by the name of its folder.
+            spaces = {f: n for n, f in file_names(study.spaces).items() if n in entry.spaces}
+            spaces |= {name: name for name in entry.spaces}
+            for found in sets.values():
+                check_choice("space in the sets", found.space, spaces)
+            sets = {key: replace(found, space=spaces[found.space]) for key, found in sets.items()}
+            test.votes = score_votes(name, sets, read_answers(study.find(entry.answers)[0], sets))
     return test
+
+
+def issue_notes(tests: list[PreparedTest]) -> None:
+    """Warn once of everything that the tests have noted."""
+    for note in dict.fromkeys(note for test in tests for note in test.notes):
+        warn(note)

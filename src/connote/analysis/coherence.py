@@ -1,0 +1,64 @@
+"""How much a few words tend to occur together: NPMI coherence (Lau, Newman and Baldwin 2014)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from connote.corpus.store import Corpus
+
+PASSAGE = 50
+"""Words co-occur when they are in one passage: a document is cut into passages of this length."""
+
+_PIECE = 1 << 22
+
+
+def _passages_of_words(corpus: Corpus, ids: NDArray[np.int64]) -> tuple[sparse.csr_array, int]:
+    """Which passages each word is in, and how many passages there are."""
+    row_of = np.full(len(corpus.counts), -1, np.int32)
+    row_of[ids] = np.arange(len(ids))
+    before = np.append(0, np.cumsum(-(-np.diff(corpus.offsets) // PASSAGE)))
+    rows, passages = [], []
+    for start in range(0, corpus.size, _PIECE):
+        found = row_of[corpus.ids[start : start + _PIECE]]
+        places = start + np.flatnonzero(found >= 0)
+        documents = np.searchsorted(corpus.offsets, places, "right") - 1
+        rows.append(found[found >= 0])
+        within = (places - corpus.offsets[documents]) // PASSAGE
+        passages.append((before[documents] + within).astype(np.int32))
+    cells = np.concatenate(rows), np.concatenate(passages)
+    shape = len(ids), int(before[-1])
+    return sparse.csr_array((np.ones(len(cells[0]), bool), cells), shape=shape), shape[1]
+
+
+def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> NDArray[np.float64]:
+    """Each group's mean NPMI over its pairs of words; NaN if the corpus has fewer than two of them.
+
+    NPMI is log p(a, b) / p(a) p(b) over −log p(a, b). A pair that never co-occurs counts as 0.
+    """
+    index = {word: i for i, word in enumerate(corpus.words)}
+    rows: dict[int, int] = {}
+    members = []
+    for group in groups:
+        ids = (corpus.spelling.find(word, index) for word in group)
+        members.append(sorted({rows.setdefault(i, len(rows)) for i in ids if i is not None}))
+    occurs, total = _passages_of_words(corpus, np.array(list(rows), np.int64))
+    scores = np.full(len(groups), np.nan)
+    for i, group_rows in enumerate(members):
+        if len(group_rows) > 1:
+            joint = _co_occurrences(occurs, group_rows) / total
+            a, b = np.triu_indices(len(joint), 1)
+            both, chance = joint[a, b], joint[a, a] * joint[b, b]
+            with np.errstate(divide="ignore", invalid="ignore"):
+                npmi = np.log(both / chance) / -np.log(both)
+            scores[i] = np.where((both > 0) & (both < 1), npmi, both).mean()
+    return scores
+
+
+def _co_occurrences(occurs: sparse.csr_array, rows: list[int]) -> NDArray[np.float64]:
+    lists = [occurs.indices[occurs.indptr[row] : occurs.indptr[row + 1]] for row in rows]
+    _, columns = np.unique(np.concatenate(lists), return_inverse=True)
+    present = np.zeros((len(rows), columns.max() + 1))
+    present[np.repeat(np.arange(len(rows)), [len(found) for found in lists]), columns] = 1
+    return present @ present.T

@@ -1,0 +1,131 @@
+"""Recoding a space in sparse, non-negative dimensions."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from connote.api.opening import SpaceLike, as_space
+from connote.ground.errors import ConnoteError, check_whole, counted, listing, warn
+from connote.ground.folders import Draft
+from connote.ground.memory import check_memory
+from connote.ground.progress import Meter, log
+from connote.ground.reading import PathLike
+from connote.ground.threads import thread_count
+from connote.ground.workers import Matrix, workers
+from connote.learn.nnse_solver import REVISION, Fit, fit, memory_needed
+from connote.learn.settings import SparseCoding, sparse_coding
+from connote.learn.sparse_coding import Coded, encode
+from connote.space.model import Space
+from connote.space.store import SpaceWriter
+
+
+def nnse(
+    space: SpaceLike,
+    output: PathLike | None = None,
+    *,
+    dims: int = SparseCoding.dims,
+    alpha: float | None = None,
+    active: float | None = None,
+    top: int | None = None,
+    center: bool = SparseCoding.center,
+    passes: int = SparseCoding.passes,
+    tolerance: float = SparseCoding.tolerance,
+    seeds: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    force: bool = False,
+    progress: bool = True,
+) -> Space:
+    """Non-negative sparse embedding (Murphy et al.) of any space, whose rows get unit length.
+
+    Args:
+        space: What to recode. Of one that `svd` made, the `nnse_input` stored with it.
+        output: The folder to write. Without one, the space lasts until Python exits.
+        dims: Dimensions of the sparse space.
+        alpha: The penalty on the weights; by default 0.05, falling to 0.03 at 2,000 input columns.
+        active: Instead, find the alpha that gives words this many dimensions on average.
+        top: Keep only this many of the space's first words.
+        center: Subtract the mean word first.
+        passes: The most passes over the words.
+        tolerance: Stop when a pass lowers the objective by less than this share.
+        seeds: Runs; by default as many as the space has. Run i recodes its run i, or its only one.
+        seed: Run i uses `seed + i`.
+        threads: By default, every core that this process may use. Results do not depend on it.
+        force: Replace a space that is at `output`.
+        progress: Show progress on stderr.
+    """
+    draft, source, seed = (
+        Draft(output, "space", force=force),
+        as_space(space),
+        check_whole("seed", seed, 0),
+    )
+    count = len(source.runs) if seeds is None else check_whole("seeds", seeds)
+    if count > len(source.runs) > 1:
+        raise ConnoteError(
+            f"{source.name} has only {len(source.runs)} runs to recode. Lower --seeds."
+        )
+    size = len(source) if top is None else min(len(source), check_whole("top", top))
+    width = source.arrays.get("nnse_input", source.vectors).shape[1]
+    settings = sparse_coding(dims, alpha, active, passes, tolerance, center, width)
+    needed = memory_needed(size, width, dims) + 4.0 * size * width
+    check_memory(
+        needed, f"NNSE of {counted(size, 'word')} in {dims:,} dimensions", "Lower --top or --dims."
+    )
+    with draft, workers(thread_count(threads)) as pool:
+        writer = SpaceWriter(draft)
+        for index in range(count):
+            rows, mean = _unit_input(source.runs[index % len(source.runs)], size, center)
+            with Meter("NNSE", show=progress) as meter:
+                found = fit(rows, settings, np.random.default_rng(seed + index), pool, meter)
+                coded = encode(rows, found.dictionary.atoms, found.alpha, pool)
+            coded.codes.sort_indices()
+            _report(source, found, coded, meter)
+            arrays = {"dictionary": found.dictionary.atoms, "mean": mean}
+            arrays |= {"alpha": np.array([found.alpha]), "objective": np.array(found.history)}
+            writer.add_run(index, seed + index, coded.codes, arrays)
+        parameters = asdict(settings) | ({} if active is None else {"alpha": None})
+        inputs = [{"name": source.name, "content": source.folder and source.folder.content()}]
+        origin = {"method": "nnse", "revision": REVISION, "parameters": parameters, "seed": seed}
+        origin |= {"repeatable": True, "device": "cpu", "inputs": inputs}
+        counts = None if source.counts is None else source.counts[:size]
+        return writer.finish(source.words[:size], counts, source.spelling, origin)
+
+
+def _unit_input(run: Space, size: int, center: bool) -> tuple[Matrix, Matrix]:
+    """Unit rows, less their mean and made unit again; and that mean. A row of zeros stays so."""
+
+    def normalise() -> Matrix:
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
+        np.divide(rows, lengths, out=rows, where=lengths > 0, casting="same_kind")
+        return lengths > 0
+
+    stored = run.arrays.get("nnse_input")
+    rows = np.array(
+        run.take(slice(size)) if stored is None else stored[:size], np.float32, order="C"
+    )
+    filled, mean = normalise(), np.zeros(rows.shape[1], np.float32)
+    if center and filled.any():
+        mean = (rows.sum(axis=0, dtype=np.float64) / filled.sum()).astype(np.float32)
+        np.subtract(rows, mean, out=rows, where=filled)
+    if not np.abs([rows.min(), rows.max()]).max() > 1e-6:
+        raise ConnoteError(
+            f"{run.name}: all words point the same way, so there is nothing to code."
+        )
+    normalise()
+    return rows, mean
+
+
+def _report(source: Space, found: Fit, coded: Coded, meter: Meter) -> None:
+    active = np.diff(coded.codes.indptr)
+    log.info(
+        "NNSE: %s in %s; objective %.4f at alpha %.3g; %.1f active dimensions per word",
+        *(counted(len(found.history), "pass", "passes"), meter.summary()),
+        *(coded.losses.mean(), found.alpha, active.mean()),
+    )
+    for fault in found.faults + [coded.shortfall()] * bool(coded.unsettled):
+        warn(f"{source.name}: {fault}")
+    if len(empty := np.flatnonzero(active == 0)):
+        warn(
+            f"{source.name}: no dimension for {counted(len(empty), 'word')} "
+            f"({listing((source.words[i] for i in empty), 5)}). A lower --alpha leaves fewer."
+        )

@@ -1,0 +1,65 @@
+"""Every function takes a corpus or a space, or the path of one."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from connote.corpus.store import Corpus
+from connote.ground.errors import check_whole
+from connote.ground.reading import PathLike, existing
+from connote.space.model import Space
+from connote.space.store import open_space
+from connote.space.word2vec_reader import read_word2vec
+
+CorpusLike = Corpus | PathLike
+SpaceLike = Space | PathLike
+Spaces = SpaceLike | Iterable[SpaceLike] | Mapping[str, SpaceLike]
+
+
+def as_corpus(corpus: CorpusLike) -> Corpus:
+    """The corpus itself, or the one at a path."""
+    return corpus if isinstance(corpus, Corpus) else Corpus.open(corpus)
+
+
+def load(path: PathLike, *, encoding: str | None = None, escape: bool = False) -> Space:
+    """Open a space folder, or read a word2vec or GloVe file, which may be compressed.
+
+    Args:
+        path: The folder or file.
+        encoding: Of a file's words; by default UTF-8.
+        escape: Keep bytes that do not decode as `\\xNN`, so that all words stay distinct.
+    """
+    found = existing(path)
+    if found.is_dir():
+        return open_space(found)
+    return read_word2vec(found, encoding=encoding, escape=escape)
+
+
+def as_space(space: SpaceLike) -> Space:
+    """The space itself, or the one at a path."""
+    return space if isinstance(space, Space) else load(space)
+
+
+def one_run(space: Space, run: int | None) -> Space:
+    """The numbered run, or the whole space."""
+    return space if run is None else space.runs[check_whole("run", run, 0, len(space.runs) - 1)]
+
+
+def distinct_names(names: Sequence[str], longer: Sequence[object]) -> list[str]:
+    """Names made distinct: by their longer forms where that is enough, else by numbers."""
+    times = Counter(names)
+    names = [
+        name if times[name] == 1 else str(alt) for name, alt in zip(names, longer, strict=True)
+    ]
+    times = Counter(names)
+    return [name if times[name] == 1 else f"{name} {i}" for i, name in enumerate(names, 1)]
+
+
+def named_spaces(spaces: Spaces) -> dict[str, Space]:
+    """Spaces under distinct names."""
+    if isinstance(spaces, Mapping):
+        return {str(name): as_space(space) for name, space in spaces.items()}
+    given = [spaces] if isinstance(spaces, Space | str | os.PathLike) else list(spaces)
+    opened = [as_space(space) for space in given]
+    paths = [entry.name if isinstance(entry, Space) else entry for entry in given]
+    return dict(zip(distinct_names([space.name for space in opened], paths), opened, strict=True))

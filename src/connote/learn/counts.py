@@ -1,0 +1,187 @@
+"""Co-occurrence counts, streamed, and their positive pointwise mutual information.
+
+Each piece of the corpus is tallied and put on disk. The pieces are then added a band of words at a
+time, and the cut-off applied, so memory holds one piece and the final matrix.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
+
+from connote.corpus.store import Corpus
+from connote.ground.progress import Meter
+
+_PIECE = 1 << 22
+_BAND = 1 << 23
+
+Integers = NDArray[np.int32]
+Events = Iterator[tuple[NDArray[Any], NDArray[Any]]]
+"""Arrays of word ids, and of the features that they occur with."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Words by features, after the cut-off. The totals are from before it."""
+
+    matrix: sparse.csr_array
+    word_totals: NDArray[np.float64]
+    feature_totals: NDArray[np.float64]
+
+
+@njit(nogil=True, cache=True)
+def _tally(
+    rows: Integers, columns: Integers, times: Any, height: int, totals: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], Integers, NDArray[np.int64]]:
+    """Sum repeated cells into compressed rows. `totals` is scratch: a zero for each column."""
+    starts = np.zeros(height + 2, np.int64)
+    for row in rows:
+        starts[row + 2] += 1
+    starts = np.cumsum(starts)
+    found, amounts = np.empty(len(rows), np.int32), np.ones(len(rows), np.int64)
+    for i, row in enumerate(rows):
+        found[starts[row + 1]] = columns[i]
+        if times is not None:
+            amounts[starts[row + 1]] = times[i]
+        starts[row + 1] += 1
+    bounds, size = np.zeros(height + 1, np.int64), 0
+    for row in range(height):
+        for i in range(starts[row], starts[row + 1]):
+            column = found[i]
+            found[size] = column
+            size += totals[column] == 0
+            totals[column] += amounts[i]
+        for i in range(bounds[row], size):
+            amounts[i], totals[found[i]] = totals[found[i]], 0
+        bounds[row + 1] = size
+    return bounds, found[:size], amounts[:size]
+
+
+def _documents_of(corpus: Corpus, start: int, stop: int) -> Integers:
+    """The document of each place from `start` to `stop`."""
+    first, last = np.searchsorted(corpus.offsets, [start, stop - 1], "right") - 1
+    lengths: Any = np.diff(np.clip(corpus.offsets[first : last + 2], start, stop))
+    return np.repeat(np.arange(first, last + 1, dtype=np.int32), lengths)
+
+
+def _features(
+    corpus: Corpus, kind: str, window: int, lexemes: int
+) -> tuple[int, Callable[[int, int], Events]]:
+    """How many features a kind of count has, and the events that start in a stretch of text."""
+    ids = corpus.ids
+
+    def documents(start: int, stop: int) -> Events:
+        yield ids[start:stop], _documents_of(corpus, start, stop)
+
+    def both_ways(first: Any, second: Any, label: Any, labels: int) -> Events:
+        """Each word has the other as a feature, told apart by the label and the direction."""
+        for way, (words, others) in enumerate(((first, second), (second, first))):
+            known = others < lexemes
+            yield words[known], ((others.astype(np.int64) * labels + label) * 2 + way)[known]
+
+    def neighbours(start: int, stop: int) -> Events:
+        end = min(stop + window, len(ids))
+        words, owners = ids[start:end], _documents_of(corpus, start, end)
+        for gap in range(1, min(window, end - start - 1) + 1):
+            left = np.flatnonzero((owners[:-gap] == owners[gap:])[: stop - start])
+            yield from both_ways(words[left], words[left + gap], 0, 1)
+
+    def dependencies(start: int, stop: int) -> Events:
+        heads, relations = corpus.parse_part("heads"), corpus.parse_part("relations")
+        places = start + np.flatnonzero(heads[start:stop])
+        labels = len(corpus.relation_names)
+        yield from both_ways(ids[places], ids[places + heads[places]], relations[places], labels)
+
+    return {
+        "documents": (len(corpus), documents),
+        "window": (2 * lexemes, neighbours),
+        "dependencies": (2 * lexemes * len(corpus.relation_names), dependencies),
+    }[kind]
+
+
+def count(
+    corpus: Corpus,
+    words: NDArray[np.int64],
+    kind: str,
+    *,
+    window: int,
+    min_count: int,
+    cutoff: int,
+    scratch: Path,
+    meter: Meter,
+) -> Counts:
+    """Count how often each of `words` (ids) occurs with each feature, keeping counts ≥ `cutoff`.
+
+    A feature is a document; a word to the left or to the right; or a word with a relation and its
+    direction. Words rarer than `min_count` are no features, but keep their places in the text.
+    """
+    row_of = np.full(len(corpus.counts), -1, np.int32)
+    row_of[words] = np.arange(len(words))
+    width, events = _features(corpus, kind, window, int((corpus.counts >= min_count).sum()))
+    totals, pieces = np.zeros(width, np.int64), []
+    step = max(_PIECE // (window if kind == "window" else 1), 1)
+    with (scratch / f"{kind}.cells").open("wb+") as spill:
+        for start in range(0, corpus.size, step):
+            stop = min(start + step, corpus.size)
+            rows, columns = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+            for found, features in events(start, stop):
+                wanted = row_of[found] >= 0
+                rows.append(row_of[found[wanted]])
+                columns.append(features[wanted].astype(np.int32))
+            joined = np.concatenate(rows), np.concatenate(columns)
+            bounds, cells, times = _tally(*joined, None, len(words), totals)
+            pieces.append(bounds + spill.tell() // 8)
+            spill.write(np.stack([cells, times.astype(np.int32)], axis=1).data)
+            meter.advance(stop - start)
+        counts = _add_pieces(spill, np.array(pieces), totals, cutoff)
+    (scratch / f"{kind}.cells").unlink()
+    return counts
+
+
+def _add_pieces(spill: Any, pieces: NDArray[np.int64], totals: Any, cutoff: int) -> Counts:
+    """`pieces[p, row]` is where a row of piece p starts in the file, counted in cells."""
+    height, width = pieces.shape[1] - 1, len(totals)
+    before = (pieces - pieces[:, :1]).sum(axis=0)
+    word_totals, feature_totals, bands = np.zeros(height), np.zeros(width), []
+    low = 0
+    while low < height:
+        high = max(low + 1, int(np.searchsorted(before, before[low] + _BAND, "right")) - 1)
+        stored = []
+        for start, stop in pieces[:, [low, high]]:
+            spill.seek(8 * start)
+            stored.append(spill.read(8 * (stop - start)))
+        columns, times = np.frombuffer(b"".join(stored), np.int32).reshape(-1, 2).T.copy()
+        rows = np.tile(np.arange(high - low, dtype=np.int32), len(pieces))
+        rows = np.repeat(rows, np.diff(pieces[:, low : high + 1]).ravel())
+        bounds, cells, sums = _tally(rows, columns, times, high - low, totals)
+        band = sparse.csr_array((sums, cells, bounds.astype(np.int32)), shape=(high - low, width))
+        word_totals[low:high] = band.sum(axis=1)
+        feature_totals += np.bincount(cells, sums, width)
+        band.data[band.data < cutoff] = 0
+        band.eliminate_zeros()
+        bands.append(band.astype(np.float32))
+        low = high
+    return Counts(sparse.csr_array(sparse.vstack(bands, "csr")), word_totals, feature_totals)
+
+
+def ppmi(counts: Counts) -> sparse.csr_array:
+    """max(0, log p(w, f) / p(w) p(f)), without the features for which it is always zero."""
+    matrix = counts.matrix.copy()
+    with np.errstate(divide="ignore"):
+        words = np.log(counts.word_totals / max(counts.word_totals.sum(), 1)).astype(np.float32)
+        features = np.log(counts.feature_totals).astype(np.float32)
+    matrix.data = np.log(matrix.data) - features[matrix.indices]
+    matrix.data = np.maximum(matrix.data - np.repeat(words, np.diff(matrix.indptr)), 0)
+    matrix.eliminate_zeros()
+    used = np.zeros(matrix.shape[1], bool)
+    used[matrix.indices] = True
+    columns = (np.cumsum(used, dtype=np.int32) - 1)[matrix.indices]
+    shape = matrix.shape[0], int(used.sum())
+    result = sparse.csr_array((matrix.data, columns, matrix.indptr), shape=shape)
+    result.sort_indices()
+    return result
