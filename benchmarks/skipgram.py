@@ -1,13 +1,14 @@
 """Skip-gram against gensim's `corpus_file` mode: the same tokens, settings and cores.
 
 gensim is timed on `train` alone, after it has counted its vocabulary. connote is timed on its whole
-call, storing included, both before and after gensim, so that a drifting machine favours neither.
+call, storing included, once after each of gensim's epochs, so a drifting machine favours neither.
 """
 
 import argparse
 import tempfile
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,21 +22,16 @@ import connote
 TESTS = ["wordsim353", "simlex999", "men"]
 
 
-def gensim_runs(
-    text: Path, seeds: range, workers: int, threads: int, epochs: int
-) -> tuple[float, list[connote.Space]]:
-    """The seconds to train a model for each seed on `threads` cores in all, and the models."""
-    settings = {"sg": 1, "vector_size": 100, "window": 9, "negative": 5, "epochs": epochs}
-    models = [Word2Vec(workers=workers, seed=seed, **settings) for seed in seeds]
-    for model in models:
-        model.build_vocab(corpus_file=str(text))
+def gensim_epoch(models: list[Word2Vec], text: Path, epoch: int, epochs: int) -> None:
+    """One epoch of each model at once, at its place in the schedule of learning rates."""
+    first, last = np.linspace(0.025, 1e-4, epochs + 1)[epoch : epoch + 2]
 
-    def train(model: Word2Vec) -> None:  # its inner loop releases the GIL for a whole epoch
-        model.train(corpus_file=str(text), total_words=model.corpus_total_words, epochs=epochs)
+    def train(model: Word2Vec) -> None:  # its inner loop releases the GIL for the whole epoch
+        words, rates = model.corpus_total_words, {"start_alpha": first, "end_alpha": last}
+        model.train(corpus_file=str(text), total_words=words, epochs=1, **rates)
 
-    with threadpool_limits(1), ThreadPoolExecutor(threads // workers) as pool:
-        seconds, _ = timed(lambda: list(pool.map(train, models)))
-    return seconds, [connote.Space(model.wv.index_to_key, model.wv.vectors) for model in models]
+    with threadpool_limits(1), ThreadPoolExecutor(len(models)) as pool:
+        list(pool.map(train, models))
 
 
 def scores(spaces: list[connote.Space]) -> pd.Series:
@@ -44,12 +40,42 @@ def scores(spaces: list[connote.Space]) -> pd.Series:
     return table.groupby("test", sort=False)["value"].mean()
 
 
+def compare(
+    corpus: connote.Corpus,
+    text: Path,
+    seeds: int | None,
+    threads: int,
+    epochs: int,
+    targets: Targets,
+) -> None:
+    """A run on each thread, or with no `seeds`, one model on them all."""
+    runs, settings = seeds or 1, {"sg": 1, "vector_size": 100, "window": 9, "negative": 5}
+    models = [Word2Vec(workers=threads // runs, seed=seed, **settings) for seed in range(runs)]
+    for model in models:
+        model.build_vocab(corpus_file=str(text))
+    train = partial(
+        connote.train, corpus, seeds=seeds, epochs=epochs, threads=threads, progress=False
+    )
+    theirs, rounds = 0.0, []
+    for epoch in range(epochs):
+        theirs += timed(partial(gensim_epoch, models, text, epoch, epochs))[0]
+        rounds.append(timed(partial(train, seed=epoch * runs)))
+    ours, work = np.mean([seconds for seconds, _ in rounds]), corpus.size * epochs * runs / 1e6
+    name = f"{runs} seeds" if seeds else "one model"
+    print(f"\n{name}: connote {work / ours:.2f}, gensim {work / theirs:.3f} M words/s")
+    rivals = [connote.Space(model.wv.index_to_key, model.wv.vectors) for model in models]
+    table = pd.DataFrame({"connote": scores([s for _, s in rounds]), "gensim": scores(rivals)})
+    print(table.round(3))
+    targets.check("times gensim's throughput", theirs / ours, least=25 if seeds else 20)
+    for test, row in table.iterrows():
+        targets.check(f"{test} less gensim's", row["connote"] - row["gensim"], least=-0.02)
+
+
 def main() -> None:
     """Measure several seeds, one thread each, and then one model on all threads."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", default="10M", help="a random part of the sample")
     parser.add_argument("--epochs", type=int, default=5)
-    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
     warnings.simplefilter("ignore", connote.ConnoteWarning)
@@ -57,34 +83,13 @@ def main() -> None:
     corpus = connote.context(
         connote.build_corpus(sample_files(), progress=False), size=options.words
     )
-    settings = {"epochs": options.epochs, "threads": options.threads, "progress": False}
-    connote.train(connote.context(corpus, size="20k"), **settings)  # compiles
+    connote.train(connote.context(corpus, size="20k"), progress=False)  # compiles
     targets = Targets()
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "tokens.txt")
         text.write_text("".join(" ".join(words) + "\n" for words in corpus), "utf-8")
-        for name, seeds, least in (("several seeds", options.seeds, 25), ("one model", None, 20)):
-            runs = seeds or 1
-
-            def ours(first: int, seeds: int | None = seeds) -> tuple[float, connote.Space]:
-                return timed(lambda: connote.train(corpus, seeds=seeds, seed=first, **settings))
-
-            rounds = [ours(0), ours(runs)]
-            workers = 1 if seeds else options.threads
-            theirs, models = gensim_runs(
-                text, range(runs), workers, options.threads, options.epochs
-            )
-            rounds += [ours(2 * runs), ours(3 * runs)]
-            seconds = np.mean([seconds for seconds, _ in rounds])
-            work = corpus.size * options.epochs * runs / 1e6
-            print(f"\n{name}: connote {work / seconds:.2f}, gensim {work / theirs:.3f} M words/s")
-            table = pd.DataFrame(
-                {"connote": scores([s for _, s in rounds]), "gensim": scores(models)}
-            )
-            print(table.round(3))
-            targets.check("times gensim's throughput", theirs / seconds, least=least)
-            for test, row in table.iterrows():
-                targets.check(f"{test} less gensim's", row["connote"] - row["gensim"], least=-0.02)
+        for seeds in (options.threads, None):
+            compare(corpus, text, seeds, options.threads, options.epochs, targets)
     targets.finish()
 
 

@@ -69,3 +69,23 @@ def test_help_and_import_load_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "connote.cli" in loaded
     assert not re.findall(r"\b(numpy|pandas|numba|matplotlib|pyarrow)\b", loaded)
+
+
+def test_from_text_to_readable_dimensions(command, topics, trained, tmp_path):
+    command("svd", topics.path, "-o", "s.space", "--counts", "documents,window", "--dims", 8)
+    command("nnse", "s.space", "-o", "n.space", "--dims", 12)
+    assert "otter" in command("explain", "n.space", "otter", "--words", 20).stdout
+    assert len(json.loads(command("dimensions", "n.space", "--json").stdout)) == 12
+    assert (
+        "automatic_intrusion"
+        in command("interpretability", "n.space", "--judge", trained.path).stdout
+    )
+    command("intruders", "n.space", "-o", "sets.csv")
+    sets = pd.read_csv(tmp_path / "sets.csv")
+    sets.assign(answer=sets["intruder"]).to_csv(tmp_path / "answers.csv")
+    assert (
+        json.loads(command("score-intrusion", "sets.csv", "answers.csv", "--json").stdout)[0][
+            "value"
+        ]
+        == 1
+    )

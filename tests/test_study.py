@@ -8,6 +8,7 @@ import pytest
 import connote
 from connote import ConnoteError
 from connote.learn.skipgram import Trainer
+from connote.study import space_jobs, testing
 
 STUDY = """
 version = 1
@@ -185,3 +186,48 @@ def test_the_double_dissociation_on_real_text(data, tmp_path, request):
     r = scores.query("metric == 'pearson'").set_index(["test", "space"])["value"]
     assert r["mammals", "nature"] > r["mammals", "transportation"] + 0.1
     assert r["vehicles", "transportation"] > r["vehicles", "nature"] + 0.1
+
+
+SPARSE_STUDY = """
+version = 1
+[corpora]
+all = { files = "topics.jsonl" }
+[spaces]
+svd = { method = "svd", corpus = "all", dims = [4, 6, 8] }
+nnse = { method = "nnse", from = "svd[dims=4]", dims = [8, 12, 16] }
+lda = { method = "lda", corpus = "all", dims = 6 }
+judge = { corpus = "all", dims = 10, subsample = 0 }
+absent = { file = "glove.txt", optional = true }
+[tests]
+models = { on = ["ratings.csv", "groups.csv"], spaces = ["lda", "absent", "judge"] }
+sweep = { on = ["ratings.csv", "groups.csv"], spaces = ["svd", "nnse"] }
+read = { on = "interpretability", spaces = ["svd", "nnse"], judge = "judge", explain = "otter" }
+"""
+
+
+@pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
+def test_a_study_of_sparse_spaces(study, topics, monkeypatch):
+    study.write_text(SPARSE_STUDY)
+    study.with_name("groups.csv").write_text("word,category\notter,a\nseal,a\ncar,b\nbus,b\n")
+    out = study.parent / "out"
+    result = connote.run(study, out)
+    expected = connote.nnse(connote.svd(topics, dims=4), dims=12)
+    assert (
+        connote.load(out / "spaces" / "nnse-dims-12.space").vectors != expected.vectors
+    ).nnz == 0
+    scores = result.tables["evaluation"].set_index(["test", "space", "metric"])["value"]
+    assert scores["sweep:groups", "nnse[dims=12]", "purity"] == 1
+    assert len(list((out / "figures").glob("*.svg"))) == 3
+    page = result.report.read_text("utf-8")
+    assert "absent is left out" in page
+    assert ", ".join(connote.explain(expected, "otter")["words"][0]) in page
+
+    sets = connote.intruders(out / "spaces" / "nnse-dims-12.space", study.with_name("sets.csv"))
+    sets[["set"]].assign(answer=sets["intruder"]).to_csv(study.with_name("answers.csv"))
+    for module, name in ((space_jobs, "nnse"), (space_jobs, "store_svd"), (testing, "score")):
+        monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("this was cached"))
+    people = {"tests.read.sets": "sets.csv", "tests.read.answers": "answers.csv"}
+    again = connote.run(study, out, overrides=people).tables["evaluation"]
+    assert again.query("metric == 'intrusion'")[["space", "value"]].to_numpy().tolist() == [
+        ["nnse[dims=12]", 1]
+    ]

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError
+from connote.ground.memory import check_memory
 from connote.ground.progress import Meter
 
 _PIECE = 1 << 22
@@ -123,6 +125,9 @@ def count(
     row_of = np.full(len(corpus.counts), -1, np.int32)
     row_of[words] = np.arange(len(words))
     width, events = _features(corpus, kind, window, int((corpus.counts >= min_count).sum()))
+    if width >= 2**31:
+        raise ConnoteError(f"{corpus.path} has {width:,} features, too many. Raise --min-count.")
+    check_memory(24 * width, f"Counting {width:,} features", "Raise --min-count.")
     totals, pieces = np.zeros(width, np.int64), []
     step = max(_PIECE // (window if kind == "window" else 1), 1)
     with (scratch / f"{kind}.cells").open("wb+") as spill:

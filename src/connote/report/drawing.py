@@ -17,6 +17,7 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.h_pad": 0.1,
     "legend.frameon": False,
     "text.parse_math": False,
     "text.usetex": False,
