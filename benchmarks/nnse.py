@@ -62,6 +62,8 @@ def against_spams(corpus: connote.Corpus, home: Path, targets: Targets) -> None:
     coding, codes = timed(lambda: spams.lasso(rows.T, D=atoms, pos=True, **shared))
     goal = objective(rows, codes.T.toarray(), atoms.T)
     print(f"SPAMS on {rows.shape}: objective {goal:.5f} in {theirs:.1f} s; coding {coding:.1f} s")
+    twins = int((np.tril(atoms.T @ atoms, -1) > 0.9999).any(axis=1).sum())
+    print(f"its dictionary has {twins} twin atoms, between which a code is not unique")
     with ProcessPoolExecutor(1, get_context("spawn")) as alone:
         for passes in range(2, 12):
             ours, model, peak = alone.submit(fit_ours, home / "rows.npy", passes).result()
@@ -76,15 +78,15 @@ def against_spams(corpus: connote.Corpus, home: Path, targets: Targets) -> None:
     )
     targets.check("GB of memory", peak, most=2)
 
-    model.components_ = atoms.T
+    atoms = model.components_
     seconds, mine = timed(lambda: model.transform(rows))
-    print(f"coding with SPAMS's dictionary: {seconds:.1f} s, {coding / seconds:.1f} times as fast")
-    pull = (rows - mine @ atoms.T) @ atoms - ALPHA
+    coding, codes = timed(lambda: spams.lasso(rows.T, D=atoms.T, pos=True, **shared))
+    print(f"coding with one dictionary: connote {seconds:.1f} s, SPAMS {coding:.1f} s")
+    pull = (rows - mine @ atoms) @ atoms.T - ALPHA
     fault = max(pull.max(), np.abs(pull[mine > 0]).max())
     targets.check("largest breach of the optimality conditions", fault, most=1e-4)
-    targets.check(
-        "largest difference from spams.lasso", np.abs(mine - codes.T.toarray()).max(), most=1e-3
-    )
+    difference = np.abs(mine - codes.T.toarray()).max()
+    targets.check("largest difference from spams.lasso", difference, most=1e-3)
 
 
 def against_arpack(corpus: connote.Corpus, home: Path, targets: Targets) -> None:

@@ -55,6 +55,9 @@ def test_a_context_outlives_its_source_and_keeps_source_ids(topics_file, tmp_pat
         ({"where": "topik=nature"}, "Did you mean 'topic'"),
         ({"where": "nature"}, "FIELD=VALUE"),
         ({"where": "topic>3"}, "compares numbers"),
+        ({"where": "year>2000 and topic=nature"}, "its own --where"),
+        ({"where": "year>=2,000"}, "plain number"),
+        ({"where": "year>=2000-01"}, "compares ISO dates"),
         ({"where": ["topic=nature", "year=1991"]}, "no document meets"),
         ({"size": "1B"}, "Ask for no more"),
         ({"size": 3}, "every document is longer"),
@@ -108,3 +111,17 @@ def test_bad_mixtures(topics):
         connote.mix([topics, topics], take=[2, 1])
     with pytest.raises(ConnoteError, match="different rules"):
         connote.mix([topics, connote.build_corpus(["A b"], lowercase=False)])
+
+
+def test_dates_and_long_ids():
+    big = 10**18
+    fields = [
+        {"day": "2004-12-31T23:00", "id": big + 1},
+        {"day": "2005-01-31T09:30", "id": big + 2},
+        {},
+    ]
+    corpus = connote.build_corpus(
+        {"text": text, **f} for text, f in zip("abc", fields, strict=True)
+    )
+    assert list(connote.context(corpus, where=["day>=2005-01", "day<=2005-01-31"])) == [["b"]]
+    assert list(connote.context(corpus, where={"id": big + 1})) == [["a"]]

@@ -125,3 +125,11 @@ def test_a_misspelt_path_is_never_taken_for_text(tmp_path):
     (tmp_path / "animals.txt").write_text("otter")
     with pytest.raises(ConnoteError, match=r"Did you mean 'animals\.txt'"):
         connote.build_corpus([str(tmp_path / "animal.txt")])
+
+
+def test_input_that_was_probably_not_meant_is_noted(tmp_path):
+    (tmp_path / "a.tsv").write_text('id\ttext\n1\t"an opening\n2\ta closing"\n')
+    with pytest.warns(ConnoteWarning, match="swallowed rows"):
+        connote.build_corpus(tmp_path / "a.tsv")
+    with pytest.warns(ConnoteWarning, match="list of sentences"):
+        connote.build_corpus([{"text": ["One sentence.", "And another."]}])

@@ -67,7 +67,8 @@ def test_conllu_keeps_every_edge_between_words(tmp_path, monkeypatch, untidy):
 def test_contexts_and_mixtures_keep_the_parse(parsed):
     eels = connote.context(parsed, where="title=eels")
     assert edges(eels) == [("eels", "nsubj", "eat")]
-    mixed = connote.mix([eels, parsed])
+    with pytest.warns(connote.ConnoteWarning, match="repeats 1 document"):
+        mixed = connote.mix([eels, parsed])
     assert edges(mixed) == edges(eels) + edges(parsed)
     assert mixed.parse_part("sentences").tolist() == [0, 2, 6, 8, 10]
 

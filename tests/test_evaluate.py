@@ -126,3 +126,24 @@ def test_a_missing_phrase_can_be_the_mean_of_its_words():
         matrix = connote.similarity(SPACE, ["sea lion", "eel"], compose=True)
     mean = sum(v / np.linalg.norm(v) for v in VECTORS[4:])
     assert matrix.iloc[0, 1] == pytest.approx(1 - cdist([mean], VECTORS[1:2], "cosine")[0, 0], 1e-5)
+
+
+def test_data_frames_serve_as_files(tmp_path):
+    table = write_pairs(tmp_path / "p.csv", WORDS)
+    assert connote.evaluate(SPACE, table)["value"][0] == pytest.approx(by_hand(SPACE, table))
+    matrix = connote.similarity(SPACE, pd.DataFrame({"word": WORDS}))
+    assert connote.evaluate(SPACE, matrix)["value"].tolist() == pytest.approx([1, 1])
+
+
+def test_distances_taken_for_similarities_are_noticed():
+    distances = (1 - connote.similarity(SPACE, WORDS)) * np.tri(6)
+    with pytest.warns(ConnoteWarning, match="--distance"):
+        connote.evaluate(SPACE, distances)
+    assert connote.evaluate(SPACE, distances, distance=True)["value"][0] == pytest.approx(1)
+
+
+def test_an_input_is_never_the_output(tmp_path):
+    write_pairs(path := tmp_path / "p.csv", WORDS)
+    with pytest.raises(ConnoteError, match="among the inputs"):
+        connote.evaluate(SPACE, path, output=path, force=True)
+    assert path.read_text().startswith("word1")

@@ -26,12 +26,17 @@ FILES = {
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "titled": ("My ratings,,\n\n" + CLEAN.replace(",", " , ") + ",,\n").encode("utf-8-sig"),
     "indexed": (
-        ",a,b,pos,Mean rating,sd\n0,café,otter,N,1.5,9\n1,café,null,N,2,9\n2,null,otter,N,6,9"
+        ",w1,w2,pos,Mean rating,sd\n0,café,otter,N,1.5,9\n1,café,null,N,2,9\n2,null,otter,N,6,9"
     ).encode(),
     "wide": "a,b,s1,s2\ncafé,otter,1,2\ncafé,null,2,NA\nnull,otter,5,7".encode(),
     "long": (
         "subject,item1,item2,rating\n1,café,otter,1\n2,Otter,café,2\n1,café,null,2\n"
         "1,null,otter,4\n1,null,otter,6\n2,null,otter,7"
+    ).encode(),
+    "R table": "w1 w2 x\n1 café otter 1.5\n2 café null 2\n3 null otter 6".encode(),
+    "with categories": (
+        "id,category,left,right,slider,rt\n1,x,café,otter,1.5,9\n2,x,café,null,2,8\n"
+        "3,y,null,otter,6,7"
     ).encode(),
     "square": ",café,otter,null\ncafé,7,1.5,2\notter,1.5,7,6\nnull,2,6,7".encode(),
     "lower": ",café,otter,null\ncafé,,,\notter,1.5,,\nnull,2,6,".encode(),
@@ -93,6 +98,9 @@ def test_doubtful_matrices_are_reported(tmp_path):
         ("otter\neel\n", "expected two words and a rating"),
         ("a,b,1\na,c,2\nb,c,high\n", "line 3: the rating 'high'"),
         ("a,b,1\na,,2\n", "line 2: a word is missing"),
+        ("w1,w2,rating,rt\na,b,[5],812\n", r"line 2: the rating '\[5\]'"),
+        ("w1,w2,rt\na,b,812\n", "--column"),
+        ('a,b,950\na,c,"1,200"\n', "line 2: .*thousands"),
         ("w1,w2,x,y\na,b,1,2\n", "--column"),
         ('a,b,1\n"a,c,2\nb,c,3\nb,d,3\n', "quotation mark"),
         (",a,b,c\na,0,1,2\nb,0,0,3\n", "2 rows and 3 columns"),
@@ -116,6 +124,7 @@ def test_unknown_name():
         ("word\notter\n", {"otter": "otter"}),
         ("1,otter\n2,eel", {"1": "otter", "2": "eel"}),
         ("Word;category;ID\notter;animal;s1", {"s1": "otter"}),
+        ("stimulus,condition\notter,wet", {"otter": "otter"}),
         ("word,category\notter,animal", {"otter": "otter"}),
     ],
 )
@@ -191,3 +200,41 @@ def test_real_leuven_faults_are_reported(data):
     with pytest.warns(ConnoteWarning) as caught:
         load_judgments("leuven:fruit", Coding())
     assert any("Fruit-18.CSV: left out" in str(warning.message) for warning in caught)
+
+
+def test_trials_are_averaged_whatever_the_rater_column_is_called(tmp_path):
+    trials = "1,a,b,1\n2,b,a,3\n1,a,c,4\n2,a,c,6\n"
+    for name in ("subject_nr", "PROLIFIC_PID"):
+        assert read(tmp_path, f"{name},w1,w2,rating\n{trials}").ratings.tolist() == [[1, 3], [4, 6]]
+    with pytest.warns(ConnoteWarning, match="2 rows repeat a pair"):
+        assert read(tmp_path, f"who,w1,w2,rating\n{trials}").mean.tolist() == [2, 5]
+
+
+def test_a_melted_matrix_equals_the_matrix(tmp_path):
+    read(tmp_path, FILES["square"])
+    square = pd.read_csv(tmp_path / "r.csv", keep_default_na=False)
+    melted = square.melt(square.columns[0]).set_axis(["Var1", "Var2", "value"], axis=1)
+    with pytest.warns(ConnoteWarning) as caught:
+        assert means(read(tmp_path, melted.to_csv())) == EXPECTED
+    assert "3 ratings of an item with itself" in str(caught[1].message)
+
+
+def test_guesses_are_named(tmp_path):
+    with pytest.warns(ConnoteWarning, match="columns x, y as the items"):
+        assert means(read(tmp_path, "group,x,y,rating\ng,a,b,1\ng,c,d,2")) == {
+            ("a", "b"): 1,
+            ("c", "d"): 2,
+        }
+    with pytest.warns(ConnoteWarning, match="column 'liking' as the ratings"):
+        assert read(tmp_path, "liking,w1,w2,rt\n3,a,b,900").mean.tolist() == [3]
+
+
+def test_the_users_own_folder_wins_and_skipped_files_are_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "men").mkdir()
+    (tmp_path / "men" / "1.csv").write_bytes(FILES["clean"])
+    (tmp_path / "men" / "2.xlsx").write_bytes(b"PK")
+    with pytest.warns(ConnoteWarning) as caught:
+        assert means(load_judgments("men", Coding())[0]) == EXPECTED
+    assert "your own" in str(caught[0].message)
+    assert "passed over 2.xlsx" in str(caught[1].message)

@@ -17,11 +17,10 @@ COHERENCE_WORDS = 10
 
 
 def _check_independent(name: str, space: Space, judge: Space) -> None:
-    sources = [source.get("content") for source in space.manifest.get("inputs", ())]
-    content = judge.folder and judge.folder.content()
-    if judge is space or (
-        content and content in (*sources, space.folder and space.folder.content())
-    ):
+    sources = [
+        f for source in space.manifest.get("inputs", ()) for f in source.get("fingerprints", ())
+    ]
+    if {*sources, *space.fingerprints()} & set(judge.fingerprints()):
         raise ConnoteError(
             f"{name} is {judge.name}, or was made from it, so {judge.name} is no independent judge "
             "of it. Use a space from another method or another text."

@@ -50,6 +50,9 @@ def score_similarity(comparison: Comparison, judgments: Similarities, _: Scoring
                 own_n=int(own[name].sum()),
                 composed=stimuli.composed,
             )
+    scores = [row["value"] for row in results.score_rows]
+    if np.max(scores) < -3 / np.sqrt(shared.sum() + 3):
+        warn(f"{judgments.name}: every score is well below zero. For distances, pass --distance.")
     few = f"a correlation needs 3 pairs, and only {shared.sum()} can be scored"
     constant = "the ratings or the cosines are all the same"
     return comparison.finish(results, few if shared.sum() < 3 else constant)

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -134,7 +134,7 @@ def build_corpus(
         force: Replace a corpus that is at `output`.
         progress: Show progress on stderr.
     """
-    if phrases and not isinstance(phrases, list | tuple | set):
+    if isinstance(phrases, str | os.PathLike | Mapping):
         phrases = read_items(phrases).values()
     draft, paths = Draft(output, "corpus", force=force), _paths(inputs)
     files = input_files(paths) if paths else {}
@@ -151,7 +151,7 @@ def build_corpus(
         "whole_files": whole_files,
         "encoding": encoding,
     }
-    if check_real("fraction", fraction, 0, 1) < 1:
+    if (fraction := check_real("fraction", fraction, 0, 1)) < 1:
         batches, parameters["fraction"] = thin(batches, fraction), fraction
     if parse is not None:
         parameters["parse"] = describe_model(parse)
@@ -166,7 +166,7 @@ def build_corpus(
             draft,
             tokenised=tokenised,
             lowercase=lowercase,
-            phrases=list(phrases),  # type: ignore[arg-type]
+            phrases=list(phrases),
             described=listing(paths, 3) if paths else "The documents",
             origin=lambda: {"method": "text", "parameters": parameters, "inputs": list(facts)},
             meter=meter,
@@ -277,6 +277,7 @@ def mix(
     ]
     if not chosen:
         raise ConnoteError("These proportions take no word from any corpus. Raise them.")
+    selection.report_overlap(chosen)
     with draft:
         origin = {"method": "mix", "parameters": {"words": words, "seed": int(seed)}}
         return selection.copy_documents(chosen, draft, origin)

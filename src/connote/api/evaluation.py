@@ -4,21 +4,21 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from connote.analysis.comparison import Scoring
 from connote.analysis.results import Results
-from connote.analysis.scoring import score
+from connote.analysis.scoring import kind_of, score
 from connote.analysis.similarity import pair_cosines
 from connote.analysis.stimuli import Stimuli
 from connote.api.opening import SpaceLike, Spaces, as_space, distinct_names, named_spaces
 from connote.ground.errors import ConnoteError, listing, warn
 from connote.ground.progress import log
 from connote.ground.reading import PathLike
-from connote.ground.tables import write_csv
+from connote.ground.tables import as_file, write_csv
 from connote.ground.threads import thread_count
 from connote.ground.writing import check_free
 from connote.human.items import Items, read_items
@@ -56,7 +56,8 @@ def evaluate(
 
     Args:
         spaces: One space, several, or a mapping from names to spaces.
-        on: A named data set, a file, or a folder or glob with a file for each person; or several.
+        on: A named data set, a file, a DataFrame, or a folder or glob with a file for each
+            person; or several of these.
         items: Ids and the words that stand for them, as a file or a mapping.
         compose: Let a phrase that a space lacks be the mean of its words.
         column: The column of ratings, where a file has several.
@@ -76,11 +77,16 @@ def evaluate(
         A row for each space, test and metric. `value` is the mean over runs, `low` and `high` its
         95% interval, and `own_value` the score on every item that this space knows.
     """
-    coding = Coding(column, scale, tuple(missing), distance, kind)
+    codes = (missing,) if isinstance(missing, int | float) else tuple(missing)
+    coding = Coding(column, scale, codes, distance, kind)
+    sources: list[Any] = [on] if isinstance(on, str | os.PathLike | pd.DataFrame) else list(on)
     if output is not None:
-        check_free(Path(output), force=force)
-    sources = [on] if isinstance(on, str | os.PathLike) else list(on)
-    loaded = [(test, source) for source in sources for test in load_judgments(source, coding)]
+        given = spaces if isinstance(spaces, list | tuple) else [spaces]
+        check_free(output, force=force, inputs=[*sources, items, *given])
+    loaded = []
+    for source in sources:
+        with as_file(source) as path:
+            loaded += [(test, path) for test in load_judgments(path, coding)]
     names = distinct_names([test.name for test, _ in loaded], [source for _, source in loaded])
     tests = [replace(test, name=name) for (test, _), name in zip(loaded, names, strict=True)]
     opened, words = named_spaces(spaces), {} if items is None else read_items(items)
@@ -89,8 +95,16 @@ def evaluate(
     check_items(words, tests)
     for test in tests:
         sizes = ", ".join(f"{name} {size:,}" for name, size in test.sizes().items())
-        log.info("%s: %s%s", test.name, sizes, test.credit and f" ({test.credit})")
+        log.info(
+            "%s: a %s test; %s%s",
+            test.name,
+            kind_of(test),
+            sizes,
+            test.credit and f" ({test.credit})",
+        )
     scoring = Scoring(words, compose, voxels, permutations, seed, thread_count(threads), progress)
+    if permutations and not any(kind_of(test) == "brain" for test in tests):
+        warn("Permutations test brain decoding alone, so they were not used.")
     table = Results().extend(score(opened, test, scoring) for test in tests).scores
     if not table["n"].any():
         raise ConnoteError(
@@ -98,7 +112,7 @@ def evaluate(
             "Check the language and the spelling, or map the items to words with --items."
         )
     if output is not None:
-        write_csv(table, Path(output), force=force)
+        write_csv(table, output, force=force)
     return table
 
 
@@ -121,11 +135,11 @@ def similarity(
         output: A CSV file for the table.
         force: Replace `output`.
     """
+    if output is not None:
+        check_free(output, force=force, inputs=[space, items])
     opened, words = as_space(space), read_items(items)
-    ids, stimuli = (
-        np.array(list(words), object),
-        Stimuli(opened, list(words.values()), compose=compose),
-    )
+    ids = np.array(list(words), object)
+    stimuli = Stimuli(opened, list(words.values()), compose=compose)
     unknown = listing(words[item] or item for item in ids[~stimuli.known])
     if not stimuli.known.any():
         raise ConnoteError(f"{opened.name} has none of these words: {unknown}. Check the spelling.")
@@ -146,7 +160,5 @@ def similarity(
         matrix = np.clip(vectors @ vectors.T, -1, 1)
         table = pd.DataFrame(matrix, pd.Index(list(words), name="item"), list(words))
     if output is not None:
-        write_csv(
-            table if long else table.reset_index(allow_duplicates=True), Path(output), force=force
-        )
+        write_csv(table if long else table.reset_index(allow_duplicates=True), output, force=force)
     return table

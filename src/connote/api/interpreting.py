@@ -119,7 +119,7 @@ def intruders(
         [{"set": i, **rows[at]} for i, at in enumerate(random.permutation(len(rows)), 1)]
     )
     if output is not None:
-        write_csv(table, Path(output), force=force)
+        write_csv(table, output, force=force)
     return table
 
 

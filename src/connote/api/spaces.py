@@ -64,7 +64,7 @@ def convert(
     check_choice("format", format, dict.fromkeys(_FORMATS.values()))
     draft = Draft(path, "space", force=force) if format == "space" else None
     if draft is None:
-        check_free(path, force=force)
+        check_free(path, force=force, inputs=[source])
     space = source if isinstance(source, Space) else load(source, encoding=encoding, escape=escape)
     space = one_run(space, run)
     if draft is None:

@@ -7,12 +7,15 @@ import connote
 from connote.cli.options import Threads, argument, option
 from connote.cli.printing import print_table
 
+_MOST_ROWS = 40
+
 
 def _finish(result: "connote.StudyResult") -> None:
     if "evaluation" in result.tables:
         scores = result.tables["evaluation"]
-        headline = scores[scores["metric"] != "spearman"]
-        print_table(headline[["test", "metric", "space", "value", "low", "high", "n"]])
+        drawn = scores.merge(result.tables["tests"][["test", "metric"]].astype(object))
+        if 0 < len(drawn) <= _MOST_ROWS:
+            print_table(drawn[["test", "metric", "space", "value", "low", "high", "n"]])
     print(f"Report: {result.report.resolve()}")
 
 

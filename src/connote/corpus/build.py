@@ -78,6 +78,12 @@ def build(
             "Check the input, and that --text-field names the field with the text."
         )
     corpus = writer.finish(tokeniser.words, tokeniser.spelling, origin())
+    common = corpus.commonest(1000)
+    if sum(" " in word for word in common) > len(common) / 2:
+        warn(
+            f"{described}: most of the words have spaces in them. A list is taken as "
+            "one document's words; join a list of sentences into one string."
+        )
     if corpus.spelling.phrases and (unseen := set(corpus.spelling.phrases) - set(corpus.words)):
         warn(f"{described}: these phrases never occur: {listing(sorted(unseen))}.")
     return corpus

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from connote.corpus.batches import BATCH_SIZE, Batch, Record, batch_records, metadata_table
-from connote.ground.errors import ConnoteError, listing
+from connote.ground.errors import ConnoteError, listing, warn
 from connote.ground.reading import open_text, plain_name
 
 
@@ -138,6 +138,11 @@ def read_csv(source: Source) -> Iterator[Batch]:
             for cells in reader:
                 if any(cell.strip() for cell in cells[len(names) :]):
                     raise csv.Error(f"{len(cells)} fields, where the header has {len(names)}")
+                if separator == "\t" and any("\n" in c and "\t" in c for c in cells):
+                    warn(
+                        f"{source.path}, line {line:,}: a quoted field spans lines and holds tabs, "
+                        "so it may have swallowed rows. If so, remove its quotation marks."
+                    )
                 if any(cell.strip() for cell in cells):
                     pairs = itertools.zip_longest(names, cells, fillvalue="")
                     yield line, {name: cell.strip() or None for name, cell in pairs if name}

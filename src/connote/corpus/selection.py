@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
 from connote.corpus.writer import CorpusWriter
-from connote.ground.errors import ConnoteError, warn
+from connote.ground.errors import ConnoteError, counted, listing, warn
 from connote.ground.folders import Draft
 
 Documents = NDArray[np.int64]
@@ -66,6 +66,23 @@ def sample(
             "documents are never cut."
         )
     return np.sort(order[chosen])
+
+
+def report_overlap(parts: Sequence[tuple[Corpus, Documents]]) -> None:
+    """Warn of documents that more than one part holds: the same source, length and first word."""
+    tables = []
+    for corpus, documents in parts:
+        starts, stops = corpus.offsets[documents], corpus.offsets[documents + 1]
+        filled = stops > starts
+        table = corpus.metadata().select(["source_file", "source_id"]).take(documents[filled])
+        table = table.append_column("length", [(stops - starts)[filled]])
+        tables.append(
+            table.append_column("first", pa.array(corpus.words).take(corpus.ids[starts[filled]]))
+        )
+    every = pa.concat_tables(tables)
+    if twice := len(every) - len(every.group_by(every.column_names).aggregate([])):
+        names = listing(corpus.name for corpus, _ in parts)
+        warn(f"{names}: the mixture repeats {counted(twice, 'document')} that they share.")
 
 
 def copy_documents(

@@ -84,7 +84,8 @@ class Corpus:
     @cached_property
     def documents(self) -> "pd.DataFrame":
         """One row for each document: its title, its source and its own fields."""
-        table = self.metadata().to_pandas()
+        # As floats, long ids would collide.
+        table = self.metadata().to_pandas(integer_object_nulls=True)
         titles = table.pop("title") if "title" in table else None
         if titles is None or titles.isna().any():
             places = table["source_file"].astype(str) + ":" + table["source_line"].astype(str)

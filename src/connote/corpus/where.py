@@ -18,6 +18,7 @@ from connote.ground.tables import is_number, number
 Where = str | Iterable[str] | Mapping[str, Any]
 
 _CONDITION = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>|~)\s*(.*?)\s*", re.DOTALL)
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.+Z-]+)?)?")
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -115,14 +116,24 @@ def _meets(corpus: Corpus, condition: Condition) -> NDArray[np.bool_]:
 
 
 def _ordered(values: list[str], condition: Condition, corpus: Corpus) -> list[bool]:
-    """Compare as numbers when the bound is one, else as text, which suits ISO dates."""
+    """Compare numbers, or ISO dates to the bound's precision."""
     compare, bound = _ORDERS[condition.relation], condition.value
-    if not is_number(bound):
-        return [compare(value, bound) for value in values]
-    numbers = [number(value) for value in values]
-    if None in numbers:
+    if _DATE.fullmatch(bound):
+        odd = [value for value in values if not _DATE.fullmatch(value)]
+        keys: list[Any] = [value.replace("T", " ")[: len(bound)] for value in values]
+        limit: Any = bound.replace("T", " ")
+    elif is_number(bound) and "," not in bound:
+        odd = [value for value in values if number(value) is None]
+        keys, limit = [number(value) for value in values], number(bound)
+    else:
         raise ConnoteError(
-            f"{corpus.path}: {condition} compares numbers, but {condition.field} holds "
-            f"{values[numbers.index(None)]!r}. Give the bound in the field's own form."
+            f"{condition}: the bound must be a plain number or a date such as 2005-01-31. Give "
+            "each condition its own --where."
         )
-    return [compare(value, number(bound)) for value in numbers]
+    if odd:
+        form = "numbers" if is_number(bound) else "ISO dates"
+        raise ConnoteError(
+            f"{corpus.path}: {condition} compares {form}, "
+            f"but {condition.field} holds {odd[0]!r}. Give both in one of those forms."
+        )
+    return [compare(key, limit) for key in keys]

@@ -4,19 +4,23 @@ import csv
 import io
 import math
 import re
+import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from connote.ground.errors import ConnoteError
-from connote.ground.reading import marked_encoding, open_bytes
+from connote.ground.reading import PathLike, marked_encoding, open_bytes
 from connote.ground.writing import whole_file
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
 _SEPARATORS = "\t;,|"
 
@@ -106,6 +110,27 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def check_commas(rows: list[Row], path: Path) -> None:
+    """Refuse numbers such as 1,200, unless others show that the comma is a decimal one."""
+    found = [(cell, row.line) for row in rows for cell in row.cells if "," in cell]
+    if found and all(_THOUSANDS.fullmatch(cell) for cell, _ in found):
+        raise ConnoteError(
+            f"{path}, line {found[0][1]}: the comma in {found[0][0]} may mark thousands or "
+            "decimals. Write the numbers with a decimal point and no commas."
+        )
+
+
+@contextmanager
+def as_file(source: Any) -> Iterator[Any]:
+    """A DataFrame as a CSV file, with its index if that holds labels; anything else as it is."""
+    if not hasattr(source, "columns"):
+        yield source
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        source.to_csv(path := Path(folder, "table.csv"), index=source.index.dtype.kind not in "iu")
+        yield path
+
+
 def _as_text(value: object) -> object:
     """Keep a spreadsheet from running text as a formula, by the apostrophe it knows."""
     if isinstance(value, list):
@@ -126,7 +151,7 @@ def csv_text(table: "pd.DataFrame") -> str:
     return text.getvalue()
 
 
-def write_csv(table: "pd.DataFrame", path: Path, *, force: bool) -> None:
+def write_csv(table: "pd.DataFrame", path: PathLike, *, force: bool) -> None:
     """Write a result table."""
-    with whole_file(path, force=force) as file:
+    with whole_file(Path(path).expanduser(), force=force) as file:
         file.write(csv_text(table).encode())

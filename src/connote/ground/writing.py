@@ -11,10 +11,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 from connote.ground.errors import ConnoteError
+from connote.ground.reading import PathLike, matches
 
 
-def check_free(path: Path, *, force: bool) -> None:
-    """Refuse to write a file over a folder, or over another file without `force`."""
+def check_free(output: PathLike, *, force: bool, inputs: Iterable[object] = ()) -> None:
+    """Refuse to write a file over a folder or an input, or over another file without `force`."""
+    path = Path(output).expanduser()
+    for given in inputs if path.is_file() else ():
+        found = matches(given) if isinstance(given, str | os.PathLike) else []
+        if any(path.samefile(p) or (p.is_dir() and path.parent.samefile(p)) for p in found):
+            raise ConnoteError(
+                f"{path} is among the inputs, so it is never replaced. Rename the output."
+            )
     if path.is_dir():
         raise ConnoteError(f"{path} is a folder. Give the output a file name.")
     if path.exists() and not force:

@@ -41,9 +41,11 @@ class BrainImages:
 
 
 def holds_images(rows: list[Row]) -> bool:
-    """Whether rows are each one word and then many numbers."""
-    last = rows[-1].cells
-    return len(last) > _FEWEST_VOXELS and all(map(is_number, last[1:])) and not is_number(last[0])
+    """Whether rows are each one word and then many numbers, and no square matrix."""
+    word, *values = rows[-1].cells
+    square = len(values) in (len(rows), len(rows) - 1)
+    numeric = all(number(cell) is not None for cell in values) and not is_number(word)
+    return len(values) >= _FEWEST_VOXELS and numeric and not square
 
 
 def _by_word(trials: Iterable[tuple[str, Any]], path: Path) -> dict[str, Responses]:

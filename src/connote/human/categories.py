@@ -45,7 +45,8 @@ def _is_listing(rows: list[Row]) -> bool:
     """Whether each row is a category and then its members, which come in different numbers."""
     widths = [sum(map(bool, row.cells)) for row in rows]
     wordy = not any(is_number(cell) for row in rows for cell in row.cells)
-    return wordy and min(widths) > 2 and len(set(widths)) > 1
+    by_column = len(rows) > 2 and widths == sorted(widths, reverse=True)  # or so it may be
+    return wordy and min(widths) > 2 and len(set(widths)) > 1 and not by_column
 
 
 def holds_categories(rows: list[Row]) -> bool:

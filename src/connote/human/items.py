@@ -6,7 +6,7 @@ from pathlib import Path
 
 from connote.ground.errors import ConnoteError, listing
 from connote.ground.reading import PathLike, existing
-from connote.ground.tables import read_rows
+from connote.ground.tables import as_file, read_rows
 
 Items = PathLike | Iterable[str] | Mapping[str, str]
 
@@ -15,13 +15,14 @@ _WORD_NAMES = ("word", "words", "label", "name", "phrase", "phrases")
 
 
 def read_items(items: Items) -> dict[str, str]:
-    """Each stimulus's id and word, in order, from a file, a list of words or a mapping."""
+    """Each stimulus's id and word, in order, from a file, DataFrame, list or mapping."""
     if isinstance(items, Mapping):
         return {str(key): str(word) for key, word in items.items()}
-    if isinstance(items, Iterable) and not isinstance(items, str):
+    if isinstance(items, Iterable) and not isinstance(items, str) and not hasattr(items, "columns"):
         place, entries = "The items", [(str(item), str(item)) for item in items]
     else:
-        place, entries = str(items), _entries(existing(items))
+        with as_file(items) as path:
+            place, entries = str(path), _entries(existing(path))
     if twice := [key for key, times in Counter(key for key, _ in entries).items() if times > 1]:
         raise ConnoteError(f"{place}: {listing(twice)} is listed twice. Give each item its own id.")
     if not entries:
@@ -41,8 +42,15 @@ def _entries(path: Path) -> list[tuple[str, str]]:
             for known in (_ID_NAMES, _WORD_NAMES)
         ]
         if columns := [column for column in found if column is not None]:
-            if len(names) == 2 and found[1] is None and names[1] not in ("category", "image"):
-                columns = [columns[0], 1 - columns[0]]
+            if (
+                found[1] is None
+                and "id" in names
+                and len(names) > 1
+                and not set(names) & {*_ID_NAMES[1:]}
+            ):
+                raise ConnoteError(f"{path}: head the column that holds the words `word`.")
+            if found[1] is None:  # `id, item`
+                columns += [i for i, name in enumerate(names) if name in _ID_NAMES[1:]][:1]
             # In a bare list, these are more likely stimuli than headers.
             if len(names) > 1 or (at == 0 and names[0] not in ("label", "name")):
                 rows = rows[at + 1 :]

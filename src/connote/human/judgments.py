@@ -98,19 +98,35 @@ class Similarities:
         return {"items": len(self.ids), "pairs": len(self.pairs), **raters}
 
 
+def _keeps_rows(name: str, answers: Answers, credit: str) -> bool:
+    """Whether a list has few enough repeats and self-pairs to score row by row. Says if any."""
+    pairs = [
+        frozenset(map(str.casefold, p)) for p in zip(answers.first, answers.second, strict=True)
+    ]
+    repeats, selves = len(pairs) - len(set(pairs)), sum(len(pair) == 1 for pair in pairs)
+    rare = repeats + selves <= len(pairs) / 50
+    if not rare and repeats:
+        warn(f"{name}: {counted(repeats, 'row')} repeat a pair, so each pair has its mean rating.")
+    elif rare and repeats + selves and not credit:
+        warn(f"{name}: kept {counted(repeats + selves, 'row')} with a repeated pair or item.")
+    return rare
+
+
 def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similarities:
     """Join the answers of one or more files. A file that names no raters is one rater.
 
-    A lone list of pairs keeps a pair that it repeats, as published scores do. Otherwise the order
-    within a pair and letter case do not matter, and a rater's repeats are averaged.
+    The order within a pair and letter case do not matter, a rater's repeats are averaged, and an
+    item paired with itself is left out. But a lone list in which such pairs are rare keeps every
+    row, as published scores do.
     """
-    listed = len(files) == 1 and files[0].raters is None
+    listed = len(files) == 1 and files[0].raters is None and _keeps_rows(name, files[0], credit)
     places: dict[str, int] = {}
     ids: list[str] = []
     labels: list[str] = []
     pairs: dict[tuple[int, int, int], int] = {}
     raters: dict[str, int] = {}
     entries: list[tuple[int, int, float]] = []
+    own = 0
     remarks = dict.fromkeys(remark for answers in files for remark in answers.remarks)
 
     def place(item: str, answers: Answers) -> int:
@@ -131,11 +147,16 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
         for i, value in enumerate(answers.values.tolist()):
             if not math.isnan(value):
                 low, high = sorted((found[answers.first[i]], found[answers.second[i]]))
+                if low == high and not listed:
+                    own += 1
+                    continue
                 pair = pairs.setdefault((low, high, i if listed else 0), len(pairs))
                 rater = f"{number}:{answers.raters[i] if answers.raters else ''}"
                 entries.append((pair, raters.setdefault(rater, len(raters)), value))
     if not entries:
         raise ConnoteError(f"{name} holds no usable rating. Check the file, and --scale if given.")
+    if own:
+        warn(f"{name}: left out {counted(own, 'rating')} of an item with itself.")
     if remarks:
         warn(f"{name}: labels disagree: {'; '.join(remarks)}.")
     rows, columns, values = (np.array(part) for part in zip(*entries, strict=True))

@@ -1,9 +1,18 @@
 """From what a user passes as `--on` to judgments of whichever kind it holds."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from connote.ground.errors import ConnoteError, suggest
-from connote.ground.reading import PathLike, existing, files_under, is_notice, matches, plain_name
+from connote.ground.errors import ConnoteError, listing, suggest, warn
+from connote.ground.reading import (
+    PathLike,
+    data_folder,
+    existing,
+    files_under,
+    is_notice,
+    matches,
+    plain_name,
+)
 from connote.ground.tables import Row, read_rows
 from connote.human.brain import BrainImages, gather_images, holds_images, read_image_table, read_mat
 from connote.human.categories import Categories, holds_categories, read_categories
@@ -11,7 +20,7 @@ from connote.human.choices import Choices, holds_choices, read_choices
 from connote.human.datasets import DATASETS, files_of, named
 from connote.human.judgments import Answers, Coding, Similarities, gather
 from connote.human.matrices import header_row, read_matrix, with_row_labels
-from connote.human.pair_lists import read_pairs
+from connote.human.pair_lists import holds_pairs, read_pairs
 
 Judgments = Similarities | Categories | Choices | BrainImages
 
@@ -26,10 +35,21 @@ def unknown_name(on: PathLike) -> ConnoteError:
     return ConnoteError(f"{on} is neither a file nor a named data set. {choices}")
 
 
+def means_dataset(on: str, folder: Path) -> bool:
+    """Whether a name is a data set's, and not that of the user's own file in a folder."""
+    data = data_folder()
+    if not named(on) or not (folder / on).exists() or (data and folder.resolve() == data.resolve()):
+        return bool(named(on))
+    warn(
+        f"{on} is the name of a data set and of your own {(folder / on).resolve()}, which is used."
+    )
+    return False
+
+
 def load_judgments(on: PathLike, coding: Coding) -> list[Judgments]:
     """The tests that a name, a file, or a folder or glob of people's files stands for."""
-    if isinstance(on, str) and not Path(on).is_file() and (names := named(on)):
-        return [_read(name, files_of(name), coding, DATASETS[name].credit) for name in names]
+    if isinstance(on, str) and means_dataset(on, Path()):
+        return [_read(name, files_of(name), coding, DATASETS[name].credit) for name in named(on)]
     found = matches(on)
     if not found:
         if any(mark in str(on) for mark in "/\\."):
@@ -41,16 +61,15 @@ def load_judgments(on: PathLike, coding: Coding) -> list[Judgments]:
 
 
 def _tables(folder: Path) -> list[Path]:
-    files = [
-        path
-        for path in files_under(folder)
-        if plain_name(path).suffix.lower() in _TABLES and not is_notice(path)
-    ]
+    every = [path for path in files_under(folder) if not is_notice(path)]
+    files = [path for path in every if plain_name(path).suffix.lower() in _TABLES]
     if not files or any(path.parent != files[0].parent for path in files):
         raise ConnoteError(
             f"{folder} should hold one file for each person ({', '.join(_TABLES)}), side by side. "
             "Name the folder that does."
         )
+    if passed := [path.name for path in every if path not in files]:
+        warn(f"{folder}: passed over {listing(passed)}. Save any that hold answers as CSV.")
     return files
 
 
@@ -66,7 +85,7 @@ def _kind(path: Path) -> str:
     if _is_mat(path):
         return "brain"
     rows = _rows(path)
-    if header_row(rows) is not None:
+    if header_row(rows) is not None or holds_pairs(rows):
         return "similarity"
     tests = {"choice": holds_choices, "categories": holds_categories, "brain": holds_images}
     return next((kind for kind, holds in tests.items() if holds(rows)), "similarity")
@@ -76,6 +95,10 @@ def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> Jud
     kind = coding.kind or _kind(files[0])
     if kind == "similarity":
         return gather(name, [_answers(file, coding) for file in files], credit)
+    if replace(coding, kind=None) != Coding():
+        warn(
+            f"{name}: column, scale, missing and distance describe ratings, so they were not used."
+        )
     if kind == "brain":
         read = [(f, read_mat(f) if _is_mat(f) else read_image_table(_rows(f), f)) for f in files]
         return gather_images(name, read, credit)

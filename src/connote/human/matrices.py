@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connote.ground.errors import ConnoteError, counted, listing, warn
-from connote.ground.tables import Row, is_number, number
+from connote.ground.tables import Row, check_commas, is_number, number
 from connote.human.judgments import Answers, Coding
 
 _DUTCH = re.compile(
@@ -78,6 +78,7 @@ def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
         )
     order = _column_order(ids, heads[0], path)
     matrix = np.array([_numbers(row, edge, path) for row in body])[:, order]
+    check_commas([Row(row.line, row.cells[edge:]) for row in body], path)
     remarks = [
         f"the row {side[i]!r} (used) is the column {head[order[i]]!r}"
         for side, head in zip(sides, heads, strict=True)
@@ -132,7 +133,7 @@ def _one_for_each_pair(
                 "may be shifted."
             )
         return coding.apply(triangles[0], path)
-    if not coding.distance and (np.diag(matrix) == 0).all():
+    if not coding.distance and (np.abs(np.diag(matrix)) < 1e-6).all():
         warn(f"{path}: the diagonal is zero. If these are distances, pass --distance.")
     both = coding.apply(np.array(triangles), path)
     if (np.abs(both[0] - both[1]) > 1e-9).any():

@@ -1,4 +1,4 @@
-"""Files with a pair of items on each row."""
+"""Files with a pair of items on each row. A column that is chosen by guess is named in a note."""
 
 import re
 from dataclasses import replace
@@ -7,92 +7,132 @@ from pathlib import Path
 import numpy as np
 
 from connote.ground.errors import ConnoteError, counted, listing, suggest, warn
-from connote.ground.tables import Row, is_number, number
+from connote.ground.tables import Row, check_commas, is_number, number
 from connote.human.judgments import Answers, Coding
 
-_ITEM = re.compile(r"(word|item|stim(ulus)?|concept|object|term|w)[ _.-]*[12ab]|first|second")
-_RATER = re.compile(r"(rater|participant|subject|subj|worker|annotator|judge|pp)([ _.-]*id)?|pid")
-_ONE_RATER = re.compile(r"(rater|participant|subject|subj|judge|pp|[rsp])?[ _.-]*\d+")
-_DISTANCES = {"distance", "dissimilarity"}
+_ITEM = re.compile(
+    r"(word|item|stim(ulus)?|concept|object|term|var|w)[ _.-]*([12ab]|left|right)"
+    r"|first|second|left|right"
+)
+_ONE_RATER = re.compile(r"(rater|participant|subject|subj|sub|judge|pp|[rsp])?[ _.-]*\d+")
+_RATERS = {
+    *("rater", "participant", "subject", "subj", "sub", "worker", "annotator", "judge", "pp"),
+    *("pid", "respondent", "workerid", "responseid", "participantid", "subjectid", "raterid"),
+}
+_DISTANCES = {"distance", "dist", "dissimilarity", "dissim"}
 _SCORES = _DISTANCES | {
     *("similarity", "sim", "relatedness", "score", "rating", "judgment", "judgement", "response"),
-    *("human", "mean", "average", "avg", "value", "gold", "simlex999"),
+    *("human", "mean", "average", "avg", "value", "gold", "simlex999", "slider", "resp", "answer"),
 }
+_BOOKKEEPING = {"rt", "time", "duration", "trial", "block", "index", "order", "id", "unnamed", "sd"}
 
 
 def _name_parts(name: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
+def _item_columns(names: list[str]) -> list[int]:
+    return [i for i, name in enumerate(names) if _ITEM.fullmatch(name.casefold())]
+
+
+def holds_pairs(rows: list[Row]) -> bool:
+    """Whether a header names two columns of items."""
+    return any(len(_item_columns(row.cells)) == 2 for row in rows[:4])
+
+
 def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
     """Read two columns of items and the ratings: one column, one for each rater, or long."""
-    while len(rows) > 1 and sum(map(bool, rows[0].cells)) < 2:  # a title
-        rows = rows[1:]
-    width = len(rows[0].cells)
-    body = rows[1:] or rows
-    numeric = [i for i in range(width) if _mostly_numbers([row.cells[i] for row in body])]
-    headed = len(rows) > 1 and (
-        any(number(rows[0].cells[i]) is None for i in numeric)
-        or sum(bool(_ITEM.fullmatch(cell.casefold())) for cell in rows[0].cells) == 2
-    )
-    names = rows[0].cells if headed else [str(i + 1) for i in range(width)]
-    body = body if headed else rows
-    rater = next((i for i in range(width) if _RATER.fullmatch(names[i].casefold())), None)
-    items = [i for i in range(width) if _ITEM.fullmatch(names[i].casefold())]
-    if len(items) != 2:
-        text = [i for i in range(width) if i not in numeric and i != rater]
-        items = [i for i in text if any(row.cells[i] for row in body)][:2]
-    numeric = [i for i in numeric if i not in items and i != rater]
-    if len(items) < 2 or not numeric:
+    header, body = _split(rows)
+    names = header or [str(i + 1) for i in range(len(body[0].cells))]
+    cells = list(zip(*(row.cells for row in body), strict=True))
+    identifies = [
+        bool(_name_parts(n) & _RATERS and not _ONE_RATER.fullmatch(n.lower())) for n in names
+    ]
+    others = [i for i in range(len(names)) if not identifies[i]]
+    scores = [i for i in others if names[i] and _name_parts(names[i]) <= _SCORES]
+    numeric = [i for i in others if _mostly_numbers(cells[i])]
+    if len(items := _item_columns(names)) != 2:
+        text = [i for i in others if i not in numeric + scores and any(cells[i])]
+        items = sorted(sorted(text, key=lambda i: -len(set(cells[i])))[:2])
+        if len(text) > 2:
+            warn(
+                f"{path}: took the columns {listing(names[i] for i in items)} as the items. If "
+                "that is wrong, head the right ones word1 and word2."
+            )
+    numeric = [i for i in numeric if i not in items]
+    if len(items) < 2 or not (numeric or scores):
         raise ConnoteError(
             f"{path}, line {body[0].line}: expected two words and a rating on each row, or a "
             f"square matrix with labels, but found: {listing(body[0].cells, 6)}. If the file holds "
             "no similarities, pass --kind categories, choice or brain."
         )
-    columns = _rating_columns(names, numeric, max(items), headed, path, coding)
+    columns = _rating_columns(names, numeric, scores, bool(header), path, coding)
     if not coding.distance and _name_parts(names[columns[0]]) & _DISTANCES:
         warn(f"{path}: took the column {names[columns[0]]!r} as distances, and reversed it.")
         coding = replace(coding, distance=True)
     for row in body:
         _check_row(row, items, columns, path)
+    check_commas([Row(row.line, [row.cells[i] for i in columns]) for row in body], path)
     values = coding.apply(np.array([[number(r.cells[i]) for i in columns] for r in body]), path)
+    who = [i for i in range(len(names)) if identifies[i]]
+    rater = max(who, key=lambda i: len(set(cells[i])), default=None)
     if rater is None and (blank := int(np.isnan(values).all(axis=1).sum())):
         warn(f"{path}: left out {counted(blank, 'row')} with no rating.")
-    first, second = ([row.cells[i] for row in body for _ in columns] for i in items)
+    first, second = ([word for word in cells[i] for _ in columns] for i in items)
     raters = None
     if rater is not None or len(columns) > 1:
-        raters = [
-            row.cells[rater] if rater is not None else str(i) for row in body for i in columns
-        ]
+        raters = [str(i) if rater is None else row.cells[rater] for row in body for i in columns]
     return Answers(first, second, values.ravel(), raters)
 
 
-def _mostly_numbers(cells: list[str]) -> bool:
+def _split(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
+    """The header, if there is one, and the rows below it."""
+    while len(rows) > 1 and sum(map(bool, rows[0].cells)) < 2:  # a title
+        rows = rows[1:]
+    top, body = rows[0].cells, rows[1:]
+    if not body:
+        return None, rows
+    if not top[-1] and top[0] and all(row.cells[-1] and row.cells[0].isdecimal() for row in body):
+        top = ["", *top[:-1]]  # R writes row numbers, and no header for them
+    numeric = [i for i in range(len(top)) if _mostly_numbers(tuple(row.cells[i] for row in body))]
+    headed = any(number(top[i]) is None for i in numeric) or len(_item_columns(top)) == 2
+    return (top, body) if headed else (None, rows)
+
+
+def _mostly_numbers(cells: tuple[str, ...]) -> bool:
     numbers = sum(map(is_number, cells))
     return numbers > 0 and numbers >= sum(number(cell) is None for cell in cells)
 
 
 def _rating_columns(
-    names: list[str], numeric: list[int], last_item: int, headed: bool, path: Path, coding: Coding
+    names: list[str],
+    numeric: list[int],
+    scores: list[int],
+    headed: bool,
+    path: Path,
+    coding: Coding,
 ) -> list[int]:
     choices = [names[i] for i in numeric]
     if coding.column is not None:
-        if named := [i for i in numeric if names[i].casefold() == coding.column.strip().casefold()]:
+        wanted = str(coding.column).strip().casefold()
+        if named := [i for i, name in enumerate(names) if name.casefold() == wanted]:
             return named[:1]
-        raise ConnoteError(
-            f"{path} has no column of numbers called {coding.column!r}. "
-            + suggest(coding.column, choices)
-        )
-    scores = [i for i in numeric if names[i] and _name_parts(names[i]) <= _SCORES]
-    after = [i for i in numeric if i > last_item]
-    for candidates in (scores, after, numeric):
-        if len(candidates) == 1:
-            return candidates
-    if headed and after and all(_ONE_RATER.fullmatch(names[i].casefold()) for i in after):
-        return after
+        raise ConnoteError(f"{path} has no column {coding.column!r}. {suggest(wanted, choices)}")
+    # A column that is headed as the ratings is the ratings, even if it holds no numbers.
+    if len(named := [i for i in scores if i in numeric] or scores) == 1:
+        return named
+    left = [i for i in numeric if names[i] and not _name_parts(names[i]) & _BOOKKEEPING]
+    if not scores and len(left) == 1:
+        if sum(map(bool, choices)) > 1:
+            warn(
+                f"{path}: took the column {names[left[0]]!r} as the ratings. If not, pass --column."
+            )
+        return left
+    if headed and left and all(_ONE_RATER.fullmatch(names[i].casefold()) for i in left):
+        return left
     raise ConnoteError(
-        f"{path} has several columns of numbers ({listing(choices)}). Name the ratings with "
-        "--column; or, if each is one rater, head them rater1, rater2 and so on."
+        f"{path}: it is not clear which column of numbers ({listing(choices)}) holds the ratings. "
+        "Name it with --column; or, if each is one rater, head them rater1, rater2 and so on."
     )
 
 

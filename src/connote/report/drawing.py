@@ -10,7 +10,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-_PALETTE = ("#009E73", "#0072B2", "#999999", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+_PALETTE = ("#009E73", "#0072B2", "#999999", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 _STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 10,

@@ -39,8 +39,6 @@ def draw_figures(tables: Mapping[str, pd.DataFrame]) -> Iterator[Drawn]:
     )
     sweeps = tables.get("sweeps", pd.DataFrame(columns=["space", "series", "setting", "at"]))
     series = dict(zip(sweeps["space"], sweeps["series"], strict=True))
-    families = colours(series.get(name, name) for name in tables["spaces"]["space"])
-    palette = families | {name: families[family] for name, family in series.items()}
     groups: dict[tuple[bool, str], list[pd.DataFrame]] = {}
     for entry, rows in scores[shown].groupby("entry", sort=False):
         swept = rows.merge(sweeps, on="space").groupby("series")["at"].nunique().max() >= 3
@@ -48,6 +46,7 @@ def draw_figures(tables: Mapping[str, pd.DataFrame]) -> Iterator[Drawn]:
         groups.setdefault((swept, entry if alone else ""), []).append(rows)
     for (swept, name), parts in groups.items():
         rows = pd.concat(parts)
+        palette = colours(series.get(space, space) if swept else space for space in rows["space"])
         figure = (
             sweep_lines(rows, sweeps, palette)
             if swept

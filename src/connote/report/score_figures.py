@@ -78,6 +78,8 @@ def sweep_lines(scores: pd.DataFrame, sweeps: pd.DataFrame, palette: Mapping[str
     groups = table.groupby("series" if by_test else "metric", sort=False)
     figure, axes = panels(groups.ngroups, 3.4)
     for panel, (title, rows) in zip(axes, groups, strict=True):
+        if by_test and panel is not axes[0]:
+            panel.sharey(axes[0])
         lines = rows["test"].str.rpartition(":")[2] if by_test else rows["series"]
         handles, labels = [], []
         for label, line in rows.groupby(lines, sort=False):

@@ -1,5 +1,6 @@
 """A space in memory: looking words up and comparing them."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
@@ -139,6 +140,11 @@ class Space:
     def take(self, rows: Any) -> NDArray[np.float32]:
         """Some rows of `vectors`, as a dense array."""
         return self.vectors[rows].toarray() if self.is_sparse else np.asarray(self.vectors[rows])
+
+    def fingerprints(self) -> list[str]:
+        """A hash of the first rows of `vectors` and then of each run, by which to know a copy."""
+        starts = (np.ascontiguousarray(space.take(slice(64))) for space in (self, *self.runs))
+        return [hashlib.sha256(rows.data).hexdigest()[:16] for rows in starts]
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine between two words."""

@@ -85,7 +85,8 @@ def _recognise(head: bytes, path: Path) -> _Layout:
         if not numbers or _CONTROL.search(word + numbers):
             raise ConnoteError(
                 f"{path} is not a vector file that connote reads. It should hold a word and its "
-                "numbers on each line, divided by spaces, or be in word2vec's binary format."
+                "numbers on each line, divided by spaces, or be in word2vec's binary format. If it "
+                "came from a glob after --on, put the glob in quotes."
             )
         return _Layout(None, len(numbers.split()), False, b"")
     count, dims = int(match[1]), int(match[2])

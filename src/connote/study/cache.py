@@ -1,15 +1,18 @@
 """Finished steps, kept under a hash of everything that decides their result."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from connote.ground.errors import ConnoteError, counted
+from connote.ground.errors import ConnoteError, counted, warn
 from connote.ground.folders import Folder, digest
 from connote.ground.progress import Meter, log
 from connote.ground.threads import run_all
+from connote.ground.writing import whole_file
+from connote.study.notes import noting
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,20 @@ class Cache:
         return True
 
     def get(self, label: str, job: Job) -> Folder:
-        """One job's result, made now if need be."""
-        self.complete(label, [job])
-        return Folder.open(self.place(job), job.kind)
+        """One job's result, made now if need be. Its warnings are kept, and issued every time."""
+        place = self.place(job)
+        record = place.with_suffix(".json")
+        if not (cached := self.has(job) and record.is_file()):
+            notes: list[str] = []
+            with noting(notes):
+                job.work(place, Meter(label, show=False))
+            with whole_file(record, force=True) as file:
+                file.write(json.dumps(notes).encode())
+        if label:
+            log.info("%s: %s", label, "cached" if cached else "made")
+        for note in json.loads(record.read_bytes()):
+            warn(note)
+        return Folder.open(place, job.kind)
 
     def complete(self, label: str, jobs: Sequence[Job]) -> None:
         """Do the jobs that are not done, side by side, the longest first."""
@@ -59,14 +73,8 @@ class Cache:
         with Meter(label, words, show=self.progress) as meter:
             tasks = [partial(job.work, path, meter) for path, job in missing]
             run_all(tasks, min(self.threads, len(tasks) or 1), meter.stop)
-        kept = len(distinct) - len(missing)
-        if label and words:
-            log.info(
-                "%s: %s in %s; %d cached",
-                label,
-                counted(len(missing), "run"),
-                meter.summary(),
-                kept,
-            )
-        elif label and distinct:
-            log.info("%s: %s", label, "made" if missing else "cached")
+        if missing:
+            done, kept = counted(len(missing), "run"), len(distinct) - len(missing)
+            log.info("%s: %s in %s; %d cached", label, done, meter.summary(), kept)
+        elif distinct:
+            log.info("%s: cached", label)

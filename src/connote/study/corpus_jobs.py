@@ -11,7 +11,7 @@ from connote.corpus.store import Corpus
 from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError
 from connote.ground.folders import Folder, read_manifest
-from connote.ground.reading import plain_name, sha256
+from connote.ground.reading import sha256
 from connote.human.items import read_items
 from connote.study.cache import Cache, Job
 from connote.study.grammar import ContextCorpus, Entry, MixedCorpus, TextCorpus
@@ -28,7 +28,7 @@ def text_inputs(study: Study, entry: TextCorpus) -> tuple[list[Path], list[str]]
         return paths, []
     phrases = entry.phrases
     if isinstance(phrases, str):
-        phrases = list(read_items(study.find(phrases)[0]).values())
+        phrases = list(read_items(study.find_one(phrases)).values())
     return list(input_files(paths)), sorted(phrases)
 
 
@@ -50,9 +50,7 @@ def make_corpus(
 def _text_job(entry: TextCorpus, files: list[Path], phrases: list[str], cache: Cache) -> Job:
     options = {**entry.parameters(), "phrases": phrases}
     # A file's name is metadata of its documents, and its suffix says how it is read.
-    inputs = [
-        [plain_name(Path(name)).name, sha256(path)] for path, name in input_files(files).items()
-    ]
+    inputs = [[name, sha256(path)] for path, name in input_files(files).items()]
     parser = entry.parse and describe_model(entry.parse)
     running: dict[str, Any] = {"progress": cache.progress, "threads": cache.threads}
     return Job(

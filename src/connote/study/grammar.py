@@ -265,6 +265,8 @@ class InterpretabilityTest(Entry):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.judge in self.spaces:
+            raise ConnoteError(f"{self.judge} cannot judge itself. Leave it out of `spaces`.")
         if (self.sets is None) != (self.answers is None):
             raise ConnoteError("People's `answers` are scored against their `sets`. Give both.")
         return self

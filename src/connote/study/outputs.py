@@ -1,7 +1,7 @@
 """A study's output folder. Its manifest lists what connote wrote, which is all it may replace."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,8 +13,16 @@ from connote.ground.progress import log
 from connote.ground.writing import whole_file
 
 
+def _is_copy(path: Path, folder: Folder) -> bool:
+    try:
+        there = Folder.open(path, folder.manifest["kind"]).manifest
+    except ConnoteError:
+        return False
+    return {**there, "data": ""} == {**folder.manifest, "data": ""}
+
+
 class Outputs:
-    """Writes into the folder, and at the end removes what an earlier run alone had written."""
+    """Changes the folder's outputs together, once a run has succeeded."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -23,7 +31,8 @@ class Outputs:
         if foreign or path.is_file():
             raise ConnoteError(f"{path} holds something other than a study. Choose another folder.")
         self._owned: set[str] = set(manifest.get("outputs", ())) if manifest else set()
-        self._written: set[str] = set()
+        self._staged: list[tuple[str, Folder]] = []
+        self._staging = path / "cache" / "staged"
 
     def claim(self, names: Iterable[str]) -> None:
         """Reserve some paths, unless someone else's files are there."""
@@ -37,28 +46,32 @@ class Outputs:
         if new:
             self._record(self._owned | new)
 
-    def write(self, name: str, content: bytes) -> None:
-        """Write a file."""
+    def stage(self, name: str, folder: Folder) -> Path:
+        """Give a stored folder its name, out of sight until the whole study is published."""
         self.claim([name])
-        self._written.add(name)
-        with whole_file(self.path / name, force=True) as file:
-            file.write(content)
+        self._staged.append((name, folder))
+        folder.copy_to(self._staging / name)
+        return self._staging / name
 
-    def place(self, name: str, folder: Folder) -> Path:
-        """Give a stored folder a name here."""
-        self.claim([name])
-        self._written.add(name)
-        try:
-            there = Folder.open(self.path / name, folder.manifest["kind"]).manifest
-        except ConnoteError:
-            there = {}
-        if {**there, "data": ""} != {**folder.manifest, "data": ""}:
-            folder.copy_to(self.path / name)
-        return self.path / name
+    def publish(self, files: Mapping[str, bytes]) -> None:
+        """Put the staged folders and these files in place, and remove the obsolete ones."""
+        self.claim(files)
+        for name, folder in self._staged:
+            if not _is_copy(self.path / name, folder):
+                folder.copy_to(self.path / name)
+        for name, content in files.items():
+            with whole_file(self.path / name, force=True) as file:
+                file.write(content)
+        written = {*files, *(name for name, _ in self._staged)}
+        self._remove(self._owned - written)
+        self._record(written)
 
-    def remove_obsolete(self) -> None:
-        """Remove what this run did not write."""
-        for name in self._owned - self._written:
+    def discard_staging(self) -> None:
+        """Remove the staged copies. The cache has all that is in them."""
+        shutil.rmtree(self._staging, ignore_errors=True)
+
+    def _remove(self, names: set[str]) -> None:
+        for name in names:
             path = self.path / name
             if not path.resolve().is_relative_to(self.path.resolve()):
                 continue
@@ -70,7 +83,6 @@ class Outputs:
                     path.rmdir()
             elif path.is_file():
                 path.unlink()
-        self._record(self._written)
 
     def _record(self, owned: set[str]) -> None:
         with whole_file(self.path / MANIFEST, force=True) as file:
@@ -90,6 +102,10 @@ def exclusive_outputs(path: Path) -> Iterator[Outputs]:
         log.info("Waiting for another run that is using %s", path)
         lock.acquire()
     try:
-        yield Outputs(path)
+        outputs = Outputs(path)
+        try:
+            yield outputs
+        finally:
+            outputs.discard_staging()
     finally:
         lock.release()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from connote.ground.errors import ConnoteError, suggest
+from connote.study.grammar import field_names, kind_of
 
 Overrides = Mapping[str, Any] | Iterable[str]
 
@@ -34,7 +35,7 @@ def _plain(value: Any) -> Any:
 
 
 def apply_override(study: dict[str, Any], key: str, value: Any) -> None:
-    """Set a dotted key. A `*` in a part stands for any text."""
+    """Set a dotted key. A `*` in an entry's name matches every entry that has the field."""
     *path, last = key.split(".")
     tables = [study]
     for depth, part in enumerate(path):
@@ -46,5 +47,14 @@ def apply_override(study: dict[str, Any], key: str, value: Any) -> None:
             choices = (name for name, _ in inside)
             raise ConnoteError(f"--set {key}: the study has no {part!r}. {suggest(part, choices)}")
         tables = found
+    if len(path) == 2 and "*" in path[1]:
+        tables = [table for table in tables if _has_field(path[0], table, last)] or tables
     for table in tables:
         table[last] = value
+
+
+def _has_field(section: str, table: dict[str, Any], name: str) -> bool:
+    try:
+        return name in field_names(kind_of(section, table))
+    except ConnoteError:  # reported, with its place, when the study is checked
+        return True

@@ -8,8 +8,7 @@ import pandas as pd
 
 from connote.analysis.results import Results
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError
-from connote.ground.progress import log
+from connote.ground.errors import ConnoteError, warn
 from connote.ground.reading import PathLike, existing
 from connote.ground.tables import csv_text
 from connote.ground.threads import thread_count
@@ -20,11 +19,12 @@ from connote.space.store import open_space
 from connote.study.cache import Cache
 from connote.study.corpus_jobs import make_corpus, text_inputs
 from connote.study.grammar import ImportedSpace, NnseSpace, TextCorpus
+from connote.study.notes import noting
 from connote.study.outputs import Outputs, exclusive_outputs
 from connote.study.overrides import Overrides
 from connote.study.space_jobs import SpaceMaker
 from connote.study.spec import Study, read_study
-from connote.study.testing import PreparedTest, issue_notes, prepare_test
+from connote.study.testing import PreparedTest, prepare_test
 
 REPORT = "report.html"
 _TABLES = ("evaluation", "runs", "items", "tests", "notes", "corpora", "spaces")
@@ -56,49 +56,60 @@ def run(
         progress: Show the rate and the time left on stderr.
     """
     spec, cores = read_study(existing(study), overrides), thread_count(threads)
-    absent, tests = _find_inputs(spec), []
+    folder = Path(output or f"{spec.path.stem}.study").expanduser()
+    absent, tests = _find_inputs(spec, folder), []
     for name, entry in spec.tests.items():
         with spec.at("tests", name):
             tests.append(prepare_test(spec, name, entry))
-    folder = Path(output or f"{spec.path.stem}.study").expanduser()
+    notes = list(absent.values())
     with exclusive_outputs(folder) as outputs:
         outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
         cache = Cache(folder / "cache", threads=cores, progress=progress)
-        corpora = _make_corpora(spec, cache, outputs)
-        spaces = _make_spaces(SpaceMaker(spec, corpora, cache), absent, outputs)
+        with noting(notes):
+            corpora = _make_corpora(spec, cache, outputs)
+            spaces = _make_spaces(SpaceMaker(spec, corpora, cache), absent, outputs)
         results = Results()
         for test in tests:
             with spec.at("tests", test.name):
                 results.extend([test.score(corpora, spaces, cache)])
-        tables = results.tables() | _describe(spec, corpora, spaces, tests, absent)
-        files = render(spec.title, spec.description, tables, spec.text, spec.overrides)
-        files |= {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
-        outputs.claim(files)
-        for name, content in files.items():
-            outputs.write(name, content)
-        outputs.remove_obsolete()
-    issue_notes(tests)
+        tables = results.tables() | _describe(spec, corpora, spaces, tests, notes)
+        files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
+        outputs.publish(
+            files | render(spec.title, spec.description, tables, spec.text, spec.overrides)
+        )
+    for note in tables["notes"]["note"].unique() if "notes" in tables else ():
+        warn(note)
     return StudyResult(folder / REPORT, tables)
 
 
-def _find_inputs(study: Study) -> dict[str, str]:
+def _find_inputs(study: Study, folder: Path) -> dict[str, str]:
     """Check that every file is there. Returns the optional spaces that are not, each with why."""
     absent: dict[str, str] = {}
     for section, entries in (("corpora", study.corpora), ("spaces", study.spaces)):
         for name, entry in entries.items():
             with study.at(section, name):
-                if isinstance(entry, TextCorpus):
-                    text_inputs(study, entry)
-                    continue
+                paths = text_inputs(study, entry)[0] if isinstance(entry, TextCorpus) else []
                 if isinstance(entry, NnseSpace) and entry.source in absent:
                     absent[name] = f"The space {name} is left out, with {entry.source}."
-                for path in entry.patterns():
-                    try:
-                        study.find(path)
-                    except ConnoteError:
-                        if not (isinstance(entry, ImportedSpace) and entry.optional):
-                            raise
-                        absent[name] = f"The optional space {name} is left out: {path} is not here."
+                for pattern in entry.patterns():
+                    if (
+                        isinstance(entry, ImportedSpace)
+                        and entry.optional
+                        and not study.has(pattern)
+                    ):
+                        absent[name] = (
+                            f"The optional space {name} is left out: there is no {pattern}."
+                        )
+                    else:
+                        paths.append(study.find_one(pattern))
+                for path in paths:
+                    if path.is_dir() and path.resolve().parent in [
+                        folder.resolve() / kind for kind in ("corpora", "spaces")
+                    ]:
+                        raise ConnoteError(
+                            f"{path} is among this study's outputs, which it replaces. Copy it "
+                            "elsewhere, or choose another folder with -o."
+                        )
     return absent
 
 
@@ -107,7 +118,7 @@ def _make_corpora(study: Study, cache: Cache, outputs: Outputs) -> dict[str, Cor
     for name, file in file_names(study.corpora).items():
         with study.at("corpora", name):
             made = make_corpus(study, name, study.corpora[name], corpora, cache)
-            corpora[name] = Corpus.open(outputs.place(f"corpora/{file}.corpus", made))
+            corpora[name] = Corpus.open(outputs.stage(f"corpora/{file}.corpus", made))
     return corpora
 
 
@@ -117,12 +128,10 @@ def _make_spaces(
     names = file_names(maker.study.spaces)
     places = {name: f"spaces/{file}.space" for name, file in names.items() if name not in absent}
     outputs.claim(places.values())
-    for reason in absent.values():
-        log.info(reason)
     maker.start()
     for name, place in places.items():
         with maker.study.at("spaces", name):
-            maker.spaces[name] = open_space(outputs.place(place, maker.make(name)))
+            maker.spaces[name] = open_space(outputs.stage(place, maker.make(name)))
     return maker.spaces
 
 
@@ -131,7 +140,7 @@ def _describe(
     corpora: Mapping[str, Corpus],
     spaces: Mapping[str, Space],
     tests: Sequence[PreparedTest],
-    absent: Mapping[str, str],
+    notes: Sequence[str],
 ) -> dict[str, pd.DataFrame]:
     """The tables that say what was made and tested."""
 
@@ -140,7 +149,7 @@ def _describe(
 
     rows = {
         "tests": [row for test in tests for row in test.describe()],
-        "notes": [{"test": "", "note": note} for note in absent.values()]
+        "notes": [{"test": "", "note": note} for note in dict.fromkeys(notes)]
         + [{"test": test.name, "note": note} for test in tests for note in test.notes],
         "corpora": [
             {"corpus": name, "documents": len(corpus), "words": corpus.size}

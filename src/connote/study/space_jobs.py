@@ -87,7 +87,7 @@ class SpaceMaker:
 
     def _vocabulary(self, entry: SvdSpace | LdaSpace) -> list[str] | None:
         given = entry.vocabulary
-        return given_words(self.study.find(given)[0] if isinstance(given, str) else given)
+        return given_words(self.study.find_one(given) if isinstance(given, str) else given)
 
     def _plan(self, entry: SvdSpace) -> tuple[Any, dict[str, int]]:
         corpus = self.corpora[entry.corpus]
@@ -155,7 +155,7 @@ class SpaceMaker:
         )
 
     def _imported(self, label: str, entry: ImportedSpace) -> Folder:
-        file = self.study.find(entry.file)[0]
+        file = self.study.find_one(entry.file)
         if file.is_dir():
             return Folder.open(file, "space")
         options: dict[str, Any] = {"encoding": entry.encoding, "escape": entry.escape}

@@ -66,6 +66,20 @@ class Study:
         """What a path or glob matches."""
         return matches(pattern, self.base_of(pattern))
 
+    def has(self, pattern: str) -> bool:
+        """Whether a path or glob matches anything."""
+        try:
+            return bool(self.find(pattern))
+        except ConnoteError:
+            return False
+
+    def find_one(self, pattern: str) -> Path:
+        """The only thing that a path or glob matches."""
+        first, *others = self.find(pattern)
+        if others:
+            raise ConnoteError(f"{pattern!r} matches {listing([first, *others], 3)}. Name one.")
+        return first
+
     @contextmanager
     def at(self, section: str, name: str) -> Iterator[None]:
         """Make an error say which entry it is about."""
@@ -228,7 +242,10 @@ def _options(
 
     if key not in kind.lists:
         return [variant for name in values for variant in meant(name)]
-    return [[variant for name in _as_list(group) for variant in meant(name)] for group in values]
+    groups = [[meant(name) for name in _as_list(group)] for group in values]
+    if key == "mix":  # one mixture for each variant, not one of them all
+        return [list(parts) for group in groups for parts in itertools.product(*group)]
+    return [list(itertools.chain(*group)) for group in groups]
 
 
 def _explain(error: ValidationError) -> str:

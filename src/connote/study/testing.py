@@ -3,9 +3,7 @@
 import dataclasses
 import hashlib
 import json
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -21,33 +19,18 @@ from connote.analysis.scoring import REVISION, kind_of, score
 from connote.api.evaluation import check_items
 from connote.api.opening import distinct_names
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, ConnoteWarning, check_choice, warn
+from connote.ground.errors import ConnoteError, check_choice
 from connote.ground.folders import Draft
 from connote.ground.progress import Meter
 from connote.ground.writing import file_names
-from connote.human.datasets import named
 from connote.human.intrusion_answers import read_answers, read_sets
 from connote.human.items import read_items
-from connote.human.loading import Judgments, load_judgments, unknown_name
+from connote.human.loading import Judgments, load_judgments, means_dataset, unknown_name
 from connote.space.model import Space
 from connote.study.cache import Cache, Job
 from connote.study.grammar import Entry, InterpretabilityTest, JudgmentTest
+from connote.study.notes import noting
 from connote.study.spec import Study
-
-
-@contextmanager
-def _noting(notes: list[str]) -> Iterator[None]:
-    """Hold connote's warnings back as notes."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ConnoteWarning)
-        yield
-    for warning in caught:
-        if warning.category is ConnoteWarning:
-            notes.append(str(warning.message))
-        else:
-            warnings.warn_explicit(
-                warning.message, warning.category, warning.filename, warning.lineno
-            )
 
 
 def _plain(value: Any) -> Any:
@@ -126,29 +109,27 @@ class PreparedTest:
         helpers = [judge and _content(judge), corpus and corpus.text_hash()]
         measure = partial(score_interpretability, self.name, chosen, judge, corpus, entry.seed)
         measured = self._cached([inputs, self.name, helpers, entry.seed], measure, cache)
-        with _noting(self.notes):
+        with noting(self.notes):
             shown = examples(self.name, chosen, entry.explain, entry.seed)
         return Results().extend([self.votes, measured, shown])
 
     def _cached(self, inputs: list[Any], work: Callable[[], Results], cache: Cache) -> Results:
         def store(path: Path, _: Meter) -> None:
-            notes: list[str] = []
-            with _noting(notes):
-                content = {"rows": work().rows, "notes": notes}
+            rows = json.dumps(work().rows, default=_plain)
             with Draft(path, "scores", force=True) as draft:
-                (draft.data / "scores.json").write_text(json.dumps(content, default=_plain))
+                (draft.data / "scores.json").write_text(rows)
                 draft.commit({})
 
         identity = {"scores": REVISION, "inputs": json.dumps(inputs, default=_plain)}
-        stored = cache.get("", Job("scores", identity, store)).data / "scores.json"
-        content, results = json.loads(stored.read_text()), Results()
-        results.rows.update(content["rows"])
-        self.notes += content["notes"]
+        with noting(self.notes):
+            stored = cache.get("", Job("scores", identity, store)).data / "scores.json"
+        results = Results()
+        results.rows.update(json.loads(stored.read_text()))
         return results
 
 
 def _locate(study: Study, on: str) -> str:
-    if named(on):
+    if means_dataset(on, study.path.parent):
         return on
     try:
         return str(study.base_of(on).resolve() / Path(on).expanduser())
@@ -162,7 +143,7 @@ def prepare_test(study: Study, name: str, entry: Entry) -> PreparedTest:
     """Read a test's files, so that a fault in them shows before hours of training."""
     assert isinstance(entry, JudgmentTest | InterpretabilityTest)
     test = PreparedTest(name, entry)
-    with _noting(test.notes):
+    with noting(test.notes):
         if isinstance(entry, JudgmentTest):
             parts = [
                 p for on in entry.on for p in load_judgments(_locate(study, on), entry.coding())
@@ -170,22 +151,16 @@ def prepare_test(study: Study, name: str, entry: Entry) -> PreparedTest:
             members = [part.name.rpartition(":")[2] for part in parts]
             for part, member in zip(parts, distinct_names(members, members), strict=True):
                 test.parts.append(replace(part, name=f"{name}:{member}" if parts[1:] else name))
-            items = study.find(entry.items)[0] if isinstance(entry.items, str) else entry.items
+            items = study.find_one(entry.items) if isinstance(entry.items, str) else entry.items
             test.items = read_items(items) if items else {}
             check_items(test.items, test.parts)
         elif entry.sets and entry.answers:
-            sets = read_sets(study.find(entry.sets)[0])
+            sets = read_sets(study.find_one(entry.sets))
             # `intruders` knows a study's space by the name of its folder.
             spaces = {f: n for n, f in file_names(study.spaces).items() if n in entry.spaces}
             spaces |= {name: name for name in entry.spaces}
             for found in sets.values():
                 check_choice("space in the sets", found.space, spaces)
             sets = {key: replace(found, space=spaces[found.space]) for key, found in sets.items()}
-            test.votes = score_votes(name, sets, read_answers(study.find(entry.answers)[0], sets))
+            test.votes = score_votes(name, sets, read_answers(study.find_one(entry.answers), sets))
     return test
-
-
-def issue_notes(tests: list[PreparedTest]) -> None:
-    """Warn once of everything that the tests have noted."""
-    for note in dict.fromkeys(note for test in tests for note in test.notes):
-        warn(note)
