@@ -59,11 +59,9 @@ def against_spams(corpus: connote.Corpus, home: Path, targets: Targets) -> None:
     batch, shared = 256 * (THREADS + 1), {"lambda1": ALPHA, "numThreads": THREADS}
     steps = {"batchsize": batch, "iter": round(5 * len(rows) / batch), "verbose": False}
     theirs, atoms = timed(lambda: spams.trainDL(rows.T, K=DIMS, posAlpha=True, **steps, **shared))
-    coding, codes = timed(lambda: spams.lasso(rows.T, D=atoms, pos=True, **shared))
+    codes = spams.lasso(rows.T, D=atoms, pos=True, **shared)
     goal = objective(rows, codes.T.toarray(), atoms.T)
-    print(f"SPAMS on {rows.shape}: objective {goal:.5f} in {theirs:.1f} s; coding {coding:.1f} s")
-    twins = int((np.tril(atoms.T @ atoms, -1) > 0.9999).any(axis=1).sum())
-    print(f"its dictionary has {twins} twin atoms, between which a code is not unique")
+    print(f"SPAMS on {rows.shape}: objective {goal:.5f} in {theirs:.1f} s")
     with ProcessPoolExecutor(1, get_context("spawn")) as alone:
         for passes in range(2, 12):
             ours, model, peak = alone.submit(fit_ours, home / "rows.npy", passes).result()

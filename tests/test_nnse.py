@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from sklearn.decomposition import sparse_encode
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Lasso
 from sklearn.utils.estimator_checks import check_estimator
 
 import connote
@@ -72,10 +72,10 @@ def test_codes_meet_the_optimality_conditions(seed, size, width, alpha, alike, k
 
 def test_codes_agree_with_scikit_learn(planted):
     rows, atoms = planted
-    theirs = sparse_encode(
-        rows[:100], atoms, algorithm="lasso_cd", alpha=0.05, positive=True, max_iter=10**5
-    )
-    np.testing.assert_allclose(with_atoms(atoms).transform(rows[:100]), theirs, atol=1e-4)
+    # scikit-learn divides the squared error by the number of columns.
+    lasso = Lasso(0.05 / 16, fit_intercept=False, positive=True, tol=1e-12, max_iter=10**6)
+    theirs = lasso.fit(atoms.T, rows[:100].T).coef_
+    np.testing.assert_allclose(with_atoms(atoms).transform(rows[:100]), theirs, atol=1e-6)
 
 
 def test_the_dictionary_step_agrees_with_a_plain_loop():
