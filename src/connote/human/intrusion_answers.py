@@ -1,6 +1,7 @@
 """Word-intrusion sets as they were exported, and people's answers to them."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,10 @@ def _table(path: Path) -> tuple[list[str], list[Row]]:
 def _unquoted(cell: str) -> str:
     """Less the apostrophe that keeps a spreadsheet from running a word as a formula."""
     return re.sub(r"^'(?=[=+@-])", "", cell)
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFC", word).casefold()
 
 
 def read_sets(path: Path) -> dict[str, IntrusionSet]:
@@ -78,8 +83,8 @@ def read_answers(path: Path, sets: dict[str, IntrusionSet]) -> dict[str, list[st
             continue
         words = sets[key].words
         meant = {f"word{i}": word for i, word in enumerate(words, 1)}
-        meant |= {word.casefold(): word for word in words} | {word: word for word in words}
-        if (word := meant.get(answer, meant.get(answer.casefold()))) is None:
+        meant |= {_folded(word): word for word in words} | {word: word for word in words}
+        if (word := meant.get(answer, meant.get(_folded(answer)))) is None:
             raise ConnoteError(
                 f"{path}, line {row.line}: {answer!r} is not in set {key} ({listing(words)}). "
                 "Give the word that was chosen, or its column, as in word3."
