@@ -1,6 +1,7 @@
 """The one error and the one warning that users meet, and help in wording them."""
 
 import difflib
+import inspect
 import math
 import numbers
 import warnings
@@ -22,8 +23,11 @@ class ConnoteWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Issue a `ConnoteWarning`."""
-    warnings.warn(message, ConnoteWarning, stacklevel=3)
+    """Issue a `ConnoteWarning`, as from the caller's own line."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("connote."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, ConnoteWarning, stacklevel=level)
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:
