@@ -134,3 +134,16 @@ def test_format_1_spaces_open():
     )
     codes = connote.load(FIXTURES / "sparse.space")
     assert codes.vectors.toarray().tolist() == [[0, 0.5, 0], [2, 0, 0]]
+
+
+def test_format_1_parses_and_named_arrays_open():
+    corpus = connote.Corpus.open(FIXTURES / "parsed.corpus")
+    assert corpus.parse_part("heads").tolist() == [3, 2, 1, 0, 0, -1, 1, 0]
+    assert corpus.parse_part("sentences").tolist() == [0, 4, 6, 8]
+    assert corpus.relation_names[corpus.parse_part("relations")[5]] == "obj"
+    arrays = connote.load(FIXTURES / "svd.space").arrays
+    assert arrays["nnse_input"].shape == (2, 5)
+    assert arrays["singular_values"] == pytest.approx([2.3026, 2.3026], abs=1e-4)
+    coded = connote.load(FIXTURES / "nnse.space")
+    assert sorted(coded.arrays) == ["alpha", "dictionary", "mean", "objective"]
+    assert (coded.vectors @ coded.arrays["dictionary"]).shape == arrays["nnse_input"].shape
