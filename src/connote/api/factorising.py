@@ -121,7 +121,7 @@ def _finish(
     if not kept.all():
         warn(
             f"{corpus.name}: left out {counted(int((~kept).sum()), 'word')} with no count that "
-            f"passes the cut-offs: {listing(spelt[~kept], 5)}."
+            f"passes the cut-offs and bears on these dimensions: {listing(spelt[~kept], 5)}."
         )
     inputs = [{"name": corpus.name, "words": corpus.size, "content": corpus.text_hash()}]
     origin = {**origin, "revision": REVISION, "repeatable": True, "device": "cpu", "inputs": inputs}
