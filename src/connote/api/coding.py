@@ -1,7 +1,6 @@
 """Recoding a space in sparse, non-negative dimensions."""
 
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
@@ -85,10 +84,8 @@ def nnse(
             arrays |= {"alpha": np.array([found.alpha]), "objective": np.array(found.history)}
             writer.add_run(index, seed + index, coded.codes, arrays)
         parameters = asdict(settings) | ({} if active is None else {"alpha": None})
-        inputs: list[dict[str, Any]] = [
-            {"name": source.name, "content": source.folder and source.folder.content()}
-        ]
-        inputs[0]["fingerprints"] = source.fingerprints()
+        content = source.folder and source.folder.content()
+        inputs = [{"name": source.name, "content": content, "fingerprints": source.fingerprints()}]
         origin = {"method": "nnse", "revision": REVISION, "parameters": parameters, "seed": seed}
         origin |= {"repeatable": True, "device": "cpu", "inputs": inputs}
         counts = None if source.counts is None else source.counts[:size]

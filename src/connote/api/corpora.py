@@ -77,7 +77,7 @@ def _readable(folder: Path) -> list[Path]:
 def _paths(inputs: Any) -> list[PathLike] | None:
     """The inputs as paths, or None if they are documents.
 
-    A list of strings is paths if any of them names a file, or if each looks like a file's name.
+    A list of strings is paths if all of them exist, or if the first looks like a file's name.
     """
     if isinstance(inputs, str | os.PathLike):
         return [inputs]

@@ -123,7 +123,7 @@ def _finish(
             f"{corpus.name}: left out {counted(int((~kept).sum()), 'word')} with no count that "
             f"passes the cut-offs and bears on these dimensions: {listing(spelt[~kept], 5)}."
         )
-    inputs = [{"name": corpus.name, "words": corpus.size, "content": corpus.text_hash()}]
+    inputs = [corpus.as_input()]
     origin = {**origin, "revision": REVISION, "repeatable": True, "device": "cpu", "inputs": inputs}
     return writer.finish(list(spelt[kept]), corpus.counts[words[kept]], corpus.spelling, origin)
 

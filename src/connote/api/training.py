@@ -108,6 +108,6 @@ class Training:
             "seed": seeds[0],
             "repeatable": not shared or threads == 1,
             "device": "cpu",
-            "inputs": [{"name": corpus.name, "words": corpus.size, "content": corpus.text_hash()}],
+            "inputs": [corpus.as_input()],
         }
         return writer.finish(corpus.commonest(len(counts)), counts, corpus.spelling, origin)

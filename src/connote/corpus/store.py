@@ -141,6 +141,10 @@ class Corpus:
         text = self.folder.content(TOKENS, OFFSETS, VOCABULARY, *self._parse)
         return digest([text, self.spelling.to_manifest()])
 
+    def as_input(self) -> dict[str, Any]:
+        """How the manifest of a space records this corpus."""
+        return {"name": self.name, "words": self.size, "content": self.text_hash()}
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -42,12 +42,17 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def suggest(given: object, choices: Iterable[object]) -> str:
-    """A sentence that offers the choices nearest to what was given."""
-    texts = list(dict.fromkeys(str(choice) for choice in choices))
-    folded = {text.casefold(): text for text in reversed(texts)}
+def nearest(given: object, choices: Iterable[str]) -> str:
+    """A question that offers the choices most like what was given, or nothing if none is near."""
+    folded = {text.casefold(): text for text in reversed(list(choices))}
     near = difflib.get_close_matches(str(given).casefold(), folded, n=3)
-    guess = f"Did you mean {' or '.join(repr(folded[text]) for text in near)}?" if near else ""
+    return f"Did you mean {' or '.join(repr(folded[text]) for text in near)}?" if near else ""
+
+
+def suggest(given: object, choices: Iterable[object]) -> str:
+    """The nearest choices, and the list of them all if that is short or none is near."""
+    texts = list(dict.fromkeys(str(choice) for choice in choices))
+    guess = nearest(given, texts)
     if guess and len(texts) > 16:
         return guess
     return f"{guess} Choose from: {listing(texts, 16)}.".lstrip() if texts else "There are none."

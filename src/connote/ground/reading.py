@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from connote.ground.errors import ConnoteError, suggest
+from connote.ground.errors import ConnoteError, nearest
 
 PathLike = str | os.PathLike[str]
 
@@ -47,8 +47,8 @@ def existing(path: PathLike) -> Path:
     if found.exists():
         return found
     beside = sorted(p.name for p in found.parent.iterdir()) if found.parent.is_dir() else []
-    hint = suggest(found.name, (name for name in beside if not name.startswith(".")))
-    advice = hint.partition(" Choose")[0] if hint.startswith("Did") else "Check the path."
+    visible = (name for name in beside if not name.startswith("."))
+    advice = nearest(found.name, visible) or "Check the path."
     raise ConnoteError(f"{path}: no such file or folder. {advice}")
 
 

@@ -1,6 +1,7 @@
 """From what a user passes as `--on` to judgments of whichever kind it holds."""
 
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from connote.ground.errors import ConnoteError, listing, suggest, warn
@@ -81,10 +82,7 @@ def _is_mat(path: Path) -> bool:
     return path.suffix.lower() == ".mat"
 
 
-def _kind(path: Path) -> str:
-    if _is_mat(path):
-        return "brain"
-    rows = _rows(path)
+def _kind(rows: list[Row]) -> str:
     if header_row(rows) is not None or holds_pairs(rows):
         return "similarity"
     tests = {"choice": holds_choices, "categories": holds_categories, "brain": holds_images}
@@ -92,22 +90,22 @@ def _kind(path: Path) -> str:
 
 
 def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> Judgments:
-    kind = coding.kind or _kind(files[0])
+    rows = lru_cache(1)(_rows)  # the first file is looked at for its kind, and then read
+    kind = coding.kind or ("brain" if _is_mat(files[0]) else _kind(rows(files[0])))
     if kind == "similarity":
-        return gather(name, [_answers(file, coding) for file in files], credit)
+        return gather(name, [_answers(rows(file), file, coding) for file in files], credit)
     if replace(coding, kind=None) != Coding():
         warn(
             f"{name}: column, scale, missing and distance describe ratings, so they were not used."
         )
     if kind == "brain":
-        read = [(f, read_mat(f) if _is_mat(f) else read_image_table(_rows(f), f)) for f in files]
+        read = [(f, read_mat(f) if _is_mat(f) else read_image_table(rows(f), f)) for f in files]
         return gather_images(name, read, credit)
     if len(files) > 1:
         raise ConnoteError(f"{files[0].parent} holds several tests. Give each its own --on.")
     reader = read_categories if kind == "categories" else read_choices
-    return reader(name, _rows(files[0]), files[0], credit)
+    return reader(name, rows(files[0]), files[0], credit)
 
 
-def _answers(path: Path, coding: Coding) -> Answers:
-    rows = _rows(path)
+def _answers(rows: list[Row], path: Path, coding: Coding) -> Answers:
     return (read_pairs if header_row(rows) is None else read_matrix)(rows, path, coding)

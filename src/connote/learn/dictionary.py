@@ -43,8 +43,12 @@ class Dictionary:
         return cls(atoms, np.zeros((len(atoms),) * 2, atoms.dtype), np.zeros_like(atoms))
 
     @classmethod
-    def sampled_from(cls, rows: Matrix, size: int, random: np.random.Generator) -> "Dictionary":
-        """Start at rows drawn at random, and at random directions once those run out."""
+    def initial(
+        cls, rows: Matrix, size: int, random: np.random.Generator, start: Matrix | None
+    ) -> "Dictionary":
+        """Start at `start`; else at rows drawn at random, then at random directions."""
+        if start is not None:
+            return cls.starting_at(start)
         atoms = np.zeros((size, rows.shape[1]), rows.dtype)
         atoms[: len(rows)] = rows[random.permutation(len(rows))[:size]]
         return cls.starting_at(_directions(atoms, random).astype(rows.dtype))

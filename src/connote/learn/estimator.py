@@ -94,17 +94,9 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         settings = self._settings(rows)
         if first:
             self._random, start = self._generator(), self._start(rows, settings)
-            self._dictionary = (
-                Dictionary.sampled_from(rows, settings.dims, self._random)
-                if start is None
-                else Dictionary.starting_at(start)
-            )
-            self.alpha_, self.objective_history_, self.n_iter_, self._rows_so_far = (
-                settings.alpha,
-                [],
-                0,
-                0,
-            )
+            self._dictionary = Dictionary.initial(rows, settings.dims, self._random, start)
+            self.alpha_, self.objective_history_ = settings.alpha, []
+            self.n_iter_ = self._rows_so_far = 0
         dictionary = self._dictionary
         rows = rows.astype(dictionary.atoms.dtype, copy=False)
         with workers(thread_count(self.threads)) as pool:

@@ -73,11 +73,7 @@ def fit(
     start: Matrix | None = None,
 ) -> Fit:
     """Learn a dictionary, from `start` or from rows drawn at random."""
-    dictionary = (
-        Dictionary.sampled_from(rows, settings.dims, random)
-        if start is None
-        else Dictionary.starting_at(start)
-    )
+    dictionary = Dictionary.initial(rows, settings.dims, random, start)
     alpha, active = settings.alpha, settings.active
     sample = rows[random.permutation(len(rows))[:_CALIBRATION_ROWS]]
     history: list[float] = []

@@ -18,7 +18,7 @@ from connote.ground.errors import (
     check_whole,
     counted,
     listing,
-    suggest,
+    nearest,
 )
 from connote.ground.folders import Folder
 from connote.ground.spelling import Spelling
@@ -130,11 +130,10 @@ class Space:
             return found
         wanted = item.casefold()
         close = [w for w in self.words[:200_000] if abs(len(w) - len(wanted)) <= 2]
-        hint = suggest(item, close or self.words).partition(" Choose")[0]
         advice = "Check its spelling; words rarer than --min-count are not learned."
         if len(self.spelling.parts(item)) > 1:
             advice = "To keep a phrase as one word, build the corpus with --phrase."
-        hint = hint if hint.startswith("Did") else advice
+        hint = nearest(item, close or self.words) or advice
         raise UnknownWordError(f"{self.path or self.name} has no word {item!r}. {hint}")
 
     def take(self, rows: Any) -> NDArray[np.float32]:

@@ -46,11 +46,10 @@ class SpaceMaker:
                 if isinstance(entry, SvdSpace):
                     self._plan(entry)
                 elif isinstance(entry, SkipGramSpace):
-                    jobs += self._runs(entry)
-                    if not all(map(self.cache.has, self._runs(entry))):
-                        Training(
-                            self.corpora[entry.corpus], entry.settings()
-                        )  # compiles, off the clock
+                    runs = self._runs(entry)
+                    if not all(map(self.cache.has, runs)):  # compile, off the clock
+                        Training(self.corpora[entry.corpus], entry.settings())
+                    jobs += runs
         self.cache.complete("Training", jobs)
 
     def make(self, name: str) -> Folder:
