@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ from hypothesis import settings
 # Numba's cache misses edits to imported files, so each test session compiles afresh.
 os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="connote-numba-")
 atexit.register(shutil.rmtree, os.environ["NUMBA_CACHE_DIR"], ignore_errors=True)
+
+os.environ["CONNOTE_CACHE"] = os.environ["NUMBA_CACHE_DIR"] + "/downloads"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -93,3 +97,73 @@ def command(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab with its own storage. A script error or a dialog fails the test."""
+    context, faults = browser.new_context(), []
+    tab = context.new_page()
+    tab.on("pageerror", faults.append)
+    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    yield tab
+    context.close()
+    assert not faults
+
+
+class Site(BaseHTTPRequestHandler):
+    """Serves `files` with ranges. `faults` lists, for a path, what its next requests meet."""
+
+    def do_GET(self):
+        site = self.server
+        site.requests.append((self.path, dict(self.headers)))
+        fault = site.faults[self.path].pop(0) if site.faults.get(self.path) else None
+        content = site.files.get(self.path)
+        if isinstance(fault, tuple) or content is None:
+            return self.reply(*(fault or (404, {})))
+        start = 0 if fault == "no ranges" else int(self.headers.get("Range", "bytes=0-")[6:-1])
+        headers = {"Content-Length": len(content) - start}
+        if start:
+            headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
+        body = content[start : (start + len(content)) // 2 if fault == "cut" else None]
+        return self.reply(206 if start else 200, headers, body)
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.posts.append(body)
+        faults = self.server.faults.get(self.path)
+        self.reply(*(faults.pop(0) if faults else (200, {"Access-Control-Allow-Origin": "*"})))
+
+    def reply(self, status, headers, body=b""):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A web server on loopback."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Site)
+    server.files, server.faults, server.requests, server.posts = {}, {}, [], []
+    server.url = f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()

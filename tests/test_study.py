@@ -180,12 +180,25 @@ def test_a_where_that_matches_nothing_stops_before_training(study, seeds_trained
 def test_the_double_dissociation_on_real_text(data, tmp_path, request):
     contexts = [f"wiki-sample/{name}.jsonl.xz" for name in ("nature", "transportation")]
     overrides = {"corpora.wiki.files": contexts, "spaces.*.seeds": 1}
-    overrides |= {"spaces.whole.corpus": "nature", "spaces.random.corpus": "nature"}
+    # The other spaces repeat the two contexts, so that their runs come from the cache.
+    same = ("whole", "random", "combined", "combined-full")
+    overrides |= {f"spaces.{name}.corpus": "nature" for name in same}
+    overrides |= {"corpora.mixed.take": [[0.0, 1.0], [1.0, 0.0]], "spaces.grid-*.window": 9}
+    overrides |= {"spaces.grid-*.corpus": "nature", "spaces.grid-*.dims": [4, 100]}
     study = request.config.rootpath / "studies" / "context-matters.toml"
-    scores = connote.run(study, tmp_path, overrides=overrides).tables["evaluation"]
-    r = scores.query("metric == 'pearson'").set_index(["test", "space"])["value"]
+    tables = connote.run(study, tmp_path, overrides=overrides).tables
+    scores = tables["evaluation"].query("metric == 'pearson'")
+    r = scores.query("method == 'cosine'").set_index(["test", "space"])["value"]
     assert r["mammals", "nature"] > r["mammals", "transportation"] + 0.1
     assert r["vehicles", "transportation"] > r["vehicles", "nature"] + 0.1
+    headline = tables["interactions"].iloc[0]
+    leads = [r[test, "nature"] - r[test, "transportation"] for test in ("mammals", "vehicles")]
+    assert headline["over"] == "items"
+    assert headline["difference"] == pytest.approx(leads[0] - leads[1])
+    size = scores.query("test == 'features' and feature == 'size' and method == 'contextual'")
+    assert size.set_index("space")["value"]["nature"] > 0.5
+    assert scores.query("method == 'intercept alone'")["value"].max() < 0
+    assert set(tables["selection"].query("chosen_by")["space"]) == {"grid-free[dims=100]"}
 
 
 SPARSE_STUDY = """

@@ -8,10 +8,13 @@ from connote.ground.version import __version__
 
 if TYPE_CHECKING:
     from connote.api.coding import nnse
+    from connote.api.collecting import collect
     from connote.api.corpora import build_corpus, context, mix
     from connote.api.describing import info
-    from connote.api.evaluation import evaluate, similarity
+    from connote.api.evaluation import compare, evaluate, raters
     from connote.api.factorising import lda, svd
+    from connote.api.features import check_features, project, propose
+    from connote.api.fetching import fetch
     from connote.api.interpreting import (
         dimensions,
         explain,
@@ -20,9 +23,12 @@ if TYPE_CHECKING:
         score_intrusion,
     )
     from connote.api.opening import load
+    from connote.api.regression import Regression, regress
+    from connote.api.similarities import similarity
     from connote.api.spaces import convert, neighbors
     from connote.api.training import train
     from connote.corpus.store import Corpus
+    from connote.human.features import Feature
     from connote.learn.estimator import NNSE
     from connote.space.model import Space
     from connote.study.example import demo
@@ -33,16 +39,22 @@ __all__ = [
     "ConnoteError",
     "ConnoteWarning",
     "Corpus",
+    "Feature",
+    "Regression",
     "Space",
     "StudyResult",
     "__version__",
     "build_corpus",
+    "check_features",
+    "collect",
+    "compare",
     "context",
     "convert",
     "demo",
     "dimensions",
     "evaluate",
     "explain",
+    "fetch",
     "info",
     "interpretability",
     "intruders",
@@ -51,6 +63,10 @@ __all__ = [
     "mix",
     "neighbors",
     "nnse",
+    "project",
+    "propose",
+    "raters",
+    "regress",
     "run",
     "score_intrusion",
     "similarity",
@@ -61,10 +77,13 @@ __all__ = [
 # Each module is imported when one of its names is first used, so `import connote` is quick.
 _HOMES = {
     "api.coding": ("nnse",),
+    "api.collecting": ("collect",),
     "api.corpora": ("build_corpus", "context", "mix"),
     "api.describing": ("info",),
-    "api.evaluation": ("evaluate", "similarity"),
+    "api.evaluation": ("compare", "evaluate", "raters"),
     "api.factorising": ("lda", "svd"),
+    "api.features": ("check_features", "project", "propose"),
+    "api.fetching": ("fetch",),
     "api.interpreting": (
         "dimensions",
         "explain",
@@ -73,9 +92,12 @@ _HOMES = {
         "score_intrusion",
     ),
     "api.opening": ("load",),
+    "api.regression": ("Regression", "regress"),
+    "api.similarities": ("similarity",),
     "api.spaces": ("convert", "neighbors"),
     "api.training": ("train",),
     "corpus.store": ("Corpus",),
+    "human.features": ("Feature",),
     "learn.estimator": ("NNSE",),
     "space.model": ("Space",),
     "study.example": ("demo",),

@@ -12,6 +12,7 @@ from connote.analysis.leave_two_out import Ridge, stable_voxels
 from connote.analysis.results import Results
 from connote.analysis.statistics import mean_interval
 from connote.analysis.stimuli import Stimuli
+from connote.analysis.uncertainty import permutation_p
 from connote.ground.errors import warn
 from connote.ground.memory import check_memory
 from connote.ground.progress import Meter
@@ -68,9 +69,7 @@ class _Decoder:
 
 def _p_value(accuracies: NDArray[np.float64]) -> float:
     """The share of orders, the true one included, that do at least as well as the true one."""
-    if len(accuracies) < 2 or np.isnan(accuracies[0]):
-        return np.nan
-    return float((accuracies >= accuracies[0] - 1e-12).mean())
+    return permutation_p(accuracies[0], accuracies[1:]) if len(accuracies) > 1 else np.nan
 
 
 def score_decoding(comparison: Comparison, test: BrainImages, scoring: Scoring) -> Results:

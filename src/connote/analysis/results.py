@@ -14,7 +14,8 @@ from connote.space.model import Space
 
 SCORE_COLUMNS = (
     *("space", "test", "feature", "metric", "value", "low", "high", "interval", "n", "missing"),
-    *("left_out", "own_value", "own_n", "runs", "composed", "p"),
+    *("left_out", "own_value", "own_n", "runs", "composed", "p", "p_holm", "method"),
+    *("reliability", "ceiling", "share_of_reliability", "share_of_ceiling"),
 )
 Row = dict[str, Any]
 
@@ -29,7 +30,14 @@ def score_row(space: str, test: str, metric: str, value: float, n: int, **facts:
         "value": value,
         "n": n,
     }
-    row |= {"low": np.nan, "high": np.nan, "interval": "none", "p": np.nan, "runs": 1}
+    row |= {
+        "low": np.nan,
+        "high": np.nan,
+        "interval": "none",
+        "p": np.nan,
+        "runs": 1,
+        "method": None,
+    }
     row |= {"missing": [], "composed": [], "left_out": 0, "own_value": value, "own_n": n}
     return row | facts
 
@@ -90,9 +98,17 @@ class Results:
         self.score_rows.append(
             score_row(name, test, metric, float(shared.mean()), **summary | facts)
         )
-        key = {"space": name, "test": test, "feature": None, "metric": metric}
+        key = {column: self.score_rows[-1][column] for column in SCORE_COLUMNS[:4]}
+        method = self.score_rows[-1]["method"]
         self.rows["runs"] += [
-            {**key, "run": i, "seed": run.seed, "score": shared[i], "own_score": own[i]}
+            key
+            | {
+                "run": i,
+                "seed": run.seed,
+                "score": shared[i],
+                "own_score": own[i],
+                "method": method,
+            }
             for i, run in enumerate(space.runs)
         ]
 

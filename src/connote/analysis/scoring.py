@@ -3,24 +3,34 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from connote.analysis.categorisation import score_categories
 from connote.analysis.choice import score_choices
 from connote.analysis.comparison import Comparison, Scoring
 from connote.analysis.decoding import score_decoding
+from connote.analysis.feature_scores import score_features
+from connote.analysis.intrusion import score_votes
+from connote.analysis.regression_scores import Fitted, score_regression
 from connote.analysis.results import Results
 from connote.analysis.similarity import score_similarity
+from connote.analysis.uncertainty import add_holm
+from connote.ground.errors import ConnoteError, listing, warn
 from connote.human.brain import BrainImages
 from connote.human.categories import Categories
 from connote.human.choices import Choices
+from connote.human.intrusion_answers import IntrusionVotes
 from connote.human.judgments import Similarities
 from connote.human.loading import Judgments
+from connote.human.ratings import FeatureRatings
 from connote.space.model import Space
 
-REVISION = 1
+REVISION = 2
 """Raised by any change to a score or its rows, so that studies score again."""
 
 _ANALYSES: dict[type, tuple[str, Callable[[Comparison, Any, Scoring], Results]]] = {
     Similarities: ("similarity", score_similarity),
+    FeatureRatings: ("features", score_features),
     Categories: ("categories", score_categories),
     Choices: ("choice", score_choices),
     BrainImages: ("brain", score_decoding),
@@ -29,9 +39,47 @@ _ANALYSES: dict[type, tuple[str, Callable[[Comparison, Any, Scoring], Results]]]
 
 def kind_of(test: Judgments) -> str:
     """The name of a test's kind, as `--kind` spells it."""
-    return _ANALYSES[type(test)][0]
+    return "intrusion" if isinstance(test, IntrusionVotes) else _ANALYSES[type(test)][0]
 
 
 def score(spaces: Mapping[str, Space], test: Judgments, scoring: Scoring) -> Results:
     """Score every run of every space."""
-    return _ANALYSES[type(test)][1](Comparison(spaces, test, scoring), test, scoring)
+    if isinstance(test, IntrusionVotes):
+        return _score_votes(spaces, test)
+    with threadpool_limits(1):  # so that the bits do not depend on the machine's cores
+        results = _ANALYSES[type(test)][1](Comparison(spaces, test, scoring), test, scoring)
+    return _corrected(results)
+
+
+def regression(
+    spaces: Mapping[str, Space], test: Judgments, scoring: Scoring
+) -> tuple[Results, dict[str, Fitted]]:
+    """Validate and fit a model of similarity for each space."""
+    if not isinstance(test, Similarities):
+        raise ConnoteError(
+            f"{test.name} is a {kind_of(test)} test, and regression predicts similarity. Give "
+            "ratings of pairs."
+        )
+    with threadpool_limits(1):
+        results, models = score_regression(Comparison(spaces, test, scoring), test, scoring)
+    return _corrected(results), models
+
+
+def _corrected(results: Results) -> Results:
+    add_holm(results.score_rows, "metric")
+    add_holm(results.rows["comparisons"], "metric", "over")
+    return results
+
+
+def _score_votes(spaces: Mapping[str, Space], test: IntrusionVotes) -> Results:
+    """People's success with the sets that came from these spaces."""
+    named = {name: name for name in spaces} | {space.name: name for name, space in spaces.items()}
+    origins = sorted({found.space for found in test.sets.values()})
+    if not (chosen := {key: s for key, s in test.sets.items() if s.space in named}):
+        raise ConnoteError(f"{test.name} has sets from {listing(origins)}. Give those spaces.")
+    if others := [origin for origin in origins if origin not in named]:
+        warn(f"{test.name}: passed over the sets from {listing(others)}.")
+    results = score_votes(test.name, chosen, test.votes)
+    for row in results.score_rows:
+        row["space"] = named[row["space"]]
+    return results

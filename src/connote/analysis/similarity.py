@@ -1,69 +1,110 @@
 """Cosines set against people's ratings of similarity."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from connote.analysis.assessment import Assessment, Candidate
 from connote.analysis.comparison import Comparison, Scoring
+from connote.analysis.long_tables import add_long_tables
+from connote.analysis.raters import clean
+from connote.analysis.resampling import Draws, Ints, Sample
 from connote.analysis.results import Results
-from connote.analysis.statistics import CORRELATIONS
+from connote.analysis.rsa import score_participants
+from connote.analysis.statistics import CORRELATIONS, Floats
 from connote.analysis.stimuli import Stimuli
 from connote.ground.errors import counted, listing, warn
 from connote.human.judgments import Similarities
 
-_PAIRS_AT_ONCE = 4096
+_PAIRS_AT_ONCE = 512
+_LARGEST_GRAMS = 1 << 25
 
 
-def pair_cosines(stimuli: Stimuli, pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+def pair_cosines(stimuli: Stimuli, pairs: Ints) -> Floats:
     """Runs by pairs."""
-    cosines = np.empty((len(stimuli.space.runs), len(pairs)))
-    for i, run in enumerate(stimuli.space.runs):
-        vectors = stimuli.vectors(run)
-        for at in range(0, len(pairs), _PAIRS_AT_ONCE):
-            first, second = pairs[at : at + _PAIRS_AT_ONCE].T
-            cosines[i, at : at + len(first)] = (vectors[first] * vectors[second]).sum(axis=1)
-    return cosines
+    return _cosines(stimuli.run_vectors(), *pairs.T)
 
 
-def score_similarity(comparison: Comparison, judgments: Similarities, _: Scoring) -> Results:
+def _cosines(vectors: Floats, first: Ints, second: Ints) -> Floats:
+    parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(first) or 1, _PAIRS_AT_ONCE))
+    return np.hstack([(vectors[:, first[p]] * vectors[:, second[p]]).sum(axis=-1) for p in parts])
+
+
+def cosine_predictions(vectors: Floats, pairs: Ints) -> Callable[[Draws], Floats]:
+    """The pairs' cosines under any draws, from unit vectors of runs by items by dimensions."""
+
+    @cache
+    def grams() -> Floats:
+        return vectors @ np.swapaxes(vectors, 1, 2)
+
+    observed = _cosines(vectors, *pairs.T)[None]
+
+    def predict(draws: Draws) -> Floats:
+        if draws.order is None:
+            return observed
+        first, second = np.moveaxis(draws.order[:, pairs], -1, 0)
+        if len(vectors) * vectors.shape[1] ** 2 > _LARGEST_GRAMS:
+            return np.array([_cosines(vectors, a, b) for a, b in zip(first, second, strict=True)])
+        return np.swapaxes(grams()[:, first, second], 0, 1)
+
+    return predict
+
+
+def pair_sample(
+    comparison: Comparison, test: Similarities, scoring: Scoring, results: Results, *, selves: bool
+) -> tuple[Sample, Floats]:
+    """The pairs that all spaces can score, with the raters who are kept; and every pair's mean.
+
+    A pair of two different items with one word has a cosine of 1 by accident, so it is left out.
+    """
+    ratings = clean(test.ratings, scoring.clean, scoring.seed, test.name, None, results)
+    people = np.ma.masked_invalid(ratings).mean(axis=1).filled(np.nan)
+    words, known = comparison.words(), comparison.known[test.pairs].all(axis=1)
+    apart = _apart(words.tolist(), test, selves)
+    _say_what_is_alike(test, comparison.found, int((known & ~apart).sum()))
+    shared = known & apart & np.isfinite(people)
+    return Sample(test.pairs[shared], ratings[shared], words), people
+
+
+def score_similarity(comparison: Comparison, test: Similarities, scoring: Scoring) -> Results:
     """Correlate each run's cosines with the mean ratings, on the pairs that all can score."""
-    pairs, people, found = judgments.pairs, judgments.mean, comparison.found
-    own = {n: s.known[pairs].all(axis=1) & _distinct(s, judgments) for n, s in found.items()}
-    shared, known = np.all(list(own.values()), axis=0), comparison.known[pairs].all(axis=1)
-    results = comparison.start(int((~known).sum()), len(pairs), "pair")
-    _say_what_is_alike(judgments, found, int((known & ~shared).sum()))
-    for name, stimuli in found.items():
-        cosines = pair_cosines(stimuli, pairs)
-        for metric, correlate in CORRELATIONS.items():
-            results.add_score(
-                name,
-                judgments.name,
-                metric,
-                stimuli.space,
-                shared=correlate(cosines[:, shared], people[shared]),
-                own=correlate(cosines[:, own[name]], people[own[name]]),
-                n=int(shared.sum()),
-                missing=comparison.missing,
-                left_out=int((~shared).sum()),
-                own_n=int(own[name].sum()),
-                composed=stimuli.composed,
-            )
-    scores = [row["value"] for row in results.score_rows]
-    if np.max(scores) < -3 / np.sqrt(shared.sum() + 3):
-        warn(f"{judgments.name}: every score is well below zero. For distances, pass --distance.")
-    few = f"a correlation needs 3 pairs, and only {shared.sum()} can be scored"
-    constant = "the ratings or the cosines are all the same"
-    return comparison.finish(results, few if shared.sum() < 3 else constant)
-
-
-def _distinct(stimuli: Stimuli, judgments: Similarities) -> NDArray[np.bool_]:
-    """Which pairs are not two different items with one word, and so a cosine of 1 by accident."""
-    rows, ids = stimuli.rows, judgments.ids
-    return np.array(
-        [rows[a] != rows[b] or ids[a].casefold() == ids[b].casefold() for a, b in judgments.pairs]
+    pairs = test.pairs
+    results = comparison.start(
+        int((~comparison.known[pairs].all(axis=1)).sum()), len(pairs), "pair"
     )
+    sample, people = pair_sample(comparison, test, scoring, results, selves=True)
+    count, candidates = len(sample.units), []
+    for name, stimuli in comparison.found.items():
+        own = (
+            stimuli.known[pairs].all(axis=1) & _apart(stimuli.rows, test, True) & ~np.isnan(people)
+        )
+        vectors = stimuli.run_vectors()
+        cosines = _cosines(vectors, *pairs[own].T)
+        scores = {metric: r(cosines, people[own]) for metric, r in CORRELATIONS.items()}
+        facts = {"n": count, "missing": comparison.missing, "left_out": len(pairs) - count}
+        facts |= {"own_n": int(own.sum()), "composed": stimuli.composed}
+        predict = cosine_predictions(vectors, sample.units)
+        candidates.append(Candidate(name, stimuli.space, "cosine", predict, facts, scores))
+    assessed = Assessment(test.name, None, sample, candidates, scoring)
+    assessed.record(results)
+    if scoring.tables:
+        add_long_tables(results, assessed, test.ids)
+    if np.max([row["value"] for row in results.score_rows]) < -3 / np.sqrt(count + 3):
+        warn(f"{test.name}: every score is well below zero. For distances, pass --distance.")
+    if scoring.rsa or scoring.covariates:
+        score_participants(results, assessed, comparison, test, scoring.covariates)
+    few = f"a correlation needs 3 pairs, and only {count} can be scored"
+    constant = "the ratings or the cosines are all the same"
+    return comparison.finish(results, few if count < 3 else constant)
+
+
+def _apart(words: Sequence[object], test: Similarities, selves: bool) -> NDArray[np.bool_]:
+    """Which pairs have two words; with `selves`, also those of an item with itself."""
+    ids = [item.casefold() for item in test.ids]
+    return np.array([words[a] != words[b] or (selves and ids[a] == ids[b]) for a, b in test.pairs])
 
 
 def _say_what_is_alike(judgments: Similarities, found: Mapping[str, Stimuli], lost: int) -> None:

@@ -53,6 +53,10 @@ class Stimuli:
         np.add.at(totals, owners, unit_rows(run.take([r for rows in self.rows for r in rows])))
         return unit_rows(totals)
 
+    def run_vectors(self) -> NDArray[np.float64]:
+        """Runs by stimuli by dimensions."""
+        return np.array([self.vectors(run) for run in self.space.runs])
+
     def report(self, context: str) -> None:
         """Warn of the stimuli that are composed, or that have a vector of zeros."""
         if self.composed:

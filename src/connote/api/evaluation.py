@@ -1,41 +1,52 @@
-"""Testing spaces against people, and the similarities of stimuli."""
+"""Testing spaces against people, and against one another."""
 
-import os
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from inspect import signature
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from connote.analysis import interaction as dissociation
 from connote.analysis.comparison import Scoring
+from connote.analysis.raters import clean as clean_raters
 from connote.analysis.results import Results
 from connote.analysis.scoring import kind_of, score
-from connote.analysis.similarity import pair_cosines
-from connote.analysis.stimuli import Stimuli
-from connote.api.opening import SpaceLike, Spaces, as_space, distinct_names, named_spaces
+from connote.api.judging import (
+    Sources,
+    as_list,
+    check_items,
+    check_tables_free,
+    coding,
+    load_covariates,
+    load_tests,
+    write_tables,
+)
+from connote.api.opening import Spaces, named_spaces
 from connote.ground.errors import ConnoteError, listing, warn
-from connote.ground.progress import log
 from connote.ground.reading import PathLike
-from connote.ground.tables import as_file, write_csv
+from connote.ground.tables import write_csv
 from connote.ground.threads import thread_count
 from connote.ground.writing import check_free
+from connote.human.features import Features, read_features
 from connote.human.items import Items, read_items
-from connote.human.judgments import Coding
-from connote.human.loading import Judgments, load_judgments
+from connote.human.judgments import Similarities
+from connote.human.loading import Judgments
+from connote.human.ratings import FeatureRatings
 
-
-def check_items(items: Mapping[str, str], tests: Sequence[Judgments]) -> None:
-    """Warn of entries in `--items` that rename nothing."""
-    known = {name.casefold() for test in tests for name in (*test.ids, *test.labels)}
-    if idle := [item for item in items if item.casefold() not in known]:
-        warn(f"These items are not in {listing(t.name for t in tests)}: {listing(idle)}.")
+_USED_BY = {
+    "permutations": ("similarity", "features", "brain"),
+    "interval": ("similarity", "features"),
+    "clean": ("similarity", "features"),
+    "features": ("features",),
+    "methods": ("features",),
+    "rsa": ("similarity",),
+    "covariates": ("similarity",),
+}
 
 
 def evaluate(
     spaces: Spaces,
-    on: PathLike | Iterable[PathLike],
+    on: Sources,
     *,
     items: Items | None = None,
     compose: bool = False,
@@ -44,12 +55,21 @@ def evaluate(
     missing: Iterable[float] = (),
     distance: bool = False,
     kind: str | None = None,
+    clean: str = Scoring.clean,
+    features: Features | None = None,
+    method: str | Sequence[str] = (),
+    overlap: str = Scoring.overlap,
+    rsa: bool = False,
+    covariates: Sources = (),
+    interval: str = Scoring.interval,
+    draws: int = Scoring.draws,
     voxels: int = Scoring.voxels,
     permutations: int = 0,
     seed: int = 0,
     threads: int | None = None,
     progress: bool = True,
     output: PathLike | None = None,
+    tables: PathLike | None = None,
     force: bool = False,
 ) -> pd.DataFrame:
     """Score spaces against people's judgments or brain images, on the items that all of them know.
@@ -64,101 +84,149 @@ def evaluate(
         scale: The lowest and the highest rating; others are left out.
         missing: Numbers that mark a missing answer.
         distance: Higher ratings mean less alike.
-        kind: `similarity`, `categories`, `choice` or `brain`, where a file does not show it.
+        kind: `similarity`, `features`, `categories`, `choice` or `brain`, where a file does not
+            show it.
+        clean: Which raters to drop: `constant`, `none`, or by the rule of Iordan et al.'s `paper`.
+        features: The endpoints for ratings of features, as for `project`.
+        method: One or more of `contextual`, `adjective`, and `proposed` from the other items.
+        overlap: Where an item is also an endpoint, leave out the `items` or the `endpoints`.
+        rsa: Also score each participant's similarities, and test the group.
+        covariates: What RSA controls for: `frequency`, `length`, or files of pairs or items.
+        interval: What `low` and `high` range over: `seeds`, `pairs`, `items`, `raters` or
+            `items+raters`.
+        draws: Of the bootstrap.
         voxels: How many of the most stable voxels each fold of brain decoding keeps.
-        permutations: Test brain decoding against this many shuffles of the words, to give `p`.
-        seed: Of the clusterings and the shuffles.
+        permutations: Shuffle the items this many times, to give `p`; for pairs, Mantel's test.
+        seed: Of the draws, the shuffles and the clusterings.
         threads: By default, every core that this process may use.
         progress: Show the progress of brain decoding on stderr.
         output: A CSV file for the table.
-        force: Replace `output`.
+        tables: A folder for every table: all intervals, comparisons, raters and predictions.
+        force: Replace `output` and `tables`.
 
     Returns:
         A row for each space, test and metric. `value` is the mean over runs, `low` and `high` its
         95% interval, and `own_value` the score on every item that this space knows.
     """
-    codes = (missing,) if isinstance(missing, int | float) else tuple(missing)
-    coding = Coding(column, scale, codes, distance, kind)
-    sources: list[Any] = [on] if isinstance(on, str | os.PathLike | pd.DataFrame) else list(on)
-    if output is not None:
-        given = spaces if isinstance(spaces, list | tuple) else [spaces]
-        check_free(output, force=force, inputs=[*sources, items, *given])
-    loaded = []
-    for source in sources:
-        with as_file(source) as path:
-            loaded += [(test, path) for test in load_judgments(path, coding)]
-    names = distinct_names([test.name for test, _ in loaded], [source for _, source in loaded])
-    tests = [replace(test, name=name) for (test, _), name in zip(loaded, names, strict=True)]
-    opened, words = named_spaces(spaces), {} if items is None else read_items(items)
-    if not opened or not tests:
-        raise ConnoteError("Give at least one space, and judgments to test it on.")
-    check_items(words, tests)
-    for test in tests:
-        sizes = ", ".join(f"{name} {size:,}" for name, size in test.sizes().items())
-        log.info(
-            "%s: a %s test; %s%s",
-            test.name,
-            kind_of(test),
-            sizes,
-            test.credit and f" ({test.credit})",
-        )
-    scoring = Scoring(words, compose, voxels, permutations, seed, thread_count(threads), progress)
-    if permutations and not any(kind_of(test) == "brain" for test in tests):
-        warn("Permutations test brain decoding alone, so they were not used.")
-    table = Results().extend(score(opened, test, scoring) for test in tests).scores
-    if not table["n"].any():
-        raise ConnoteError(
-            f"{listing(names)}: nothing can be scored, for want of {listing(table['missing'][0])}. "
-            "Check the language and the spelling, or map the items to words with --items."
-        )
+    table = _analyse(locals(), everything=tables is not None).scores
     if output is not None:
         write_csv(table, output, force=force)
     return table
 
 
-def similarity(
-    space: SpaceLike,
-    items: Items,
-    *,
-    long: bool = False,
-    compose: bool = False,
-    output: PathLike | None = None,
-    force: bool = False,
+def compare(
+    spaces: Spaces, on: Sources, *, interaction: bool = False, **options: Any
 ) -> pd.DataFrame:
-    """The cosines between stimuli, in their order. A stimulus with no word keeps its place, empty.
+    """Test the differences between spaces' correlations, over seeds and by each bootstrap.
 
     Args:
-        space: The space.
-        items: Words, a mapping from ids to words, or a file of either.
-        long: Give a row for each pair in each run, rather than one matrix from `space.vectors`.
-        compose: Let a phrase that the space lacks be the mean of its words.
-        output: A CSV file for the table.
-        force: Replace `output`.
+        spaces: Two or more spaces; or one, to compare methods of projection.
+        on: Ratings of similarity or of features.
+        interaction: Given two spaces and two tests of similarity, test instead whether the first
+            space's lead is greater in the first test.
+        **options: As for `evaluate`.
+
+    Returns:
+        A row for each pair of spaces and each thing that the test ranges `over`. `p_holm` corrects
+        for the other pairs and features of that test.
     """
-    if output is not None:
-        check_free(output, force=force, inputs=[space, items])
-    opened, words = as_space(space), read_items(items)
-    ids = np.array(list(words), object)
-    stimuli = Stimuli(opened, list(words.values()), compose=compose)
-    unknown = listing(words[item] or item for item in ids[~stimuli.known])
-    if not stimuli.known.any():
-        raise ConnoteError(f"{opened.name} has none of these words: {unknown}. Check the spelling.")
-    if unknown:
-        warn(f"{opened.name} lacks these words, so their cells are empty: {unknown}.")
-    if twice := [word for word, times in Counter(stimuli.words).items() if word and times > 1]:
-        warn(f"{opened.name}: more than one item has the word {listing(twice)}.")
-    stimuli.report(opened.name)
-    if long:
-        pairs = np.transpose(np.triu_indices(len(ids), 1))
-        cosines = np.where(stimuli.known[pairs].all(axis=1), pair_cosines(stimuli, pairs), np.nan)
-        first, second = np.tile(ids[pairs].T, len(cosines))
-        runs = np.repeat(np.arange(len(cosines)), len(pairs))
-        columns = {"item1": first, "item2": second, "run": runs}
-        table = pd.DataFrame({**columns, "similarity": np.clip(cosines, -1, 1).ravel()})
-    else:
-        vectors = np.where(stimuli.known[:, None], stimuli.vectors(opened), np.nan)
-        matrix = np.clip(vectors @ vectors.T, -1, 1)
-        table = pd.DataFrame(matrix, pd.Index(list(words), name="item"), list(words))
-    if output is not None:
-        write_csv(table if long else table.reset_index(allow_duplicates=True), output, force=force)
+    bound = signature(evaluate).bind(spaces, on, **options)
+    bound.apply_defaults()
+    results = _analyse(bound.arguments, everything=True)
+    rows = results.rows["comparisons"]
+    if interaction:
+        tests, names = ([*dict.fromkeys(results.scores[key])] for key in ("test", "space"))
+        if len(tests) != 2 or len(names) != 2:
+            raise ConnoteError("An interaction is of two spaces and two tests. Give two of each.")
+        name, metrics = " × ".join(tests), ("pearson", "spearman")
+        rows = [
+            r for m in metrics for r in dissociation.interaction(name, results, tests, names, m)
+        ]
+    if not rows:
+        raise ConnoteError(
+            "There is nothing to compare. Give two spaces, and ratings of similarity or features."
+        )
+    table = pd.DataFrame(rows)
+    if (output := options.get("output")) is not None:
+        write_csv(table, output, force=bound.arguments["force"])
+    return table
+
+
+def _analyse(given: dict[str, Any], *, everything: bool) -> Results:
+    """Do what `evaluate`'s arguments ask, and write any folder of tables."""
+    spaces, sources, force = given["spaces"], as_list(given["on"]), given["force"]
+    if given["output"] is not None:
+        paths = spaces if isinstance(spaces, list | tuple) else [spaces]
+        inputs = [
+            *sources,
+            *paths,
+            given["items"],
+            given["features"],
+            *as_list(given["covariates"]),
+        ]
+        check_free(given["output"], force=force, inputs=inputs)
+    check_tables_free(given["tables"], force=force)
+    plain = ("compose", "voxels", "permutations", "seed", "progress", "clean", "interval", "draws")
+    methods = given["method"] or ()
+    methods = methods.split(",") if isinstance(methods, str) else methods
+    scoring = Scoring(
+        {} if given["items"] is None else read_items(given["items"]),
+        **{name: given[name] for name in (*plain, "overlap", "rsa")},
+        threads=thread_count(given["threads"]),
+        tables=everything,
+        features=() if given["features"] is None else tuple(read_features(given["features"])),
+        methods=tuple(dict.fromkeys(method.strip() for method in methods)),
+        covariates=load_covariates(given["covariates"]),
+    )
+    stated = coding(*(given[name] for name in ("column", "scale", "missing", "distance", "kind")))
+    tests, opened = load_tests(sources, stated), named_spaces(spaces)
+    check_items(scoring.items, tests)
+    _check_use(scoring, tests)
+    results = Results().extend(score(opened, test, scoring) for test in tests)
+    if not any(row["n"] for row in results.score_rows):
+        raise ConnoteError(
+            f"{listing(test.name for test in tests)}: nothing can be scored, for want of "
+            f"{listing(results.score_rows[0]['missing'])}. Check the language and the spelling, or "
+            "map the items to words with --items."
+        )
+    if given["tables"] is not None:
+        write_tables(results, given["tables"])
+    return results
+
+
+def _check_use(scoring: Scoring, tests: Sequence[Judgments]) -> None:
+    kinds, usual = {kind_of(test) for test in tests}, Scoring()
+    for name, users in _USED_BY.items():
+        if getattr(scoring, name) != getattr(usual, name) and kinds.isdisjoint(users):
+            warn(f"`{name}` was not used, since it bears only on tests of {listing(users)}.")
+
+
+def raters(
+    on: Sources,
+    *,
+    clean: str = Scoring.clean,
+    column: str | None = None,
+    scale: tuple[float, float] | None = None,
+    missing: Iterable[float] = (),
+    kind: str | None = None,
+) -> pd.DataFrame:
+    """Each rater's `agreement` with the others, and whether a rule drops them and why.
+
+    `rater` is the number that other tables use. `id` is from the files, and may identify a person.
+    The arguments are as for `evaluate`.
+    """
+    Scoring(clean=clean)
+    results = Results()
+    names: list[str] = []
+    for test in load_tests(on, coding(column, scale, missing, kind=kind)):
+        parts: dict[Any, Any] = {None: test} if isinstance(test, Similarities) else {}
+        for feature, part in (test.scales if isinstance(test, FeatureRatings) else parts).items():
+            clean_raters(part.ratings, clean, 0, test.name, feature, results)
+            names += part.raters if part.raters[1:] else []
+    if not names:
+        raise ConnoteError(
+            "These judgments are not per rater. Give ratings that say who gave each."
+        )
+    table = pd.DataFrame(results.rows["raters"])
+    table.insert(3, "id", names)
     return table

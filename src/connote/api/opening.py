@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from connote.corpus.store import Corpus
-from connote.ground.errors import check_whole
+from connote.ground.errors import ConnoteError, check_whole
 from connote.ground.reading import PathLike, existing
 from connote.space.model import Space
 from connote.space.store import open_space
@@ -57,9 +57,11 @@ def distinct_names(names: Sequence[str], longer: Sequence[object]) -> list[str]:
 
 def named_spaces(spaces: Spaces) -> dict[str, Space]:
     """Spaces under distinct names."""
-    if isinstance(spaces, Mapping):
+    if isinstance(spaces, Mapping) and spaces:
         return {str(name): as_space(space) for name, space in spaces.items()}
     given = [spaces] if isinstance(spaces, Space | str | os.PathLike) else list(spaces)
+    if not given:
+        raise ConnoteError("Give at least one space.")
     opened = [as_space(space) for space in given]
     paths = [entry.name if isinstance(entry, Space) else entry for entry in given]
     return dict(zip(distinct_names([space.name for space in opened], paths), opened, strict=True))

@@ -11,7 +11,16 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from connote.cli import corpora, evaluation, factorising, interpreting, spaces, studies
+from connote.cli import (
+    corpora,
+    evaluation,
+    factorising,
+    features,
+    gathering,
+    interpreting,
+    spaces,
+    studies,
+)
 from connote.cli.printing import plain
 from connote.ground.errors import ConnoteError, ConnoteWarning
 from connote.ground.version import __version__
@@ -34,7 +43,15 @@ for _command in (
     factorising.nnse,
     factorising.lda,
     evaluation.evaluate,
+    evaluation.compare,
+    evaluation.raters,
     evaluation.similarity,
+    features.project,
+    features.check_features,
+    features.propose,
+    features.regress,
+    gathering.collect,
+    gathering.fetch,
     spaces.neighbors,
     interpreting.explain,
     interpreting.dimensions,

@@ -4,69 +4,90 @@ from pathlib import Path
 from typing import Annotated
 
 import connote
-from connote.cli.options import (
-    Compose,
-    Force,
-    Json,
-    SpaceIn,
-    SpacesIn,
-    TableOut,
-    Threads,
-    numbers,
-    option,
-)
-from connote.cli.printing import print_json, print_scores
-from connote.ground.errors import ConnoteError
+from connote.cli import judging as shared
+from connote.cli.options import Compose, Force, Json, SpaceIn, SpacesIn, TableOut, Threads, option
+from connote.cli.printing import print_json, print_rows, print_scores, print_table
 
 
 def evaluate(
     spaces: SpacesIn,
-    on: Annotated[
-        list[str],
-        option(
-            "A file, a folder of people's files, or a data set such as leuven:mammals. Repeatable.",
-            metavar="FILE|NAME",
-        ),
-    ],
-    items: Annotated[Path | None, option("A table of item ids and their words.")] = None,
+    on: shared.On,
+    items: shared.Items = None,
     compose: Compose = False,
-    column: Annotated[str | None, option("The column of ratings, if there are several.")] = None,
-    scale: Annotated[str | None, option("Leave out ratings beyond it.", metavar="LOW,HIGH")] = None,
-    missing: Annotated[str | None, option("Codes for no answer.", metavar="CODE,...")] = None,
-    distance: Annotated[bool, option("Higher ratings mean less alike.", "--distance")] = False,
-    kind: Annotated[
-        str | None, option("similarity, categories, choice or brain, if the file does not show it.")
-    ] = None,
+    column: shared.Column = None,
+    scale: shared.Scale = None,
+    missing: shared.Missing = None,
+    distance: shared.Distance = False,
+    kind: shared.Kind = None,
+    clean: shared.Clean = "constant",
+    features: shared.Features = None,
+    method: shared.Methods = None,
+    overlap: shared.Overlap = "items",
+    rsa: shared.Rsa = False,
+    covariates: shared.Covariates = None,
+    interval: shared.Interval = "seeds",
+    draws: shared.Draws = 1000,
     voxels: Annotated[int, option("Stable voxels to keep in each fold of brain decoding.")] = 500,
-    permutations: Annotated[int, option("Shuffles, for a p-value of brain decoding.")] = 0,
-    seed: Annotated[int, option("Of the clusterings and the shuffles.")] = 0,
+    permutations: shared.Permutations = 0,
+    seed: shared.Seed = 0,
     threads: Threads = None,
     output: TableOut = None,
+    tables: shared.Tables = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Score spaces against people's judgments or brain images, on the items they share."""
-    ends = numbers(scale, "--scale")
-    if ends is not None and len(ends) != 2:
-        raise ConnoteError(f"--scale {scale}: give the lowest and the highest rating, as in 1,7.")
-    table = connote.evaluate(
-        spaces,
-        on,
-        items=items,
-        compose=compose,
-        column=column,
-        scale=(ends[0], ends[1]) if ends else None,
-        missing=numbers(missing, "--missing") or (),
-        distance=distance,
-        kind=kind,
-        voxels=voxels,
-        permutations=permutations,
-        seed=seed,
-        threads=threads,
-        output=output,
-        force=force,
-    )
-    print_scores(table, as_json)
+    print_scores(connote.evaluate(**shared.keywords(locals())), as_json)
+
+
+def compare(
+    spaces: SpacesIn,
+    on: shared.On,
+    interaction: Annotated[
+        bool, option("Test whether the first space leads more in the first test.", "--interaction")
+    ] = False,
+    items: shared.Items = None,
+    compose: Compose = False,
+    column: shared.Column = None,
+    scale: shared.Scale = None,
+    missing: shared.Missing = None,
+    distance: shared.Distance = False,
+    kind: shared.Kind = None,
+    clean: shared.Clean = "constant",
+    features: shared.Features = None,
+    method: shared.Methods = None,
+    overlap: shared.Overlap = "items",
+    rsa: shared.Rsa = False,
+    covariates: shared.Covariates = None,
+    draws: shared.Draws = 1000,
+    seed: shared.Seed = 0,
+    output: TableOut = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Test the differences between spaces, over seeds, pairs, items and raters."""
+    table = connote.compare(**shared.keywords(locals()))
+    if as_json:
+        print_json(table)
+        return
+    hidden = ["se", "first_test", "second_test"]
+    if "method" in table and table["method"].equals(table["versus_method"]):
+        hidden += ["method", "versus_method"]
+    print_table(table.drop(columns=hidden, errors="ignore").dropna(axis=1, how="all"))
+
+
+def raters(
+    on: shared.On,
+    clean: shared.Clean = "constant",
+    column: shared.Column = None,
+    scale: shared.Scale = None,
+    missing: shared.Missing = None,
+    kind: shared.Kind = None,
+    as_json: Json = False,
+) -> None:
+    """List each rater's agreement with the others, and who is dropped and why."""
+    table = connote.raters(**shared.keywords(locals()))
+    print_rows(table if as_json else table.dropna(axis=1, how="all"), as_json)
 
 
 def similarity(
@@ -74,7 +95,9 @@ def similarity(
     items: Annotated[Path, option("Words, one on each line, or a table of ids and words.")],
     long: Annotated[bool, option("A row for each pair in each run.", "--long")] = False,
     compose: Compose = False,
-    output: TableOut = None,
+    output: Annotated[
+        Path | None, option("A CSV file; or .h5, for rsatoolbox.", "--output", "-o")
+    ] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:

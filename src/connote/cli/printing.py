@@ -25,6 +25,10 @@ def _text(value: object) -> str:
     return plain(", ".join(value) if isinstance(value, list) else value)
 
 
+def _real(value: float, column: object) -> str:
+    return "<0.001" if column in ("p", "p_holm") and value < 0.0005 else f"{value:.3f}"
+
+
 def print_json(table: "pd.DataFrame") -> None:
     """A list of rows, with null for what has no value."""
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
@@ -38,7 +42,7 @@ def print_table(table: "pd.DataFrame") -> None:
     columns = []
     for name, column in table.items():
         real = column.dtype.kind == "f"
-        cells = [f"{value:.3f}" if real else _text(value) for value in column]
+        cells = [_real(value, name) if real else _text(value) for value in column]
         cells = [
             plain(name),
             *("-" if no else c for c, no in zip(cells, column.isna(), strict=True)),
@@ -60,9 +64,11 @@ def print_scores(table: "pd.DataFrame", as_json: bool) -> None:
     if as_json:
         print_json(table)
         return
-    shown = ["test", "metric", "space", "value"]
+    shown = ["test"] + ["feature"] * bool(table["feature"].notna().any()) + ["metric", "space"]
+    shown += ["method"] * bool({*table["method"].dropna()} - {"cosine"}) + ["value"]
     shown += ["low", "high", "interval"] * bool(table["low"].notna().any())
     shown += ["p"] * bool(table["p"].notna().any()) + ["n"]
+    shown += ["reliability", "ceiling"] * bool(table["reliability"].notna().any())
     shown += ["left_out"] * bool(table["left_out"].any())
     shown += ["own_value", "own_n"] * bool((table["own_n"] != table["n"]).any())
     print_table(table[shown])

@@ -5,7 +5,8 @@ import inspect
 import math
 import numbers
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class ConnoteError(ValueError):
@@ -28,6 +29,18 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith("connote."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, ConnoteWarning, stacklevel=level)
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Answer an import that fails with the command that installs it."""
+    try:
+        yield
+    except ImportError as error:
+        raise ConnoteError(
+            f"For {purpose}, install the {extra} extra. In connote's folder: "
+            f'pip install ".[{extra}]"'
+        ) from error
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:

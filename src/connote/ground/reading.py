@@ -41,6 +41,13 @@ def data_folder() -> Path | None:
     return Path(name).expanduser() if name else None
 
 
+def cache_folder() -> Path:
+    """Where downloads are kept."""
+    import pooch
+
+    return Path(os.environ.get("CONNOTE_CACHE") or pooch.os_cache("connote")).expanduser()
+
+
 def existing(path: PathLike) -> Path:
     """The path, or an error that offers the nearest names beside it."""
     found = Path(path).expanduser()

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from connote.ground.errors import ConnoteError
 from connote.ground.reading import PathLike, marked_encoding, open_bytes
+from connote.ground.workbooks import read_sheet
 from connote.ground.writing import whole_file
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
+_COMMENT = re.compile(r"#(\s|#|$)|sep=.$")
 _SEPARATORS = "\t;,|"
 
 
@@ -66,12 +68,26 @@ def guess_separator(text: str) -> str | None:
 
 
 def read_rows(path: Path, *, spaces: bool = False) -> list[Row]:
-    """The rows of a delimited file that hold anything, less `#` comments and empty edge columns.
+    """A delimited file's or a workbook's rows, less empty ones, comments and empty edge columns.
 
     With no separator, a line is one cell, unless `spaces` lets runs of spaces divide it.
     """
+    sheet = read_sheet(path)
+    if sheet is None:
+        rows = _delimited_rows(path, spaces)
+    else:
+        rows = [Row(line, cells) for line, cells in enumerate(sheet, 1) if any(cells)]
+        rows = [row for row in rows if not _COMMENT.match(row.cells[0])]
+    if not rows:
+        raise ConnoteError(f"{path} is empty. Check that it is the file you meant.")
+    used = [i for row in rows for i, cell in enumerate(row.cells) if cell]
+    first, last = min(used), max(used) + 1
+    return [Row(row.line, (row.cells + [""] * last)[first:last]) for row in rows]
+
+
+def _delimited_rows(path: Path, spaces: bool) -> list[Row]:
     lines = read_text(path).split("\n")
-    lines = ["" if re.match(r"#(\s|#|$)|sep=.$", line) else line for line in lines]
+    lines = ["" if _COMMENT.match(line) else line for line in lines]
     separator = guess_separator("\n".join(lines))
     if spaces and separator == "," and re.search(r" \d+,\d+\s*$", "\n".join(lines[:5]), re.M):
         separator = None if all(line.count(",") <= 1 for line in lines) else separator
@@ -90,11 +106,7 @@ def read_rows(path: Path, *, spaces: bool = False) -> list[Row]:
     except csv.Error as error:
         start = rows[-1].line + 1 if rows else 1
         raise ConnoteError(f"{path}, line {start}: {error}. Check its quotation marks.") from error
-    if not rows:
-        raise ConnoteError(f"{path} is empty. Check that it is the file you meant.")
-    used = [i for row in rows for i, cell in enumerate(row.cells) if cell]
-    first, last = min(used), max(used) + 1
-    return [Row(row.line, (row.cells + [""] * last)[first:last]) for row in rows]
+    return rows
 
 
 def number(cell: str) -> float | None:
@@ -138,6 +150,11 @@ def _as_text(value: object) -> object:
     if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) and not is_number(value):
         return "'" + value
     return value
+
+
+def unquoted(cell: str) -> str:
+    """A cell less the apostrophe that keeps a spreadsheet from running it."""
+    return re.sub(r"^'(?=[=+@-])", "", cell)
 
 
 def csv_text(table: "pd.DataFrame") -> str:

@@ -1,6 +1,5 @@
 """Named data sets: found under `CONNOTE_DATA`, or downloaded once and checked by hash."""
 
-import os
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -10,7 +9,7 @@ import pooch
 
 from connote.ground.errors import ConnoteError, warn
 from connote.ground.progress import log
-from connote.ground.reading import data_folder, sha256
+from connote.ground.reading import cache_folder, data_folder, sha256
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,8 @@ class Dataset:
 
 
 _LEUVEN = ("birds", "clothing", "fruit", "mammals", "sports", "tools", "vehicles")
+_GRAND = ("animals", "clothing", "professions", "sports")
+GRAND_ANCHORS = "grand2022/features.xlsx"
 
 DATASETS = {
     "wordsim353": Dataset("wordsim353/combined.csv", "Finkelstein et al. 2002"),
@@ -49,6 +50,7 @@ DATASETS = {
         )
         for name in _LEUVEN
     },
+    **{f"grand2022:{name}": Dataset(f"grand2022/{name}_", "Grand et al. 2022") for name in _GRAND},
 }
 
 
@@ -67,18 +69,24 @@ def _sources() -> dict[str, tuple[str, str]]:
 
 def files_of(name: str) -> list[Path]:
     """The files of a named data set, on this machine."""
-    sources = _sources().items()
-    return [_file(name, p, *source) for p, source in sources if p.startswith(DATASETS[name].prefix)]
+    return [source_file(name, p) for p in _sources() if p.startswith(DATASETS[name].prefix)]
 
 
-def _file(name: str, path: str, digest: str, url: str) -> Path:
+def source_file(name: str, path: str) -> Path:
+    """One of a named data set's files."""
+    digest, url = _sources()[path]
     if (folder := data_folder()) and (local := folder / path).is_file():
         if sha256(local) != digest:
             warn(f"{local} differs from the published file, so its scores may not be comparable.")
         return local
-    cached = Path(os.environ.get("CONNOTE_CACHE") or pooch.os_cache("connote")) / path
+    cached = cache_folder() / path
     if cached.is_file() and sha256(cached) == digest:
         return cached
+    if not url:
+        raise ConnoteError(
+            f"{name}: {path} has no address to download from. Get it from osf.io/5r2sz, put it at "
+            "that path under a folder, and name the folder in CONNOTE_DATA."
+        )
     log.info("Downloading %s", path)
     pooch.get_logger().setLevel("WARNING")
     try:

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from connote.ground.errors import ConnoteError, counted, listing, suggest, warn
-from connote.ground.tables import Row, read_rows
+from connote.ground.tables import Row, read_rows, unquoted
 
 _ANSWER_NAMES = ("answer", "response", "choice", "chosen")
 _RATER_NAMES = ("rater", "participant", "subject", "workerid", "worker")
@@ -22,6 +23,35 @@ class IntrusionSet:
     intruder: str
 
 
+@dataclass(frozen=True)
+class IntrusionVotes:
+    """Sets by their ids, and the words that people chose in each."""
+
+    name: str
+    sets: dict[str, IntrusionSet]
+    votes: dict[str, list[str]]
+    credit: str = ""
+
+    def sizes(self) -> dict[str, int]:
+        """What there is to score."""
+        return {"sets": len(self.sets)}
+
+
+def gather_votes(name: str, records: Iterable[Mapping[str, str]]) -> IntrusionVotes:
+    """From answers that each carry their whole set. A person's first answer to a set counts."""
+    sets: dict[str, IntrusionSet] = {}
+    votes: dict[str, dict[str, str]] = defaultdict(dict)
+    for record in records:
+        words = [record[f"word{i}"] for i in range(1, 7)]
+        found = IntrusionSet(record["space"], words, record["intruder"])
+        if sets.setdefault(record["set"], found) != found:
+            raise ConnoteError(
+                f"{name}: set {record['set']} differs between answers. Keep each task's apart."
+            )
+        votes[record["set"]].setdefault(record["participant"], record["answer"])
+    return IntrusionVotes(name, sets, {key: [*chosen.values()] for key, chosen in votes.items()})
+
+
 def _table(path: Path) -> tuple[list[str], list[Row]]:
     """A table's column names and its rows, from the first row that has a `set` column."""
     rows = read_rows(path)
@@ -30,11 +60,6 @@ def _table(path: Path) -> tuple[list[str], list[Row]]:
         if "set" in names:
             return names, rows[at + 1 :]
     raise ConnoteError(f"{path} has no column `set`. {suggest('set', rows[0].cells)}")
-
-
-def _unquoted(cell: str) -> str:
-    """Less the apostrophe that keeps a spreadsheet from running a word as a formula."""
-    return re.sub(r"^'(?=[=+@-])", "", cell)
 
 
 def _folded(word: str) -> str:
@@ -52,7 +77,7 @@ def read_sets(path: Path) -> dict[str, IntrusionSet]:
         )
     sets: dict[str, IntrusionSet] = {}
     for row in rows:
-        cells = dict(zip(names, map(_unquoted, row.cells), strict=True))
+        cells = dict(zip(names, map(unquoted, row.cells), strict=True))
         found = IntrusionSet(cells["space"], [cells[names[i]] for i in words], cells["intruder"])
         if sets.setdefault(cells["set"], found) != found or found.intruder not in found.words:
             raise ConnoteError(
@@ -74,7 +99,7 @@ def read_answers(path: Path, sets: dict[str, IntrusionSet]) -> dict[str, list[st
     unused = 0
     for row in rows:
         cells = dict(zip(names, row.cells, strict=True))
-        key, answer = cells["set"], _unquoted(row.cells[columns[0]])
+        key, answer = cells["set"], unquoted(row.cells[columns[0]])
         voter = row.line if rater is None else row.cells[rater]
         if key not in sets:
             raise ConnoteError(f"{path}, line {row.line}: there is no set {key!r}. Check the sets.")

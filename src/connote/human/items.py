@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from connote.ground.errors import ConnoteError, listing
@@ -12,29 +13,46 @@ Items = PathLike | Iterable[str] | Mapping[str, str]
 
 _ID_NAMES = ("id", "item", "items", "stimulus", "stimuli")
 _WORD_NAMES = ("word", "words", "label", "name", "phrase", "phrases")
+_MORE = {"category": "category", "condition": "category", "image": "image", "images": "image"}
 
 
-def read_items(items: Items) -> dict[str, str]:
-    """Each stimulus's id and word, in order, from a file, DataFrame, list or mapping."""
+@dataclass(frozen=True)
+class Item:
+    """A stimulus. `category` and `image` bear only on collecting judgments."""
+
+    id: str
+    word: str
+    category: str = ""
+    image: str = ""
+
+
+def read_stimuli(items: Items) -> list[Item]:
+    """The stimuli in order, from a file, DataFrame, list or mapping."""
+    place = "The items"
     if isinstance(items, Mapping):
-        return {str(key): str(word) for key, word in items.items()}
+        return [Item(str(key), str(word)) for key, word in items.items()]
     if isinstance(items, Iterable) and not isinstance(items, str) and not hasattr(items, "columns"):
-        place, entries = "The items", [(str(item), str(item)) for item in items]
+        entries = [Item(str(item), str(item)) for item in items]
     else:
         with as_file(items) as path:
             place, entries = str(path), _entries(existing(path))
-    if twice := [key for key, times in Counter(key for key, _ in entries).items() if times > 1]:
+    if twice := [key for key, times in Counter(item.id for item in entries).items() if times > 1]:
         raise ConnoteError(f"{place}: {listing(twice)} is listed twice. Give each item its own id.")
     if not entries:
         raise ConnoteError(
             f"{place}: there are none. List one word or one id and word on each row."
         )
-    return dict(entries)
+    return entries
 
 
-def _entries(path: Path) -> list[tuple[str, str]]:
+def read_items(items: Items) -> dict[str, str]:
+    """Each stimulus's id and word."""
+    return {item.id: item.word for item in read_stimuli(items)}
+
+
+def _entries(path: Path) -> list[Item]:
     """Rows of `id, word` under a header that names either; with none, one or two bare columns."""
-    rows = read_rows(path)
+    rows, header = read_rows(path), []
     for at, row in enumerate(rows[:3]):
         names = [cell.casefold() for cell in row.cells]
         found = [
@@ -53,7 +71,7 @@ def _entries(path: Path) -> list[tuple[str, str]]:
                 columns += [i for i, name in enumerate(names) if name in _ID_NAMES[1:]][:1]
             # In a bare list, these are more likely stimuli than headers.
             if len(names) > 1 or (at == 0 and names[0] not in ("label", "name")):
-                rows = rows[at + 1 :]
+                rows, header = rows[at + 1 :], names
                 break
         if sum(map(bool, names)) > 1 or len(names) == 1:
             columns = []
@@ -65,4 +83,8 @@ def _entries(path: Path) -> list[tuple[str, str]]:
     for row in rows:
         if not row.cells[columns[0]]:
             raise ConnoteError(f"{path}, line {row.line}: the id is empty. Give the item one.")
-    return [(row.cells[columns[0]], row.cells[columns[-1]]) for row in rows]
+    more = {_MORE[name]: i for i, name in enumerate(header) if name in _MORE}
+    return [
+        Item(cells[columns[0]], cells[columns[-1]], **{name: cells[i] for name, i in more.items()})
+        for cells in (row.cells for row in rows)
+    ]

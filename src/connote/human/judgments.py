@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from connote.ground.errors import ConnoteError, check_choice, counted, listing, warn
 
+KINDS = ("similarity", "features", "categories", "choice", "brain")
 _COMMON_CODES = (-999, -99, -9, -1, 99, 999, 9999)
 
 
@@ -26,7 +27,7 @@ class Coding:
 
     def __post_init__(self) -> None:
         if self.kind is not None:
-            check_choice("kind", self.kind, ("similarity", "categories", "choice", "brain"))
+            check_choice("kind", self.kind, KINDS)
         if self.scale is not None and not (len(self.scale) == 2 and self.scale[0] < self.scale[1]):
             raise ConnoteError(f"Give the scale as its low end and its high end, not {self.scale}.")
 
@@ -70,6 +71,7 @@ class Answers:
     raters: list[str] | None = None
     labels: dict[str, str] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ class Similarities:
     """Pairs of items and each rater's rating of them; higher is more alike.
 
     `pairs` holds places in `ids`. `labels` are the items' names in the language of the spaces.
-    `ratings` is pairs by raters, with NaN where a rater gave none. Raters are not named.
+    `ratings` is pairs by raters, with NaN where a rater gave none. `raters` says who they are,
+    which may be a worker's id, and so never goes into a result.
     """
 
     name: str
@@ -85,6 +88,7 @@ class Similarities:
     labels: list[str]
     pairs: NDArray[np.int64]
     ratings: NDArray[np.float64]
+    raters: list[str]
     credit: str = ""
 
     @property
@@ -96,6 +100,17 @@ class Similarities:
         """What there is to score. A lone column of ratings may be the mean of any number."""
         raters = {"raters": self.ratings.shape[1]} if self.ratings.shape[1] > 1 else {}
         return {"items": len(self.ids), "pairs": len(self.pairs), **raters}
+
+
+def rater_means(
+    entries: Sequence[tuple[int, int, float]], units: int, raters: int
+) -> NDArray[np.float64]:
+    """Units by raters, from (unit, rater, rating). Repeats are averaged, and gaps are NaN."""
+    rows, columns, values = (np.array(part) for part in zip(*entries, strict=True))
+    totals, counts = np.zeros((2, units, raters))
+    np.add.at(totals, (rows, columns), values)
+    np.add.at(counts, (rows, columns), 1)
+    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
 
 
 def _keeps_rows(name: str, answers: Answers, credit: str) -> bool:
@@ -124,7 +139,7 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
     ids: list[str] = []
     labels: list[str] = []
     pairs: dict[tuple[int, int, int], int] = {}
-    raters: dict[str, int] = {}
+    raters: dict[tuple[int, str], int] = {}
     entries: list[tuple[int, int, float]] = []
     own = 0
     remarks = dict.fromkeys(remark for answers in files for remark in answers.remarks)
@@ -151,7 +166,7 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
                     own += 1
                     continue
                 pair = pairs.setdefault((low, high, i if listed else 0), len(pairs))
-                rater = f"{number}:{answers.raters[i] if answers.raters else ''}"
+                rater = number, answers.raters[i] if answers.raters else ""
                 entries.append((pair, raters.setdefault(rater, len(raters)), value))
     if not entries:
         raise ConnoteError(f"{name} holds no usable rating. Check the file, and --scale if given.")
@@ -159,9 +174,6 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
         warn(f"{name}: left out {counted(own, 'rating')} of an item with itself.")
     if remarks:
         warn(f"{name}: labels disagree: {'; '.join(remarks)}.")
-    rows, columns, values = (np.array(part) for part in zip(*entries, strict=True))
-    totals, counts = np.zeros((2, len(pairs), len(raters)))
-    np.add.at(totals, (rows, columns), values)
-    np.add.at(counts, (rows, columns), 1)
-    ratings = np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
-    return Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, credit)
+    ratings = rater_means(entries, len(pairs), len(raters))
+    who = [" ".join([files[n].source if files[1:] else "", rater]).strip() for n, rater in raters]
+    return Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, who, credit)

@@ -18,21 +18,29 @@ from connote.ground.tables import Row, read_rows
 from connote.human.brain import BrainImages, gather_images, holds_images, read_image_table, read_mat
 from connote.human.categories import Categories, holds_categories, read_categories
 from connote.human.choices import Choices, holds_choices, read_choices
+from connote.human.collected import read_collected, was_collected
 from connote.human.datasets import DATASETS, files_of, named
+from connote.human.intrusion_answers import IntrusionVotes
 from connote.human.judgments import Answers, Coding, Similarities, gather
 from connote.human.matrices import header_row, read_matrix, with_row_labels
 from connote.human.pair_lists import holds_pairs, read_pairs
+from connote.human.ratings import FeatureRatings, gather_ratings, holds_ratings, read_ratings
+from connote.human.rdm_files import SUFFIXES as RDM_SUFFIXES
+from connote.human.rdm_files import read_rdms
 
-Judgments = Similarities | Categories | Choices | BrainImages
+OfItems = Similarities | FeatureRatings | Categories | Choices | BrainImages
+"""Judgments whose items are looked up in a space."""
 
-_TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
+Judgments = OfItems | IntrusionVotes
+
+_TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat", ".xlsx", ".xls", ".ods", *RDM_SUFFIXES)
 
 
 def unknown_name(on: PathLike) -> ConnoteError:
     """The message for a name that is neither a file's nor a data set's."""
     if str(on).casefold() == "toefl":
         return ConnoteError("TOEFL is licensed by request, so name your own file of its questions.")
-    choices = suggest(on, ["leuven", *DATASETS])
+    choices = suggest(on, ["leuven", "grand2022", *DATASETS])
     return ConnoteError(f"{on} is neither a file nor a named data set. {choices}")
 
 
@@ -50,7 +58,9 @@ def means_dataset(on: str, folder: Path) -> bool:
 def load_judgments(on: PathLike, coding: Coding) -> list[Judgments]:
     """The tests that a name, a file, or a folder or glob of people's files stands for."""
     if isinstance(on, str) and means_dataset(on, Path()):
-        return [_read(name, files_of(name), coding, DATASETS[name].credit) for name in named(on)]
+        return [
+            test for n in named(on) for test in _read(n, files_of(n), coding, DATASETS[n].credit)
+        ]
     found = matches(on)
     if not found:
         if any(mark in str(on) for mark in "/\\."):
@@ -58,7 +68,7 @@ def load_judgments(on: PathLike, coding: Coding) -> list[Judgments]:
         raise unknown_name(on)
     name = plain_name(found[0]).stem if len(found) == 1 else found[0].resolve().parent.name
     files = [file for path in found for file in (_tables(path) if path.is_dir() else [path])]
-    return [_read(name, files, coding)]
+    return _read(name, files, coding)
 
 
 def _tables(folder: Path) -> list[Path]:
@@ -85,27 +95,40 @@ def _is_mat(path: Path) -> bool:
 def _kind(rows: list[Row]) -> str:
     if header_row(rows) is not None or holds_pairs(rows):
         return "similarity"
-    tests = {"choice": holds_choices, "categories": holds_categories, "brain": holds_images}
+    tests = {
+        "choice": holds_choices,
+        "categories": holds_categories,
+        "features": holds_ratings,
+        "brain": holds_images,
+    }
     return next((kind for kind, holds in tests.items() if holds(rows)), "similarity")
 
 
-def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> Judgments:
+def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> list[Judgments]:
+    if files[0].suffix.lower() in RDM_SUFFIXES:
+        return [gather(name, [replace(read_rdms(f, coding), source=f.name) for f in files])]
     rows = lru_cache(1)(_rows)  # the first file is looked at for its kind, and then read
+    if not _is_mat(files[0]) and was_collected(rows(files[0])):
+        return [*read_collected(name, [(file, rows(file)) for file in files], coding)]
     kind = coding.kind or ("brain" if _is_mat(files[0]) else _kind(rows(files[0])))
     if kind == "similarity":
-        return gather(name, [_answers(rows(file), file, coding) for file in files], credit)
+        return [gather(name, [_answers(rows(file), file, coding) for file in files], credit)]
+    if kind == "features":
+        ratings = read_ratings([(file, rows(file)) for file in files], coding)
+        return [gather_ratings(name, ratings, credit)]
     if replace(coding, kind=None) != Coding():
         warn(
             f"{name}: column, scale, missing and distance describe ratings, so they were not used."
         )
     if kind == "brain":
         read = [(f, read_mat(f) if _is_mat(f) else read_image_table(rows(f), f)) for f in files]
-        return gather_images(name, read, credit)
+        return [gather_images(name, read, credit)]
     if len(files) > 1:
         raise ConnoteError(f"{files[0].parent} holds several tests. Give each its own --on.")
     reader = read_categories if kind == "categories" else read_choices
-    return reader(name, rows(files[0]), files[0], credit)
+    return [reader(name, rows(files[0]), files[0], credit)]
 
 
 def _answers(rows: list[Row], path: Path, coding: Coding) -> Answers:
-    return (read_pairs if header_row(rows) is None else read_matrix)(rows, path, coding)
+    reader = read_pairs if header_row(rows) is None else read_matrix
+    return replace(reader(rows, path, coding), source=path.name)

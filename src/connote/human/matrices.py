@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from connote.ground.errors import ConnoteError, counted, listing, warn
 from connote.ground.tables import Row, check_commas, is_number, number
+from connote.human.columns import numbers
 from connote.human.judgments import Answers, Coding
 
 _DUTCH = re.compile(
@@ -77,7 +78,7 @@ def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
             "map ids to words with --items."
         )
     order = _column_order(ids, heads[0], path)
-    matrix = np.array([_numbers(row, edge, path) for row in body])[:, order]
+    matrix = np.array([numbers(row, range(edge, len(row.cells)), path) for row in body])[:, order]
     check_commas([Row(row.line, row.cells[edge:]) for row in body], path)
     remarks = [
         f"the row {side[i]!r} (used) is the column {head[order[i]]!r}"
@@ -108,16 +109,6 @@ def _column_order(ids: list[str], head: list[str], path: Path) -> list[int]:
         strays = [item for item in ids if item.casefold() not in columns]
         raise ConnoteError(f"{path}: no column is called {listing(strays)}. Make the labels agree.")
     return order
-
-
-def _numbers(row: Row, edge: int, path: Path) -> list[float | None]:
-    values = [number(cell) for cell in row.cells[edge:]]
-    if None in values:
-        raise ConnoteError(
-            f"{path}, line {row.line}: the rating {row.cells[edge + values.index(None)]!r} is not "
-            "a number. Mend it, or leave the cell empty."
-        )
-    return values
 
 
 def _one_for_each_pair(

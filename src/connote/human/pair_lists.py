@@ -6,29 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from connote.ground.errors import ConnoteError, counted, listing, suggest, warn
-from connote.ground.tables import Row, check_commas, is_number, number
+from connote.ground.errors import ConnoteError, counted, listing, warn
+from connote.ground.tables import Row, check_commas, number
+from connote.human import columns
 from connote.human.judgments import Answers, Coding
 
 _ITEM = re.compile(
     r"(word|item|stim(ulus)?|concept|object|term|var|w)[ _.-]*([12ab]|left|right)"
     r"|first|second|left|right"
 )
-_ONE_RATER = re.compile(r"(rater|participant|subject|subj|sub|judge|pp|[rsp])?[ _.-]*\d+")
-_RATERS = {
-    *("rater", "participant", "subject", "subj", "sub", "worker", "annotator", "judge", "pp"),
-    *("pid", "respondent", "workerid", "responseid", "participantid", "subjectid", "raterid"),
-}
-_DISTANCES = {"distance", "dist", "dissimilarity", "dissim"}
-_SCORES = _DISTANCES | {
-    *("similarity", "sim", "relatedness", "score", "rating", "judgment", "judgement", "response"),
-    *("human", "mean", "average", "avg", "value", "gold", "simlex999", "slider", "resp", "answer"),
-}
-_BOOKKEEPING = {"rt", "time", "duration", "trial", "block", "index", "order", "id", "unnamed", "sd"}
-
-
-def _name_parts(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def _item_columns(names: list[str]) -> list[int]:
@@ -45,12 +31,9 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
     header, body = _split(rows)
     names = header or [str(i + 1) for i in range(len(body[0].cells))]
     cells = list(zip(*(row.cells for row in body), strict=True))
-    identifies = [
-        bool(_name_parts(n) & _RATERS and not _ONE_RATER.fullmatch(n.lower())) for n in names
-    ]
-    others = [i for i in range(len(names)) if not identifies[i]]
-    scores = [i for i in others if names[i] and _name_parts(names[i]) <= _SCORES]
-    numeric = [i for i in others if _mostly_numbers(cells[i])]
+    others = [i for i, name in enumerate(names) if not columns.names_rater(name)]
+    scores = [i for i in others if columns.names_rating(names[i])]
+    numeric = [i for i in others if columns.mostly_numbers(cells[i])]
     if len(items := _item_columns(names)) != 2:
         text = [i for i in others if i not in numeric + scores and any(cells[i])]
         items = sorted(sorted(text, key=lambda i: -len(set(cells[i])))[:2])
@@ -64,24 +47,24 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
         raise ConnoteError(
             f"{path}, line {body[0].line}: expected two words and a rating on each row, or a "
             f"square matrix with labels, but found: {listing(body[0].cells, 6)}. If the file holds "
-            "no similarities, pass --kind categories, choice or brain."
+            "no similarities, pass --kind features, categories, choice or brain."
         )
-    columns = _rating_columns(names, numeric, scores, bool(header), path, coding)
-    if not coding.distance and _name_parts(names[columns[0]]) & _DISTANCES:
-        warn(f"{path}: took the column {names[columns[0]]!r} as distances, and reversed it.")
+    rated = _rating_columns(names, numeric, scores, bool(header), path, coding)
+    if not coding.distance and columns.names_distance(names[rated[0]]):
+        warn(f"{path}: took the column {names[rated[0]]!r} as distances, and reversed it.")
         coding = replace(coding, distance=True)
     for row in body:
-        _check_row(row, items, columns, path)
-    check_commas([Row(row.line, [row.cells[i] for i in columns]) for row in body], path)
-    values = coding.apply(np.array([[number(r.cells[i]) for i in columns] for r in body]), path)
-    who = [i for i in range(len(names)) if identifies[i]]
-    rater = max(who, key=lambda i: len(set(cells[i])), default=None)
+        columns.check_row(row, items, path)
+    values = np.array([columns.numbers(row, rated, path) for row in body])
+    check_commas([Row(row.line, [row.cells[i] for i in rated]) for row in body], path)
+    values = coding.apply(values, path)
+    rater = columns.rater_column(names, cells)
     if rater is None and (blank := int(np.isnan(values).all(axis=1).sum())):
         warn(f"{path}: left out {counted(blank, 'row')} with no rating.")
-    first, second = ([word for word in cells[i] for _ in columns] for i in items)
+    first, second = ([word for word in cells[i] for _ in rated] for i in items)
     raters = None
-    if rater is not None or len(columns) > 1:
-        raters = [str(i) if rater is None else row.cells[rater] for row in body for i in columns]
+    if rater is not None or len(rated) > 1:
+        raters = [names[i] if rater is None else row.cells[rater] for row in body for i in rated]
     return Answers(first, second, values.ravel(), raters)
 
 
@@ -94,14 +77,9 @@ def _split(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
         return None, rows
     if not top[-1] and top[0] and all(row.cells[-1] and row.cells[0].isdecimal() for row in body):
         top = ["", *top[:-1]]  # R writes row numbers, and no header for them
-    numeric = [i for i in range(len(top)) if _mostly_numbers(tuple(row.cells[i] for row in body))]
+    numeric = [i for i in range(len(top)) if columns.mostly_numbers([row.cells[i] for row in body])]
     headed = any(number(top[i]) is None for i in numeric) or len(_item_columns(top)) == 2
     return (top, body) if headed else (None, rows)
-
-
-def _mostly_numbers(cells: tuple[str, ...]) -> bool:
-    numbers = sum(map(is_number, cells))
-    return numbers > 0 and numbers >= sum(number(cell) is None for cell in cells)
 
 
 def _rating_columns(
@@ -114,34 +92,20 @@ def _rating_columns(
 ) -> list[int]:
     choices = [names[i] for i in numeric]
     if coding.column is not None:
-        wanted = str(coding.column).strip().casefold()
-        if named := [i for i, name in enumerate(names) if name.casefold() == wanted]:
-            return named[:1]
-        raise ConnoteError(f"{path} has no column {coding.column!r}. {suggest(wanted, choices)}")
+        return [columns.column_called(coding.column, names, numeric, path)]
     # A column that is headed as the ratings is the ratings, even if it holds no numbers.
     if len(named := [i for i in scores if i in numeric] or scores) == 1:
         return named
-    left = [i for i in numeric if names[i] and not _name_parts(names[i]) & _BOOKKEEPING]
+    left = [i for i in numeric if names[i] and not columns.is_bookkeeping(names[i])]
     if not scores and len(left) == 1:
         if sum(map(bool, choices)) > 1:
             warn(
                 f"{path}: took the column {names[left[0]]!r} as the ratings. If not, pass --column."
             )
         return left
-    if headed and left and all(_ONE_RATER.fullmatch(names[i].casefold()) for i in left):
+    if headed and left and all(columns.ONE_RATER.fullmatch(names[i].casefold()) for i in left):
         return left
     raise ConnoteError(
         f"{path}: it is not clear which column of numbers ({listing(choices)}) holds the ratings. "
         "Name it with --column; or, if each is one rater, head them rater1, rater2 and so on."
     )
-
-
-def _check_row(row: Row, items: list[int], columns: list[int], path: Path) -> None:
-    if not all(row.cells[i] for i in items):
-        raise ConnoteError(f"{path}, line {row.line}: a word is missing. Mend or remove the row.")
-    for i in columns:
-        if number(row.cells[i]) is None:
-            raise ConnoteError(
-                f"{path}, line {row.line}: the rating {row.cells[i]!r} is not a number. Mend it, "
-                "or leave the cell empty."
-            )

@@ -10,7 +10,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-_PALETTE = ("#009E73", "#0072B2", "#999999", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+PALETTE = ("#009E73", "#0072B2", "#999999", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 _STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -42,7 +42,7 @@ def style() -> Iterator[None]:
 
 def colours(names: Iterable[str]) -> dict[str, str]:
     """A colour for each name, in order."""
-    return {name: _PALETTE[i % len(_PALETTE)] for i, name in enumerate(dict.fromkeys(names))}
+    return {name: PALETTE[i % len(PALETTE)] for i, name in enumerate(dict.fromkeys(names))}
 
 
 def panels(count: int, height: float, most_across: int = 2) -> tuple[Figure, list[Any]]:
@@ -53,8 +53,13 @@ def panels(count: int, height: float, most_across: int = 2) -> tuple[Figure, lis
     return figure, [figure.add_subplot(down, across, i + 1) for i in range(count)]
 
 
-def export(figure: Figure, kind: str) -> bytes:
-    """A figure as `svg` or `pdf`. The same figure gives the same bytes."""
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, metadata=_NO_METADATA[kind])
-    return buffer.getvalue()
+def export(figure: Figure) -> dict[str, bytes]:
+    """A figure as `svg` and `pdf`. The same figure gives the same bytes."""
+    if engine := figure.get_layout_engine():  # lay it out once, for both
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    files = {}
+    for kind, metadata in _NO_METADATA.items():
+        figure.savefig(buffer := io.BytesIO(), format=kind, metadata=metadata)
+        files[kind] = buffer.getvalue()
+    return files

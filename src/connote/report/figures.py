@@ -1,4 +1,4 @@
-"""Which figures a study's tables call for."""
+"""The report's sections, and which figures each calls for."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,51 +6,118 @@ from dataclasses import dataclass
 import pandas as pd
 from matplotlib.figure import Figure
 
-from connote.report.drawing import colours
-from connote.report.score_figures import METRICS, score_bars, sweep_lines
+from connote.report.drawing import PALETTE, colours
+from connote.report.feature_figures import feature_table, method_bars, weight_bars
+from connote.report.score_figures import METRICS, bootstrap_histograms, score_bars
+from connote.report.sweep_figures import grid_lines, sweep_lines
 
-_BARS = (
-    "Bars are means, dots are single runs, and whiskers are 95% intervals over what the tables "
-    "below name. An interval over seeds shows how much training varies, and says nothing of other "
-    "items or other people."
+Tables = Mapping[str, pd.DataFrame]
+
+_BARS = "Bars are means, dots are single runs, and whiskers are 95% intervals over {over}."
+_ITEMS = " The grey line under a bar is its 95% interval over items."
+_LINES = "Bands, where there are any, are 95% intervals over {over}."
+_HISTOGRAMS = (
+    "The scores when pairs are drawn with replacement, as in Supplementary Figures 3 and 4 of "
+    "Iordan et al. Pairs share items, so these spreads understate what other items would give."
 )
-_LINES = "Bands, where there are any, are 95% intervals over what the tables below name."
+_FEATURES = (
+    "Correlations of projections with people's mean ratings, as in Figures 3 and 4 of Iordan et "
+    "al., with their 95% intervals over {over}. Signs are kept, and each column's best is in bold."
+)
+_HELD_OUT = " Regressions are scored on items left out. Whiskers are 95% intervals over {over}."
+_VERSUS = {
+    "cosine": "Projection and regression beside plain cosine, as in Figure 5 of Iordan et al.",
+    "raw dimensions": "Beside regression on the space's own dimensions (Supplementary Figure 5).",
+    "projected cosine": "Beside cosine along the features, unweighted (Supplementary Figure 6).",
+}
+_CONTROLS = (
+    "Further controls. With both items left out, neither of a pair was seen in training. Random "
+    "endpoints are the same words dealt out at random. An intercept alone shows the level of "
+    "chance, which this validation puts below zero."
+)
+_WEIGHTS = (
+    "How far a difference along each feature lowers similarity, in the fit to all pairs. Whiskers "
+    "are 95% intervals over seeds."
+)
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """A figure, the entries of [tests] that it shows, and how to read it."""
+    """A figure, what its file's name ends with, and how to read it."""
 
-    name: str
-    entries: list[str]
+    suffix: str
     figure: Figure
     caption: str
 
 
-def draw_figures(tables: Mapping[str, pd.DataFrame]) -> Iterator[Drawn]:
-    """Bars for the tests of people that sweep nothing, and then a figure for each other entry."""
+@dataclass(frozen=True)
+class Section:
+    """Some entries of [tests], and their figures."""
+
+    name: str
+    title: str
+    entries: list[str]
+    figures: list[Drawn]
+
+
+def sections(tables: Tables) -> Iterator[Section]:
+    """Entries that name one section stand together, and so do plain ones that name none."""
     if "evaluation" not in tables:
         return
     tests = tables["tests"].astype(object).rename(columns={"metric": "headline"})
     scores = tables["evaluation"].merge(tests[["test", "entry", "kind", "headline", "caption"]])
-    readability = scores["kind"] == "interpretability"
-    shown = (scores["metric"] == scores["headline"]) | (
-        readability & scores["metric"].isin(METRICS)
-    )
+    readable = (scores["kind"] == "interpretability") & scores["metric"].isin(METRICS)
+    scores = scores[(scores["metric"] == scores["headline"]) | readable]
     sweeps = tables.get("sweeps", pd.DataFrame(columns=["space", "series", "setting", "at"]))
-    series = dict(zip(sweeps["space"], sweeps["series"], strict=True))
-    groups: dict[tuple[bool, str], list[pd.DataFrame]] = {}
-    for entry, rows in scores[shown].groupby("entry", sort=False):
-        swept = rows.merge(sweeps, on="space").groupby("series")["at"].nunique().max() >= 3
-        alone = swept or rows["kind"].iloc[0] == "interpretability"
-        groups.setdefault((swept, entry if alone else ""), []).append(rows)
-    for (swept, name), parts in groups.items():
-        rows = pd.concat(parts)
-        palette = colours(series.get(space, space) if swept else space for space in rows["space"])
-        figure = (
-            sweep_lines(rows, sweeps, palette)
-            if swept
-            else score_bars(rows, tables["runs"], palette)
-        )
-        caption = " ".join([*rows["caption"].unique(), _LINES if swept else _BARS]).strip()
-        yield Drawn(name or "scores", list(rows["entry"].unique()), figure, caption)
+    steps = scores.merge(sweeps, on="space").groupby(["entry", "series"])["at"].nunique()
+    swept = {entry for (entry, _), count in steps.items() if count >= 3}
+    groups: dict[str, dict[str, None]] = {}
+    for test in tests.itertuples():
+        alone = test.entry in swept or test.kind in ("interpretability", "features", "regression")
+        groups.setdefault(test.section or (test.entry if alone else ""), {})[test.entry] = None
+    steady = scores.loc[~scores["entry"].isin(swept), "space"].unique()
+    shared = colours(steady) if len(steady) <= len(PALETTE) else {}
+    for name, entries in groups.items():
+        rows = scores[scores["entry"].isin(entries)]
+        title = name or ("Agreement with people" if len(entries) > 1 else next(iter(entries)))
+        figures = list(_figures(rows, tables, swept, colours(rows["space"]) | shared))
+        yield Section(name or "scores", title, list(entries), figures)
+
+
+def _caption(rows: pd.DataFrame, text: str) -> str:
+    over = " or ".join(sorted(set(rows["interval"]) - {"none"})) or "nothing, with one run"
+    return " ".join([*rows["caption"].unique(), text.format(over=over)]).strip()
+
+
+def _figures(
+    rows: pd.DataFrame, tables: Tables, swept: set[str], palette: Mapping[str, str]
+) -> Iterator[Drawn]:
+    projected = rows["kind"].isin(["features", "regression"])
+    for _, own in rows[~projected & rows["entry"].isin(swept)].groupby("entry", sort=False):
+        points = tables["sweeps"][tables["sweeps"]["space"].isin(own["space"])]
+        series = dict(zip(points["space"], points["series"], strict=True))
+        if points["second"].notna().all() and points["family"].nunique() > 1:
+            figure = grid_lines(own, points)
+        else:
+            figure = sweep_lines(own, points, colours(series.get(s, s) for s in own["space"]))
+        yield Drawn("sweep", figure, _caption(own, _LINES))
+    if len(plain := rows[~projected & ~rows["entry"].isin(swept)]):
+        keys = plain[["space", "test", "metric"]]
+        wider = tables.get("intervals", keys.assign(over="", low=0, high=0)).merge(keys)
+        wider = wider[wider["over"] == "items"]
+        figure = score_bars(plain, tables["runs"], wider, palette)
+        yield Drawn("bars", figure, _caption(plain, _BARS + _ITEMS * bool(len(wider))))
+        if "bootstrap" in tables and len(draws := tables["bootstrap"].merge(keys)):
+            yield Drawn("bootstrap", bootstrap_histograms(draws, palette), _HISTOGRAMS)
+    for test, own in rows[rows["kind"] == "features"].groupby("test", sort=False):
+        yield Drawn(test, feature_table(own), _caption(own, _FEATURES))
+    if len(fitted := rows[rows["kind"] == "regression"]):
+        for method, text in _VERSUS.items():
+            own = fitted if method == "cosine" else fitted.assign(caption="")
+            figure = method_bars(fitted, ["regression", method])
+            yield Drawn(method, figure, _caption(own, text + _HELD_OUT))
+        controls = [method for method in fitted["method"].unique() if method not in _VERSUS]
+        caption = _caption(fitted.assign(caption=""), _CONTROLS + _HELD_OUT)
+        yield Drawn("controls", method_bars(fitted, controls), caption)
+        weights = tables["weights"][tables["weights"]["test"].isin(fitted["test"])]
+        yield Drawn("weights", weight_bars(weights, palette), _WEIGHTS)

@@ -1,6 +1,7 @@
 """The report: one HTML file that needs nothing else, and its figures as files for a journal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import jinja2
@@ -10,7 +11,10 @@ from markupsafe import Markup
 from connote.ground.version import __version__
 from connote.ground.writing import file_names
 from connote.report.drawing import export, style
-from connote.report.figures import draw_figures
+from connote.report.figures import sections
+from connote.report.methods import Rows, methods
+
+_LONG = ("predictions", "ratings", "rater_scores", "runs", "items", "bootstrap")
 
 
 def _cell(value: Any) -> str:
@@ -19,12 +23,24 @@ def _cell(value: Any) -> str:
     if pd.isna(value):
         return "–"
     if isinstance(value, float):
-        return f"{value:g}"
+        return f"{value:.3g}" if abs(value) < 100 else f"{value:g}"
     return f"{value:,}" if pd.api.types.is_integer(value) else str(value)
 
 
 def _score(value: float, places: int = 3) -> str:
     return "–" if pd.isna(value) else f"{value:,.{places}f}".replace("-", "−")
+
+
+def _chance(p: float) -> str:
+    return "< 0.001" if pd.notna(p) and p < 0.0005 else _score(p)
+
+
+def _varying(rows: Rows, columns: Sequence[str]) -> list[str]:
+    return [column for column in columns if len({_cell(row[column]) for row in rows}) > 1]
+
+
+def _runs_of(rows: Rows, columns: Sequence[str]) -> list[Rows]:
+    return [list(run) for _, run in groupby(rows, lambda row: [_cell(row[c]) for c in columns])]
 
 
 def _inline(svg: bytes) -> Markup:
@@ -41,20 +57,26 @@ def render(
 ) -> dict[str, bytes]:
     """The content of each of the report's files, by its path in the study's folder."""
     files: dict[str, bytes] = {}
-    sections: list[dict[str, Any]] = []
+    shown: list[dict[str, Any]] = []
     with style():
-        drawn = list(draw_figures(tables))
-        names = file_names(f"{i} {found.name}" for i, found in enumerate(drawn, 1))
-        for found, name in zip(drawn, names.values(), strict=True):
-            files |= {
-                f"figures/{name}.{kind}": export(found.figure, kind) for kind in ("svg", "pdf")
-            }
-            svg = _inline(files[f"figures/{name}.svg"])
-            sections.append({"entries": found.entries, "svg": svg, "caption": found.caption})
-    rows = {name: table.to_dict("records") for name, table in tables.items()}
-    pictured = {entry for found in drawn for entry in found.entries}
-    plain = dict.fromkeys(t["entry"] for t in rows.get("tests", ()) if t["entry"] not in pictured)
-    sections += [{"entries": [entry], "svg": None} for entry in plain]
+        for number, section in enumerate(sections(tables), 1):
+            names = [
+                f"{number} {section.name} {d.suffix * bool(i)}"
+                for i, d in enumerate(section.figures)
+            ]
+            names = [name + f" {i}" * (name in names[:i]) for i, name in enumerate(names)]
+            figures = []
+            for drawn, name in zip(section.figures, file_names(names).values(), strict=True):
+                files |= {
+                    f"figures/{name}.{kind}": made for kind, made in export(drawn.figure).items()
+                }
+                figures.append(
+                    {"svg": _inline(files[f"figures/{name}.svg"]), "caption": drawn.caption}
+                )
+            shown.append({"title": section.title, "entries": section.entries, "figures": figures})
+    rows = {name: table.to_dict("records") for name, table in tables.items() if name not in _LONG}
+    paragraph, references = methods(rows)
+    files["methods.txt"] = "\n".join([paragraph, "", *references, ""]).encode()
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("connote.report"),
         autoescape=True,
@@ -62,12 +84,15 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": _cell, "score": _score, "known": pd.notna}
+    environment.filters |= {"cell": _cell, "score": _score, "known": pd.notna, "chance": _chance}
+    environment.filters |= {"varying": _varying, "runs_of": _runs_of}
     page = environment.get_template("report.html").render(
         title=title,
         description=description,
         tables=rows,
-        sections=sections,
+        sections=shown,
+        methods=paragraph,
+        references=references,
         study_text=study_text,
         overrides=overrides,
         version=__version__,

@@ -14,7 +14,8 @@ from connote.ground.folders import Folder, read_manifest
 from connote.ground.reading import sha256
 from connote.human.items import read_items
 from connote.study.cache import Cache, Job
-from connote.study.grammar import ContextCorpus, Entry, MixedCorpus, TextCorpus
+from connote.study.entry import Entry
+from connote.study.grammar import ContextCorpus, MixedCorpus, TextCorpus
 from connote.study.spec import Study
 
 

@@ -1,54 +1,17 @@
-"""What each entry of a study file may hold, once its sweeps are spread out."""
+"""What a study's corpora and spaces may hold, and which kind of entry a table is."""
 
-from dataclasses import fields
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from connote.analysis.comparison import Scoring
 from connote.api.corpora import check_mixture
 from connote.corpus.parsing import describe_model
 from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError, check_choice
 from connote.ground.reading import check_encoding
-from connote.human.judgments import Coding
 from connote.learn.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
-
-T = TypeVar("T")
-Many = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
-"""A list, for which a single value may be written."""
-
-Seed = Annotated[int, Field(ge=0)]
-Positive = Annotated[int, Field(ge=1)]
-Size = Positive | str
-
-
-class Entry(BaseModel):
-    """One corpus, space or test."""
-
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
-
-    lists: ClassVar[tuple[str, ...]] = ()
-    """Fields in which a list is one value. In any other, a list is a sweep."""
-
-    paths: ClassVar[tuple[str, ...]] = ()
-    """Fields in which a string names a file."""
-
-    names: ClassVar[dict[str, str]] = {}
-    """Fields that name other entries, and the section that those are in."""
-
-    def parameters(self) -> dict[str, Any]:
-        """The fields that are plain settings, as keyword arguments."""
-        skipped = {*self.paths, *self.names, "source", "method"}
-        return {name: value for name, value in self if name not in skipped}
-
-    def patterns(self) -> list[str]:
-        """The files that the entry names singly."""
-        return [value for key in self.paths if isinstance(value := getattr(self, key), str)]
-
-    def _settings(self, kind: type[T]) -> T:
-        """The dataclass that holds and checks some of the fields."""
-        return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})  # type: ignore[arg-type]
+from connote.study.entry import Entry, Many, Positive, Seed, Size
+from connote.study.grammar_of_tests import InteractionTest, InterpretabilityTest, JudgmentTest
 
 
 class TextCorpus(Entry):
@@ -219,60 +182,11 @@ class ImportedSpace(Entry):
     optional: bool = False
 
 
-class JudgmentTest(Entry):
-    """Spaces compared on each of some sets of judgments."""
-
-    lists = ("on", "spaces", "scale", "missing")
-    paths = ("on", "items")
-    names: ClassVar = {"spaces": "spaces"}
-
-    on: Annotated[Many[str], Field(min_length=1)]
-    spaces: Annotated[Many[str], Field(min_length=1)]
-    items: str | dict[str, str] | None = None
-    compose: bool = False
-    column: str | None = None
-    scale: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
-    missing: Many[float] = Field(default_factory=list)
-    distance: bool = False
-    kind: str | None = None
-    metric: Literal["pearson", "spearman"] = "pearson"
-    voxels: Annotated[int, Field(ge=2)] = Scoring.voxels
-    permutations: Seed = 0
-    seed: Seed = 0
-    caption: str = ""
-
-    def coding(self) -> Coding:
-        """What the test states about its file."""
-        scale = (self.scale[0], self.scale[1]) if self.scale else None
-        return Coding(self.column, scale, tuple(self.missing), self.distance, self.kind)
-
-
-class InterpretabilityTest(Entry):
-    """How sparse and how readable some spaces' dimensions are."""
-
-    lists = ("spaces", "explain")
-    names: ClassVar = {"spaces": "spaces", "judge": "spaces", "corpus": "corpora"}
-
-    on: Literal["interpretability"]
-    spaces: Annotated[Many[str], Field(min_length=1)]
-    judge: str | None = None
-    corpus: str | None = None
-    explain: Many[str] = Field(default_factory=list)
-    sets: str | None = None
-    answers: str | None = None
-    seed: Seed = 0
-    caption: str = ""
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.judge in self.spaces:
-            raise ConnoteError(f"{self.judge} cannot judge itself. Leave it out of `spaces`.")
-        if (self.sets is None) != (self.answers is None):
-            raise ConnoteError("People's `answers` are scored against their `sets`. Give both.")
-        return self
-
-
 _CORPORA: dict[str, type[Entry]] = {"files": TextCorpus, "from": ContextCorpus, "mix": MixedCorpus}
+_TESTS: dict[str, type[Entry]] = {
+    "interpretability": InterpretabilityTest,
+    "interaction": InteractionTest,
+}
 _SPACES: dict[str, type[Entry]] = {
     "skipgram": SkipGramSpace,
     "svd": SvdSpace,
@@ -290,9 +204,7 @@ def field_names(*kinds: type[Entry]) -> list[str]:
 
 def kind_of(section: str, table: dict[str, Any]) -> type[Entry]:
     """Which kind of entry a table is, after a check that it has only that kind's fields."""
-    kinds: list[type[Entry]] = [
-        InterpretabilityTest if table.get("on") == "interpretability" else JudgmentTest
-    ]
+    kinds = [_TESTS.get(str(table.get("on")), JudgmentTest)]
     if section == "corpora":
         kinds = [kind for key, kind in _CORPORA.items() if key in table]
         if len(kinds) != 1:

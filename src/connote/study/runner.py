@@ -9,6 +9,7 @@ import pandas as pd
 from connote.analysis.results import Results
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, warn
+from connote.ground.outputs import Outputs, exclusive_outputs
 from connote.ground.reading import PathLike, existing
 from connote.ground.tables import csv_text
 from connote.ground.threads import thread_count
@@ -20,7 +21,6 @@ from connote.study.cache import Cache
 from connote.study.corpus_jobs import make_corpus, text_inputs
 from connote.study.grammar import ImportedSpace, NnseSpace, TextCorpus
 from connote.study.notes import noting
-from connote.study.outputs import Outputs, exclusive_outputs
 from connote.study.overrides import Overrides
 from connote.study.space_jobs import SpaceMaker
 from connote.study.spec import Study, read_study
@@ -57,12 +57,13 @@ def run(
     """
     spec, cores = read_study(existing(study), overrides), thread_count(threads)
     folder = Path(output or f"{spec.path.stem}.study").expanduser()
-    absent, tests = _find_inputs(spec, folder), []
+    absent = _find_inputs(spec, folder)
+    tests: list[PreparedTest] = []
     for name, entry in spec.tests.items():
         with spec.at("tests", name):
-            tests.append(prepare_test(spec, name, entry))
+            tests.append(prepare_test(spec, name, entry, {t.name: t for t in tests}))
     notes = list(absent.values())
-    with exclusive_outputs(folder) as outputs:
+    with exclusive_outputs(folder, "study") as outputs:
         outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
         cache = Cache(folder / "cache", threads=cores, progress=progress)
         with noting(notes):
@@ -71,7 +72,7 @@ def run(
         results = Results()
         for test in tests:
             with spec.at("tests", test.name):
-                results.extend([test.score(corpora, spaces, cache)])
+                results.extend([test.score(corpora, spaces, cache, results)])
         tables = results.tables() | _describe(spec, corpora, spaces, tests, notes)
         files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
         outputs.publish(

@@ -13,23 +13,16 @@ from pydantic import ValidationError
 
 from connote.corpus.selection import parse_size
 from connote.ground.errors import ConnoteError, check_choice, listing, suggest
-from connote.ground.reading import data_folder, matches
+from connote.ground.reading import cache_folder, data_folder, matches
 from connote.ground.tables import read_text
-from connote.study.grammar import Entry, kind_of
+from connote.study.entry import Entry
+from connote.study.grammar import kind_of
 from connote.study.overrides import Overrides, apply_override, parse_overrides
+from connote.study.sweeps import Point, points, variant_name
 
 VERSION = 1
 _SECTIONS = ("corpora", "spaces", "tests")
 _MOST_VARIANTS = 10_000
-
-
-@dataclass(frozen=True)
-class Point:
-    """A space's place in a sweep: the `series` that differs only in one numeric `setting`."""
-
-    series: str
-    setting: str
-    at: float
 
 
 @dataclass
@@ -47,13 +40,13 @@ class Study:
     points: dict[str, Point] = field(default_factory=dict)
 
     def base_of(self, pattern: str) -> Path:
-        """The folder in which a path finds something: the study's own, else `CONNOTE_DATA`.
+        """The folder in which a path finds something: the study's, `CONNOTE_DATA` or the cache.
 
         A path that came from an override is looked for in the working directory first.
         """
         given = [v for value in self.overrides.values() for v in _as_list(value)]
         bases = [Path()] * (pattern in given) + [self.path.parent, data_folder()]
-        for base in bases:
+        for base in [*bases, cache_folder()]:
             if base is not None and matches(pattern, base):
                 return base
         data = f"under CONNOTE_DATA ({bases[-1]})" if bases[-1] else "CONNOTE_DATA is not set"
@@ -109,9 +102,9 @@ def read_study(path: Path, overrides: Overrides = ()) -> Study:
         for name in _in_order(study, section, raw):
             with study.at(section, name):
                 spread = list(_spread(section, raw[section][name], variants))
-            entries = {_variant(name, swept): entry for swept, entry in spread}
+            entries = {variant_name(name, swept): entry for swept, entry in spread}
             if section == "spaces":
-                study.points |= _points(name, [swept for swept, _ in spread])
+                study.points |= points(name, [swept for swept, _ in spread], study.corpora)
             getattr(study, section).update(entries)
             variants[section][name] = list(entries)
             variants[section] |= {variant: [variant] for variant in entries}
@@ -197,29 +190,6 @@ def _spread(
             yield {key: chosen[key] for key in swept}, kind.model_validate(chosen)
         except ValidationError as error:
             raise ConnoteError(_explain(error)) from error
-
-
-def _variant(name: str, swept: dict[str, Any]) -> str:
-    """A name such as `nature[dims=50]`."""
-    label = ",".join(f"{key}={':'.join(map(str, _as_list(value)))}" for key, value in swept.items())
-    return f"{name}[{label}]" if swept else name
-
-
-def _points(name: str, combinations: list[dict[str, Any]]) -> dict[str, Point]:
-    """Where each variant lies along the first swept setting that is a number."""
-    numeric = (
-        key for key in combinations[0] if all(type(c[key]) in (int, float) for c in combinations)
-    )
-    if (setting := next(numeric, None)) is None:
-        return {}
-    return {
-        _variant(name, swept): Point(
-            _variant(name, {k: v for k, v in swept.items() if k != setting}),
-            setting,
-            swept[setting],
-        )
-        for swept in combinations
-    }
 
 
 def _options(

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,26 +11,43 @@ from typing import Any
 
 import numpy as np
 
+from connote.analysis import rsa
 from connote.analysis.comparison import Scoring
+from connote.analysis.interaction import interaction
 from connote.analysis.interpretability import examples, score_interpretability
 from connote.analysis.intrusion import score_votes
 from connote.analysis.results import Results
-from connote.analysis.scoring import REVISION, kind_of, score
-from connote.api.evaluation import check_items
+from connote.analysis.scoring import REVISION, kind_of, regression, score
+from connote.analysis.selection import select
+from connote.api.judging import check_items, load_covariates
 from connote.api.opening import distinct_names
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_choice
 from connote.ground.folders import Draft
 from connote.ground.progress import Meter
 from connote.ground.writing import file_names
+from connote.human import features
 from connote.human.intrusion_answers import read_answers, read_sets
 from connote.human.items import read_items
 from connote.human.loading import Judgments, load_judgments, means_dataset, unknown_name
 from connote.space.model import Space
 from connote.study.cache import Cache, Job
-from connote.study.grammar import Entry, InterpretabilityTest, JudgmentTest
+from connote.study.entry import Entry
+from connote.study.grammar_of_tests import (
+    InteractionTest,
+    InterpretabilityTest,
+    JudgmentTest,
+    TestEntry,
+)
 from connote.study.notes import noting
 from connote.study.spec import Study
+
+_METRICS = {
+    "categories": "purity",
+    "choice": "accuracy",
+    "brain": "accuracy",
+    "intrusion": "intrusion",
+}
 
 
 def _plain(value: Any) -> Any:
@@ -50,56 +67,89 @@ class PreparedTest:
     """An entry of [tests] with its files read. It has a part for each set of judgments."""
 
     name: str
-    entry: JudgmentTest | InterpretabilityTest
+    entry: TestEntry
     parts: list[Judgments] = field(default_factory=list)
-    items: Mapping[str, str] = field(default_factory=dict)
+    scoring: Scoring = field(default_factory=Scoring)
+    crossed: list["PreparedTest"] = field(default_factory=list)
+    settings: Mapping[str, Hashable] = field(default_factory=dict)
     votes: Results = field(default_factory=Results)
     notes: list[str] = field(default_factory=list)
 
     def describe(self) -> list[dict[str, Any]]:
         """A row for each part."""
-        shared = {"entry": self.name, "caption": self.entry.caption}
-        if isinstance(self.entry, InterpretabilityTest):
-            return [
-                {
-                    "test": self.name,
-                    **shared,
-                    "kind": "interpretability",
-                    "metric": "",
-                    "credit": "",
-                }
-            ]
-        metrics = {"similarity": self.entry.metric, "categories": "purity"}
-        return [
-            {"test": part.name, **shared, "kind": kind_of(part)}
-            | {
-                "metric": metrics.get(kind_of(part), "accuracy"),
-                "credit": part.credit,
-                **part.sizes(),
+        entry = self.entry
+        shared = {"entry": self.name, "caption": entry.caption, "section": entry.section}
+        if not isinstance(entry, JudgmentTest):
+            kind = "interaction" if isinstance(entry, InteractionTest) else "interpretability"
+            return [{"test": self.name, **shared, "kind": kind, "metric": "", "credit": ""}]
+        rows = []
+        row: dict[str, Any]
+        for part in self.parts:
+            kind = "regression" if entry.regress else kind_of(part)
+            row = {
+                "test": part.name,
+                **shared,
+                "kind": kind,
+                "metric": _METRICS.get(kind, entry.metric),
             }
-            for part in self.parts
-        ]
+            row |= {"credit": part.credit, **part.sizes()}
+            if kind not in _METRICS:
+                row |= {"draws": entry.draws, "solver": entry.solver if entry.regress else None}
+            rows.append(row | {"permutations": entry.permutations})
+        return rows
 
     def score(
-        self, corpora: Mapping[str, Corpus], spaces: Mapping[str, Space], cache: Cache
+        self,
+        corpora: Mapping[str, Corpus],
+        spaces: Mapping[str, Space],
+        cache: Cache,
+        earlier: Results,
     ) -> Results:
         """Score the test's spaces, or take their scores from the cache."""
-        entry, chosen = (
-            self.entry,
-            {name: spaces[name] for name in self.entry.spaces if name in spaces},
-        )
-        inputs = [[name, _content(space)] for name, space in chosen.items()]
+        entry = self.entry
+        chosen = {name: spaces[name] for name in entry.spaces if name in spaces}
         if not chosen:
             raise ConnoteError("None of its spaces is present. Provide one, or remove the test.")
         if isinstance(entry, JudgmentTest):
-            scoring = Scoring(
-                self.items, entry.compose, entry.voxels, entry.permutations, entry.seed
+            return self._judgments(entry, chosen, cache)
+        if isinstance(entry, InterpretabilityTest):
+            return self._readability(entry, chosen, corpora, spaces, cache)
+        names = [part.name for test in self.crossed for part in test.parts]
+        results, metric = Results(), self.crossed[0].scoring.metric or "pearson"
+        with noting(self.notes):
+            rows = interaction(self.name, earlier, names, entry.spaces, metric)
+        results.add_rows("interactions", rows)
+        return results
+
+    def _judgments(self, entry: JudgmentTest, spaces: Mapping[str, Space], cache: Cache) -> Results:
+        running = replace(self.scoring, threads=cache.threads, progress=cache.progress)
+
+        def work(part: Judgments) -> Results:
+            return (
+                regression(spaces, part, running)[0]
+                if entry.regress
+                else score(spaces, part, running)
             )
-            running = replace(scoring, threads=cache.threads, progress=cache.progress)
-            return Results().extend(
-                self._cached([inputs, part, scoring], partial(score, chosen, part, running), cache)
-                for part in self.parts
-            )
+
+        inputs = [[name, _content(space)] for name, space in spaces.items()]
+        results = Results().extend(
+            self._cached([inputs, part, self.scoring, entry.regress], partial(work, part), cache)
+            for part in self.parts
+        )
+        if entry.select:
+            chosen = select(results.score_rows, entry.metric, entry.select, self.settings)
+            results.add_rows("selection", chosen)
+        return results
+
+    def _readability(
+        self,
+        entry: InterpretabilityTest,
+        chosen: Mapping[str, Space],
+        corpora: Mapping[str, Corpus],
+        spaces: Mapping[str, Space],
+        cache: Cache,
+    ) -> Results:
+        inputs = [[name, _content(space)] for name, space in chosen.items()]
         if entry.judge is not None and entry.judge not in spaces:
             raise ConnoteError(
                 f"The judge, {entry.judge}, is not present. Provide it, or name another."
@@ -139,9 +189,19 @@ def _locate(study: Study, on: str) -> str:
         raise unknown_name(on) from error
 
 
-def prepare_test(study: Study, name: str, entry: Entry) -> PreparedTest:
+def _features(study: Study, name: str | None) -> tuple[features.Feature, ...]:
+    if name is None:
+        return ()
+    return tuple(
+        features.read_features(name if name in features.BUILT_IN else study.find_one(name))
+    )
+
+
+def prepare_test(
+    study: Study, name: str, entry: Entry, earlier: Mapping[str, PreparedTest]
+) -> PreparedTest:
     """Read a test's files, so that a fault in them shows before hours of training."""
-    assert isinstance(entry, JudgmentTest | InterpretabilityTest)
+    assert isinstance(entry, TestEntry)
     test = PreparedTest(name, entry)
     with noting(test.notes):
         if isinstance(entry, JudgmentTest):
@@ -152,9 +212,27 @@ def prepare_test(study: Study, name: str, entry: Entry) -> PreparedTest:
             for part, member in zip(parts, distinct_names(members, members), strict=True):
                 test.parts.append(replace(part, name=f"{name}:{member}" if parts[1:] else name))
             items = study.find_one(entry.items) if isinstance(entry.items, str) else entry.items
-            test.items = read_items(items) if items else {}
-            check_items(test.items, test.parts)
-        elif entry.sets and entry.answers:
+            test.scoring = entry.scoring(
+                items=read_items(items) if items else {},
+                features=_features(study, entry.features),
+                covariates=load_covariates(
+                    c if c in rsa.BUILT_IN else _locate(study, c) for c in entry.covariates
+                ),
+            )
+            check_items(test.scoring.items, test.parts)
+            test.settings = {
+                space: (at.setting, at.at, at.second, at.second_at)
+                for space, at in study.points.items()
+            }
+            if entry.regress and any(kind_of(part) != "similarity" for part in parts):
+                raise ConnoteError("Regression predicts similarity. Give it ratings of pairs.")
+        elif isinstance(entry, InteractionTest):
+            test.crossed = [earlier[other] for other in entry.tests]
+            kinds = [kind_of(part) for other in test.crossed for part in other.parts]
+            scored = all(set(entry.spaces) <= set(other.entry.spaces) for other in test.crossed)
+            if kinds != ["similarity"] * 2 or not scored:
+                raise ConnoteError("Name two tests of similarity that each score both spaces.")
+        elif isinstance(entry, InterpretabilityTest) and entry.sets and entry.answers:
             sets = read_sets(study.find_one(entry.sets))
             # `intruders` knows a study's space by the name of its folder.
             spaces = {f: n for n, f in file_names(study.spaces).items() if n in entry.spaces}

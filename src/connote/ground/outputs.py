@@ -1,4 +1,4 @@
-"""A study's output folder. Its manifest lists what connote wrote, which is all it may replace."""
+"""A folder of outputs. Its manifest lists what connote wrote, which is all it may replace."""
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,12 +24,14 @@ def _is_copy(path: Path, folder: Folder) -> bool:
 class Outputs:
     """Changes the folder's outputs together, once a run has succeeded."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, kind: str) -> None:
+        self.path, self._kind = path, kind
         manifest = read_manifest(path)
-        foreign = manifest["kind"] != "study" if manifest else (path / MANIFEST).exists()
+        foreign = manifest["kind"] != kind if manifest else (path / MANIFEST).exists()
         if foreign or path.is_file():
-            raise ConnoteError(f"{path} holds something other than a study. Choose another folder.")
+            raise ConnoteError(
+                f"{path} holds something other than {kind} output. Choose another folder."
+            )
         self._owned: set[str] = set(manifest.get("outputs", ())) if manifest else set()
         self._staged: list[tuple[str, Folder]] = []
         self._staging = path / "cache" / "staged"
@@ -40,8 +42,8 @@ class Outputs:
         for name in sorted(new):
             if (self.path / name).exists():
                 raise ConnoteError(
-                    f"{self.path / name} exists and was not written by a study, so it is never "
-                    "replaced. Move it, or choose another folder with -o."
+                    f"{self.path / name} exists and connote did not write it there, so it is "
+                    "never replaced. Move it, or choose another folder."
                 )
         if new:
             self._record(self._owned | new)
@@ -86,14 +88,14 @@ class Outputs:
 
     def _record(self, owned: set[str]) -> None:
         with whole_file(self.path / MANIFEST, force=True) as file:
-            file.write(manifest_bytes("study", {"outputs": sorted(owned)}))
+            file.write(manifest_bytes(self._kind, {"outputs": sorted(owned)}))
         self._owned = set(owned)
 
 
 @contextmanager
-def exclusive_outputs(path: Path) -> Iterator[Outputs]:
+def exclusive_outputs(path: Path, kind: str) -> Iterator[Outputs]:
     """The folder, once no other run is using it."""
-    Outputs(path)
+    Outputs(path, kind)
     path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path / ".lock")
     try:
@@ -102,7 +104,7 @@ def exclusive_outputs(path: Path) -> Iterator[Outputs]:
         log.info("Waiting for another run that is using %s", path)
         lock.acquire()
     try:
-        outputs = Outputs(path)
+        outputs = Outputs(path, kind)
         try:
             yield outputs
         finally:

@@ -1,0 +1,123 @@
+"""Experiment 3 of Iordan et al.: projection and regression, beside its controls."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from connote.analysis.assessment import FEWEST_ITEMS, Assessment, Candidate
+from connote.analysis.comparison import Comparison, Scoring
+from connote.analysis.long_tables import add_long_tables
+from connote.analysis.projection import Axes, separate, usual_method
+from connote.analysis.regression import Fitter
+from connote.analysis.resampling import Draws, Ints
+from connote.analysis.results import Results, Row
+from connote.analysis.similarity import cosine_predictions, pair_sample
+from connote.analysis.statistics import Floats, mean_interval
+from connote.analysis.stimuli import Stimuli
+from connote.ground.errors import ConnoteError
+from connote.ground.workers import workers
+from connote.human.judgments import Similarities
+from connote.space.model import unit_rows
+
+_DEALS = 20
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """One space's model, fitted to all pairs: runs by usable features, and then the intercept."""
+
+    axes: Axes
+    weights: Floats
+
+    def predict(self, items: Stimuli, pairs: Ints) -> Floats:
+        """The rating expected for each pair, as the mean over runs."""
+        places = self.axes.ratings(items)[:, :, self.axes.usable]
+        gaps = np.abs(places[:, pairs[:, 0]] - places[:, pairs[:, 1]])
+        lowered = (gaps * self.weights[:, None, :-1]).sum(axis=-1)
+        return (self.weights[:, -1:] - lowered).mean(axis=0)
+
+
+def _candidates(
+    name: str, stimuli: Stimuli, axes: Axes, fitter: Fitter, facts: Row, seed: int
+) -> Iterator[Candidate]:
+    """The model and its controls. Only the model and plain cosine are resampled."""
+    places, pairs = axes.ratings(stimuli)[:, :, axes.usable], fitter.sample.units
+    vectors = stimuli.run_vectors()
+
+    def at_random(draws: Draws) -> Floats:
+        random, used = np.random.default_rng(seed), np.flatnonzero(axes.signs.any(axis=0))
+        deals = np.tile(np.arange(len(axes.slots)), (_DEALS, 1))
+        deals[:, used] = random.permuted(deals[:, used], axis=1)
+        dealt = (axes.ratings(stimuli, deal)[:, :, axes.usable] for deal in deals)
+        return np.concatenate([fitter.predict(found, draws) for found in dealt])
+
+    plain = replace(fitter, solver="least-squares", penalty=None)
+    ways: dict[str, Callable[[Draws], Floats]] = {
+        "regression": partial(fitter.predict, places),
+        "cosine": cosine_predictions(vectors, pairs),
+        "least squares": partial(plain.predict, places),
+        "both items left out": partial(fitter.predict, places, both_out=True),
+        "random endpoints": at_random,
+        "raw dimensions": partial(fitter.predict, vectors[:, :, vectors.any(axis=(0, 1))]),
+        "projected cosine": cosine_predictions(unit_rows(places), pairs),
+        "intercept alone": partial(fitter.predict, places[:, :, :0]),
+    }
+    if (fitter.solver, fitter.penalty) == (plain.solver, plain.penalty):
+        del ways["least squares"]
+    for at, (method, predict) in enumerate(ways.items()):
+        yield Candidate(name, stimuli.space, method, predict, facts, resampled=at < 2)
+
+
+def _weight_rows(fitted: Fitted, stimuli: Stimuli, fitter: Fitter) -> Iterator[Row]:
+    """`weight` is in standard deviations of both sides, and `slope` in their own units."""
+    axes, sample = fitted.axes, fitter.sample
+    gaps = np.ptp(axes.ratings(stimuli)[:, :, axes.usable][:, sample.units], axis=2)
+    standard = fitted.weights[:, :-1] * gaps.std(axis=1) / sample.whole.targets.std()
+    names = [feature.name for feature, ok in zip(axes.features, axes.usable, strict=True) if ok]
+    for at, name in enumerate(names):
+        low, high = mean_interval(standard[:, at], -np.inf, np.inf)
+        row = {"feature": name, "weight": standard[:, at].mean(), "low": low, "high": high}
+        yield row | {"slope": fitted.weights[:, at].mean()}
+
+
+def score_regression(
+    comparison: Comparison, test: Similarities, scoring: Scoring
+) -> tuple[Results, dict[str, Fitted]]:
+    """Validate each space's model, and fit it to all pairs."""
+    found, features = comparison.found, scoring.features
+    method = scoring.methods[0] if scoring.methods else usual_method(features)
+    if scoring.methods[1:] or method == "proposed":
+        raise ConnoteError("Regression projects by one method: contextual or adjective.")
+    known = comparison.known[test.pairs].all(axis=1)
+    results = comparison.start(int((~known).sum()), len(known), "pair")
+    axes, stays = separate(
+        found, features, [method], scoring.overlap, test.name, compose=scoring.compose
+    )
+    comparison.leave_out(~stays, results)
+    sample, _ = pair_sample(comparison, test, scoring, results, selves=False)
+    if len(sample.distinct) < FEWEST_ITEMS or not np.ptp(sample.whole.targets):
+        raise ConnoteError(
+            f"{test.name}: regression needs {FEWEST_ITEMS} items whose ratings vary, and "
+            f"{len(sample.distinct)} can be used. Rate more, or map them to words with --items."
+        )
+    facts = {"n": len(sample.units), "left_out": len(test.pairs) - len(sample.units)}
+    candidates: list[Candidate] = []
+    models = {}
+    with workers(scoring.threads) as pool:
+        fitter = Fitter(sample, scoring.solver, scoring.penalty, pool)
+        for (_, name), made in axes.items():
+            key, stimuli = {"space": name, "test": test.name}, found[name]
+            results.add_rows("endpoints", (key | row for row in made.rows()))
+            if made.usable.any():
+                more = {"missing": comparison.missing, "composed": stimuli.composed}
+                candidates += _candidates(name, stimuli, made, fitter, facts | more, scoring.seed)
+                models[name] = Fitted(made, fitter.fit(made.ratings(stimuli)[:, :, made.usable]))
+                rows = _weight_rows(models[name], stimuli, fitter)
+                results.add_rows("weights", (key | row for row in rows))
+        assessed = Assessment(test.name, None, sample, candidates, scoring)
+    assessed.record(results)
+    if scoring.tables:
+        add_long_tables(results, assessed, test.ids)
+    return comparison.finish(results, "its predictions are all the same"), models

@@ -1,0 +1,98 @@
+"""What the functions that meet judgments share: reading them, and writing their tables."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from connote.analysis.results import Results
+from connote.analysis.rsa import BUILT_IN, Covariate
+from connote.analysis.scoring import kind_of
+from connote.api.opening import distinct_names
+from connote.ground.errors import ConnoteError, listing, warn
+from connote.ground.outputs import exclusive_outputs
+from connote.ground.progress import log
+from connote.ground.reading import PathLike
+from connote.ground.tables import as_file, csv_text
+from connote.human.intrusion_answers import IntrusionVotes
+from connote.human.judgments import Coding, Similarities
+from connote.human.loading import Judgments, load_judgments
+from connote.human.ratings import FeatureRatings
+
+Sources = PathLike | Iterable[PathLike]
+
+
+def as_list(given: Any) -> list[Any]:
+    """One path, name or table, or several."""
+    return [given] if isinstance(given, str | os.PathLike | pd.DataFrame) else list(given)
+
+
+def coding(
+    column: str | None,
+    scale: tuple[float, float] | None,
+    missing: Iterable[float],
+    distance: bool = False,
+    kind: str | None = None,
+) -> Coding:
+    """What was stated about the files."""
+    codes = (missing,) if isinstance(missing, int | float) else tuple(missing)
+    return Coding(column, scale, codes, distance, kind)
+
+
+def load_tests(on: Sources, stated: Coding) -> list[Judgments]:
+    """The tests under distinct names. Says how each was understood."""
+    loaded = []
+    for source in as_list(on):
+        with as_file(source) as path:
+            loaded += [(test, path) for test in load_judgments(path, stated)]
+    if not loaded:
+        raise ConnoteError("Give some judgments to test on.")
+    names = distinct_names([test.name for test, _ in loaded], [source for _, source in loaded])
+    tests = [replace(test, name=name) for (test, _), name in zip(loaded, names, strict=True)]
+    for test in tests:
+        sizes = ", ".join(f"{name} {size:,}" for name, size in test.sizes().items())
+        credit = test.credit and f" ({test.credit})"
+        log.info("%s: a %s test; %s%s", test.name, kind_of(test), sizes, credit)
+    return tests
+
+
+def load_covariates(sources: Sources) -> dict[str, Covariate]:
+    """Covariates by name: those built in, and files with a value for each pair or item."""
+    found: dict[str, Covariate] = {}
+    for source in as_list(sources):
+        if isinstance(source, str) and source in BUILT_IN:
+            found[source] = None
+            continue
+        with as_file(source) as path:
+            for values in load_judgments(path, Coding()):
+                if not isinstance(values, Similarities | FeatureRatings):
+                    raise ConnoteError(f"{path} must hold a number for each item or each pair.")
+                found[values.name + "'" * sum(values.name in name for name in found)] = values
+    return found
+
+
+def check_items(items: Mapping[str, str], tests: Sequence[Judgments]) -> None:
+    """Warn of entries in `--items` that rename nothing."""
+    known = {
+        name.casefold()
+        for test in tests
+        if not isinstance(test, IntrusionVotes)
+        for name in (*test.ids, *test.labels)
+    }
+    if idle := [item for item in items if item.casefold() not in known]:
+        warn(f"These items are not in {listing(t.name for t in tests)}: {listing(idle)}.")
+
+
+def check_tables_free(folder: PathLike | None, *, force: bool) -> None:
+    """Refuse a folder that holds anything, unless told to replace the tables in it."""
+    if folder is not None and not force and any(Path(folder).expanduser().glob("[!.]*")):
+        raise ConnoteError(f"{folder} is not empty. Choose another folder, or pass --force.")
+
+
+def write_tables(results: Results, folder: PathLike) -> None:
+    """Write every table as CSV, in place of those that were written there before."""
+    with exclusive_outputs(Path(folder).expanduser(), "tables") as outputs:
+        outputs.publish({f"{n}.csv": csv_text(t).encode() for n, t in results.tables().items()})

@@ -1,0 +1,118 @@
+"""Models of similarity fitted to people's ratings."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from connote.analysis.comparison import Scoring
+from connote.analysis.regression_scores import Fitted
+from connote.analysis.scoring import regression
+from connote.analysis.stimuli import Stimuli
+from connote.api.judging import check_items, check_tables_free, coding, load_tests, write_tables
+from connote.api.opening import Spaces, named_spaces
+from connote.ground.errors import ConnoteError, listing, warn
+from connote.ground.reading import PathLike
+from connote.ground.threads import thread_count
+from connote.human.features import Features, read_features
+from connote.human.items import Items, read_items
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Each space's model of similarity.
+
+    `scores` has `evaluate`'s columns, with a `method` for the model and each control. `weights`
+    has each feature's weight in the fit to all pairs.
+    """
+
+    scores: pd.DataFrame
+    weights: pd.DataFrame
+    _models: Mapping[str, Fitted] = field(repr=False)
+
+    def predict(self, items: Items, *, compose: bool = False) -> pd.DataFrame:
+        """The rating expected for every pair of some items; for distances, with its sign turned."""
+        words = read_items(items)
+        ids, pairs = np.array(list(words), object), np.transpose(np.triu_indices(len(words), 1))
+        if not len(pairs):
+            raise ConnoteError("A pair needs two items. Name more.")
+        tables = []
+        for name, model in self._models.items():
+            endpoints = model.axes.endpoints
+            stimuli = Stimuli(endpoints.space, list(words.values()), compose=compose)
+            stimuli.report(name)
+            if unknown := listing(ids[~stimuli.known]):
+                warn(f"{name} lacks these words, so their pairs are empty: {unknown}.")
+            used = {endpoints.rows[i] for i in np.flatnonzero(model.axes.signs.any(axis=0))}
+            if ends := listing(ids[[rows in used for rows in stimuli.rows]]):
+                warn(
+                    f"{name}: these are endpoints, so they seem more extreme than they are: {ends}."
+                )
+            found = np.where(
+                stimuli.known[pairs].all(axis=1), model.predict(stimuli, pairs), np.nan
+            )
+            columns = {"space": name, "item1": ids[pairs[:, 0]], "item2": ids[pairs[:, 1]]}
+            tables.append(pd.DataFrame(columns | {"similarity": found}))
+        return pd.concat(tables, ignore_index=True)
+
+
+def regress(
+    spaces: Spaces,
+    on: PathLike,
+    *,
+    features: Features,
+    method: str | None = None,
+    overlap: str = Scoring.overlap,
+    solver: str = Scoring.solver,
+    penalty: float | None = None,
+    items: Items | None = None,
+    compose: bool = False,
+    column: str | None = None,
+    scale: tuple[float, float] | None = None,
+    missing: Iterable[float] = (),
+    distance: bool = False,
+    clean: str = Scoring.clean,
+    interval: str = Scoring.interval,
+    draws: int = Scoring.draws,
+    permutations: int = 0,
+    seed: int = 0,
+    threads: int | None = None,
+    tables: PathLike | None = None,
+    force: bool = False,
+) -> Regression:
+    """Predict similarity from items' differences along features, leaving out each item in turn.
+
+    `solver` is `nonnegative`, a ridge regression in which a difference can only lower similarity,
+    or `least-squares`, as in Iordan et al. `penalty` is the ridge's, on standardised predictors; by
+    default the number of features over the number of items, and none for least squares. The other
+    arguments are as for `evaluate`.
+    """
+    check_tables_free(tables, force=force)
+    words = {} if items is None else read_items(items)
+    scoring = Scoring(
+        words,
+        compose,
+        permutations=permutations,
+        seed=seed,
+        threads=thread_count(threads),
+        clean=clean,
+        interval=interval,
+        draws=draws,
+        tables=tables is not None,
+        features=tuple(read_features(features)),
+        methods=(method,) if method else (),
+        overlap=overlap,
+        solver=solver,
+        penalty=penalty,
+    )
+    tests = load_tests(on, coding(column, scale, missing, distance))
+    if tests[1:]:
+        raise ConnoteError(
+            f"A model is fitted to one test. Choose from {listing(t.name for t in tests)}."
+        )
+    check_items(words, tests)
+    results, models = regression(named_spaces(spaces), tests[0], scoring)
+    if tables is not None:
+        write_tables(results, tables)
+    return Regression(results.scores, pd.DataFrame(results.rows["weights"]), models)

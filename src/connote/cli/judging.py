@@ -1,0 +1,61 @@
+"""The options of commands that read judgments."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from connote.cli.options import numbers, option
+from connote.ground.errors import ConnoteError
+
+On = Annotated[
+    list[str],
+    option(
+        "A file, a folder of people's files, or a data set such as leuven:mammals. Repeatable.",
+        metavar="FILE|NAME",
+    ),
+]
+Items = Annotated[Path | None, option("A table of item ids and their words.")]
+Column = Annotated[str | None, option("The column of ratings, if there are several.")]
+Scale = Annotated[str | None, option("Leave out ratings beyond it.", metavar="LOW,HIGH")]
+Missing = Annotated[str | None, option("Codes for no answer.", metavar="CODE,...")]
+Distance = Annotated[bool, option("Higher ratings mean less alike.", "--distance")]
+Kind = Annotated[
+    str | None,
+    option("similarity, features, categories, choice or brain, if the file does not show it."),
+]
+Clean = Annotated[str, option("Raters to drop: constant, paper (until r >= 0.5) or none.")]
+Interval = Annotated[str, option("Over seeds, pairs, items, raters or items+raters.")]
+Draws = Annotated[int, option("Bootstrap draws.")]
+Permutations = Annotated[int, option("Shuffles of the items, for a p-value.")]
+Seed = Annotated[int, option("Of the draws, the shuffles and the clusterings.")]
+Features = Annotated[
+    str | None,
+    option("For feature ratings: nature, transportation or a file.", metavar="NAME|FILE"),
+]
+Methods = Annotated[str | None, option("Some of contextual,adjective,proposed.")]
+Overlap = Annotated[str, option("If an item is an endpoint, leave out: items or endpoints.")]
+Rsa = Annotated[bool, option("Score each participant, and test the group.", "--rsa")]
+Covariates = Annotated[
+    list[str] | None,
+    option("For RSA: frequency, length or a file. Repeatable.", "--covariate", metavar="NAME|FILE"),
+]
+Tables = Annotated[Path | None, option("Write every table to this folder.", metavar="DIR")]
+
+
+def ends(scale: str) -> tuple[float, float]:
+    """A scale as it was typed."""
+    found = numbers(scale, "--scale") or []
+    if len(found) != 2:
+        raise ConnoteError(f"--scale {scale}: give the lowest and the highest rating, as in 1,7.")
+    return found[0], found[1]
+
+
+def keywords(given: Mapping[str, Any], *positional: str) -> dict[str, Any]:
+    """A command's options as its function's keywords. Those that were not given are left out."""
+    skipped = (*positional, "as_json")
+    options = {k: v for k, v in given.items() if k not in skipped and v is not None}
+    if "scale" in options:
+        options["scale"] = ends(options["scale"])
+    if "missing" in options:
+        options["missing"] = numbers(options["missing"], "--missing")
+    return options

@@ -1,0 +1,110 @@
+"""Figures of projection onto features, and of the regressions built on it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from connote.report.drawing import panels
+from connote.report.score_figures import METRICS
+
+_METHODS = {
+    "regression": "#D55E00",
+    "cosine": "#999999",
+    "raw dimensions": "#56B4E9",
+    "projected cosine": "#CC79A7",
+    "least squares": "#E69F00",
+    "both items left out": "#0072B2",
+    "random endpoints": "#009E73",
+    "intercept alone": "#555555",
+}
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 2) + 0:.2f}".replace("-", "−")
+
+
+def feature_table(scores: pd.DataFrame) -> Figure:
+    """A cell for each feature, method and space: Figures 3 and 4 of Iordan et al."""
+    features = list(scores["feature"].unique())
+    groups = scores.groupby(["method", "space"], sort=False)
+    cells = [rows.set_index("feature").reindex(features) for _, rows in groups]
+    values = np.array([cell["value"] for cell in cells], float)
+    size = 2.2 + 0.95 * len(features), 1.0 + 0.4 * len(cells)
+    figure = Figure(figsize=(max(size[0], 5), size[1]), layout="constrained")
+    panel = figure.add_subplot()
+    panel.pcolormesh(values, cmap="RdBu", vmin=-1.9, vmax=1.9, edgecolors="white", linewidth=1.5)
+    best = np.nan_to_num(values, nan=-2).max(axis=0)
+    for (down, across), value in np.ndenumerate(values):
+        low, high = cells[down].iloc[across][["low", "high"]]
+        middle = {"x": across + 0.5, "ha": "center", "va": "center"}
+        weight = "bold" if value == best[across] else "normal"
+        text = "–" if np.isnan(value) else _number(value)
+        panel.text(y=down + (0.5 if np.isnan(low) else 0.34), s=text, weight=weight, **middle)
+        if not np.isnan(low):
+            panel.text(y=down + 0.73, s=f"{_number(low)} to {_number(high)}", size=7, **middle)
+    names = [key for key, _ in groups]
+    for down in range(1, len(names)):
+        if names[down][0] != names[down - 1][0]:
+            panel.axhline(down, color="black", lw=0.8)
+    panel.set_xticks(np.arange(len(features)) + 0.5, features)
+    panel.set_yticks(np.arange(len(names)) + 0.5, [f"{method}: {space}" for method, space in names])
+    panel.xaxis.tick_top()
+    panel.invert_yaxis()
+    panel.tick_params(length=0)
+    panel.spines[:].set_visible(False)
+    counts = " to ".join(dict.fromkeys([str(scores["n"].min()), str(scores["n"].max())]))
+    panel.set_title(f"{scores['test'].iloc[0]} ({counts} items)")
+    panel.set_xlabel(METRICS[scores["metric"].iloc[0]])
+    return figure
+
+
+def _grouped_bars(
+    panel: Any, rows: pd.DataFrame, along: str, by: str, value: str, palette: Mapping[str, str]
+) -> dict[str, Any]:
+    """A cluster of bars for each value of `along`. Returns a bar for each value of `by`."""
+    names, bars = list(rows[along].unique()), {}
+    width = 0.8 / len(palette)
+    for at, (member, colour) in enumerate(palette.items()):
+        own = rows[rows[by] == member]
+        places = own[along].map(names.index).to_numpy(float) - 0.4 + width * (at + 0.5)
+        bars[member] = panel.barh(places, own[value], width * 0.92, color=colour)
+        panel.hlines(places, own["low"], own["high"], color="black", lw=1)
+    panel.axvline(0, color="black", lw=0.8)
+    panel.set_yticks(range(len(names)), names)
+    panel.set_ylim(len(names) - 0.5, -0.5)
+    panel.tick_params(axis="y", length=0)
+    panel.spines["left"].set_visible(False)
+    return bars
+
+
+def _clustered(
+    table: pd.DataFrame, along: str, by: str, value: str, palette: Mapping[str, str], label: str
+) -> Figure:
+    groups = table.groupby("test", sort=False)
+    clusters = groups[along].nunique().max()
+    figure, axes = panels(groups.ngroups, 1.4 + clusters * (0.08 + 0.11 * len(palette)))
+    for panel, (test, rows) in zip(axes, groups, strict=True):
+        if panel is not axes[0]:
+            panel.sharex(axes[0])
+        bars = _grouped_bars(panel, rows, along, by, value, palette)
+        size = f" (n = {rows['n'].iloc[0]:,})" if "n" in rows else ""
+        panel.set(xlabel=label, title=f"{test}{size}")
+    figure.legend(bars.values(), bars, loc="outside lower center", ncols=min(len(bars), 5))
+    return figure
+
+
+def method_bars(scores: pd.DataFrame, methods: Sequence[str]) -> Figure:
+    """Some methods side by side in each space: Figure 5 of Iordan et al., and its controls."""
+    palette = {method: _METHODS[method] for method in methods}
+    return _clustered(
+        scores, "space", "method", "value", palette, METRICS[scores["metric"].iloc[0]]
+    )
+
+
+def weight_bars(weights: pd.DataFrame, palette: Mapping[str, str]) -> Figure:
+    """Each feature's weight in each space."""
+    shown = {space: palette[space] for space in weights["space"].unique()}
+    return _clustered(weights, "feature", "space", "weight", shown, "Standardised weight")

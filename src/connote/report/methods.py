@@ -1,0 +1,178 @@
+"""A Methods paragraph, from the tables that the manifests fill, with its references."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from connote.ground.errors import counted, listing
+from connote.ground.version import __version__
+
+Rows = Sequence[Mapping[str, Any]]
+
+_REFERENCES = {
+    "Agirre et al. 2009": "A study on similarity and relatedness using distributional and "
+    "WordNet-based approaches. NAACL-HLT.",
+    "Almuhareb and Poesio 2004": "Attribute-based and value-based clustering: an evaluation. "
+    "EMNLP.",
+    "Baroni et al. 2010": "Strudel: a corpus-based semantic model based on properties and types. "
+    "Cognitive Science 34.",
+    "Battig and Montague 1969": "Category norms for verbal items in 56 categories. Journal of "
+    "Experimental Psychology 80.",
+    "Bruni, Tran and Baroni 2014": "Multimodal distributional semantics. Journal of Artificial "
+    "Intelligence Research 49.",
+    "De Deyne et al. 2008": "Exemplar by feature applicability matrices and other Dutch normative "
+    "data for semantic concepts. Behavior Research Methods 40.",
+    "Finkelstein et al. 2002": "Placing search in context: the concept revisited. ACM Transactions "
+    "on Information Systems 20.",
+    "Grand et al. 2022": "Semantic projection recovers rich human knowledge of multiple object "
+    "features from word embeddings. Nature Human Behaviour 6.",
+    "Hill, Reichart and Korhonen 2015": "SimLex-999: evaluating semantic models with (genuine) "
+    "similarity estimation. Computational Linguistics 41.",
+    "Hollenstein et al. 2019": "CogniVal: a framework for cognitive word embedding evaluation. "
+    "CoNLL.",
+    "Holm 1979": "A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+    "Statistics 6.",
+    "Iordan et al. 2022": "Context matters: recovering human semantic structure from machine "
+    "learning analysis of large-scale text corpora. Cognitive Science 46.",
+    "Ji et al. 2016": "Parallelizing word2vec in shared and distributed memory. arXiv:1604.04661.",
+    "Mantel 1967": "The detection of disease clustering and a generalized regression approach. "
+    "Cancer Research 27.",
+    "Mikolov et al. 2013": "Distributed representations of words and phrases and their "
+    "compositionality. NIPS.",
+    "Mitchell et al. 2008": "Predicting human brain activity associated with the meanings of "
+    "nouns. Science 320.",
+    "Murphy et al. 2012": "Learning effective and interpretable semantic models using non-negative "
+    "sparse embedding. COLING.",
+    "Nili et al. 2014": "A toolbox for representational similarity analysis. PLoS Computational "
+    "Biology 10.",
+    "Rubenstein and Goodenough 1965": "Contextual correlates of synonymy. Communications of the "
+    "ACM 8.",
+}
+_METHODS = {
+    "skipgram": "skip-gram with negative sampling (Mikolov et al. 2013), in which neighbouring "
+    "words share their negatives (after Ji et al. 2016)",
+    "svd": "truncated SVD of positive pointwise mutual information (Murphy et al. 2012)",
+    "nnse": "non-negative sparse embedding (Murphy et al. 2012)",
+    "lda": "latent Dirichlet allocation",
+}
+_KINDS = {
+    "similarity": "Cosines were correlated with the mean rating of each pair.",
+    "features": "An item's rating on a feature was its unit vector's projection on the mean "
+    "difference between high and low endpoints (Grand et al. 2022; Iordan et al. 2022), which "
+    "never included the item, and was correlated with the mean rating.",
+    "regression": "Similarity was regressed on the absolute differences of a pair's projections, "
+    "leaving out each item in turn and averaging a pair's two predictions (Iordan et al. 2022).",
+    "categories": "Categories were scored by the purity of clusters found by repeated bisection.",
+    "brain": "Brain images were decoded by ridge regression, leaving out each pair of words "
+    "(Mitchell et al. 2008).",
+}
+_SOLVERS = {
+    "nonnegative": "The regression was a ridge with non-negative weights.",
+    "least-squares": "The regression was by least squares.",
+}
+_RULES = {
+    "constant": "Raters who gave one answer throughout were dropped",
+    "paper": "Constant raters were dropped, and then the least typical until all correlated at 0.5 "
+    "with the rest (Iordan et al. 2022)",
+    "none": "No rater was dropped",
+}
+_NO_SETTINGS = ("space", "method", "from", "words")
+
+
+def _values(rows: Rows, key: str) -> list[Any]:
+    given = (row.get(key) for row in rows)
+    return list(dict.fromkeys(str(v) for v in given if isinstance(v, list | dict) or pd.notna(v)))
+
+
+def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
+    if corpora := tables.get("corpora"):
+        words: dict[str, list[int]] = {}
+        for row in corpora:  # a sweep's variants are named once
+            words.setdefault(row["corpus"].partition("[")[0], []).append(row["words"])
+        sizes = (
+            f"{name} ({f'{min(n):,} to ' * (min(n) < max(n))}{counted(max(n), 'word')})"
+            for name, n in words.items()
+        )
+        yield f"The corpora were {listing(sizes, 20)}."
+    family = {row["space"]: row["family"] for row in tables.get("sweeps", ())}
+    spaces = tables.get("spaces", ())
+    for method in _values(spaces, "method"):
+        groups: dict[str, list[Mapping[str, Any]]] = {}
+        for row in spaces:
+            if row["method"] == method:
+                groups.setdefault(str(family.get(row["space"], row["space"])), []).append(row)
+        described: dict[str, list[str]] = {}
+        for name, rows in groups.items():
+            found = {key: _values(rows, key) for key in rows[0] if key not in _NO_SETTINGS}
+            settings = (f"{k.replace('_', ' ')} {' or '.join(v)}" for k, v in found.items() if v)
+            described.setdefault(", ".join(settings), []).append(name)
+        parts = "; ".join(f"{listing(names, 20)} ({text})" for text, names in described.items())
+        made = f"learned by {_METHODS[method]}" if method in _METHODS else f"{method}"
+        yield f"These spaces were {made}: {parts}."
+
+
+def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
+    tests, scores = tables.get("tests", ()), tables.get("evaluation", ())
+    if credits := [credit.partition(";")[0] for credit in _values(tests, "credit") if credit]:
+        yield f"The human data were from {'; '.join(credits)}."
+    if scores:
+        yield "Each run was scored, on the items that all of a test's spaces know."
+    yield from (_KINDS[kind] for kind in _values(tests, "kind") if kind in _KINDS)
+    yield from (_SOLVERS[solver] for solver in _values(tests, "solver"))
+    for rule in _values(tables.get("reliability", ()), "rule"):
+        rows = [row for row in tables["reliability"] if row["rule"] == rule]
+        lost = [
+            f"{row['raters_before'] - row['raters']} of {row['raters_before']} in {row['test']}"
+            + (f", {row['feature']}" if pd.notna(row["feature"]) else "")
+            for row in rows
+            if row["raters"] < row["raters_before"]
+        ]
+        yield _RULES[rule] + (
+            "." if rule == "none" else f" ({'; '.join(lost) or 'there were none'})."
+        )
+    if "reliability" in tables:
+        yield (
+            "Reliability is one rater's mean correlation with the mean of the others, and the "
+            "noise ceiling is the square root of the Spearman–Brown split-half reliability."
+        )
+    if any(row["metric"].startswith("rsa_") for row in scores):
+        yield (
+            "For RSA, each participant's correlation was tested across participants by t-test, "
+            "with noise ceilings as in Nili et al. 2014."
+        )
+
+
+def _statistics(tables: Mapping[str, Rows]) -> Iterator[str]:
+    schemes = _values(tables.get("intervals", ()), "over")
+    if "seeds" in schemes:
+        yield "Intervals over seeds are Student's."
+    if drawn := [scheme for scheme in schemes if scheme != "seeds"]:
+        draws = " or ".join(n for n in _values(tables["tests"], "draws") if n != "0")
+        yield (
+            f"Intervals over {listing(drawn)} are Student's on Fisher's z, with the standard error "
+            f"of {draws} bootstrap draws in which any model was fitted anew."
+        )
+    if "items" in schemes and "pairs" in schemes:
+        yield (
+            "Resampling items overcounts each pair's own noise, so the variance over pairs was "
+            "subtracted, leaving no less than that variance."
+        )
+    shuffled = [row for row in tables.get("tests", ()) if row.get("permutations")]
+    if shuffles := _values(shuffled, "permutations"):
+        times = " or ".join(shuffles)
+        yield f"Scores were tested against {times} permutations of the items (Mantel 1967)."
+    if "comparisons" in tables:
+        yield (
+            "Differences were tested two-sidedly, by t-tests over seeds and by the same bootstrap "
+            "draws, and corrected within each test (Holm 1979)."
+        )
+    if "interactions" in tables:
+        yield "The interaction is the difference of two such differences; their variances add."
+
+
+def methods(tables: Mapping[str, Rows]) -> tuple[str, list[str]]:
+    """The paragraph, and the works that it cites."""
+    sentences = [*_spaces(tables), *_tests(tables), *_statistics(tables)]
+    text = " ".join([f"All analyses used connote {__version__}.", *sentences])
+    return text, [f"{key}. {work}" for key, work in _REFERENCES.items() if key in text]
