@@ -1,4 +1,7 @@
+import hashlib
 import io
+import json
+import re
 import zipfile
 
 import pytest
@@ -35,3 +38,78 @@ def test_a_damaged_archive_is_not_kept(site, tmp_path):
     with pytest.raises(ConnoteError, match="arrived damaged"):
         connote.fetch("glove-6b", tmp_path, mirror=site.url)
     assert not list(tmp_path.glob("glove*"))
+
+
+def publish(site, date, status="done"):
+    """A run in the layout of dumps.wikimedia.org. Returns the files that should be taken."""
+    names = {
+        "articlesmultistreamdump": [
+            "pages-articles-multistream1.xml-p1p5.bz2",
+            "pages-articles-multistream-index1.txt-p1p5.bz2",
+        ],
+        "categorylinkstable": ["categorylinks.sql.gz"],
+        "linktargettable": ["linktarget.sql.gz"],
+        "imagetable": ["image.sql.gz"],
+    }
+    jobs, files = {}, {}
+    for job, suffixes in names.items():
+        made = {
+            f"testwiki-{date}-{suffix}": f"{date} {suffix}".encode() * 50 for suffix in suffixes
+        }
+        hashes = {
+            name: {"sha1": hashlib.sha1(content).hexdigest()} for name, content in made.items()
+        }
+        jobs[job] = {"status": status if job == "linktargettable" else "done", "files": hashes}
+        files |= made
+    site.files |= {f"/testwiki/{date}/{name}": content for name, content in files.items()}
+    site.files[f"/testwiki/{date}/dumpstatus.json"] = json.dumps({"jobs": jobs}).encode()
+    site.files["/testwiki/"] = site.files.get("/testwiki/", b"") + f'<a href="{date}/">'.encode()
+    return {name: content for name, content in files.items() if not re.search("index|image", name)}
+
+
+def held(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+
+
+def test_the_newest_complete_dump_is_fetched_politely(site, tmp_path, monkeypatch):
+    waits = []
+    monkeypatch.setattr("connote.ground.downloads.time.sleep", waits.append)
+    publish(site, "20260101")
+    wanted = publish(site, "20260201")
+    publish(site, "20260301", "in-progress")
+    pages, links, _ = (f"/testwiki/20260201/{name}" for name in wanted)
+    site.faults |= {pages: ["cut", (429, {"Retry-After": 7}), "cut"], links: ["cut", "no ranges"]}
+    folder = connote.fetch("testwiki", tmp_path, mirror=site.url, contact="lab@example.org")
+    assert held(folder) == wanted
+    assert 7 in waits
+    agents = {headers["User-Agent"] for _, headers in site.requests}
+    assert re.fullmatch(r"connote/\S+ \(lab@example.org\) python-requests/\S+", *agents)
+    site.requests.clear()
+    newer = publish(site, "20260401")
+    assert held(connote.fetch("testwiki", tmp_path, mirror=site.url)) == wanted
+    assert not site.requests
+    assert held(connote.fetch("testwiki", tmp_path, mirror=site.url, force=True)) == newer
+
+
+def test_a_refused_download_resumes_and_a_wrong_hash_is_not_kept(site, tmp_path):
+    wanted = publish(site, "20260101")
+    pages, links, _ = (f"/testwiki/20260101/{name}" for name in wanted)
+    site.faults[pages], site.files[links] = ["cut", (403, {})], b"something else"
+    with pytest.raises(ConnoteError, match=r"refused \(403"):
+        connote.fetch("testwiki", tmp_path, mirror=site.url)
+    site.requests.clear()
+    with pytest.raises(ConnoteError, match="published hash"):
+        connote.fetch("testwiki", tmp_path, mirror=site.url)
+    assert site.requests[0][1]["Range"] == f"bytes={len(site.files[pages]) // 2}-"
+    assert list(held(tmp_path)) == list(wanted)[:1]
+
+
+def test_the_monthly_export_serves_when_there_is_no_other(site, tmp_path):
+    base, name = "/other/mediawiki_content_current/testwiki/", "testwiki-2026-10-01-p1p9.xml.bz2"
+    site.files[base] = b'<a href="2026-10-01/"></a><a href="2026-11-01/">'
+    site.files[f"{base}2026-10-01/xml/bzip2/{name}"] = b"pages"
+    sums = f"{hashlib.sha256(b'pages').hexdigest()}  {name}\n"
+    site.files[f"{base}2026-10-01/xml/bzip2/SHA256SUMS"] = sums.encode()
+    assert held(connote.fetch("testwiki", tmp_path, mirror=site.url)) == {name: b"pages"}
+    with pytest.raises(ConnoteError, match="no complete dump of otherwiki"):
+        connote.fetch("otherwiki", tmp_path, mirror=site.url)

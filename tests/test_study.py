@@ -230,7 +230,7 @@ def test_a_study_of_sparse_spaces(study, topics, monkeypatch):
     ).nnz == 0
     scores = result.tables["evaluation"].set_index(["test", "space", "metric"])["value"]
     assert scores["sweep:groups", "nnse[dims=12]", "purity"] == 1
-    assert len(list((out / "figures").glob("*.svg"))) == 3
+    assert len(list((out / "figures").glob("*.svg"))) == 4
     page = result.report.read_text("utf-8")
     assert "absent is left out" in page
     assert ", ".join(connote.explain(expected, "otter")["words"][0]) in page

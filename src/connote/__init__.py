@@ -9,7 +9,8 @@ from connote.ground.version import __version__
 if TYPE_CHECKING:
     from connote.api.coding import nnse
     from connote.api.collecting import collect
-    from connote.api.corpora import build_corpus, context, mix
+    from connote.api.contexts import categories, context, mix
+    from connote.api.corpora import build_corpus
     from connote.api.describing import info
     from connote.api.evaluation import compare, evaluate, raters
     from connote.api.factorising import lda, svd
@@ -33,9 +34,11 @@ if TYPE_CHECKING:
     from connote.space.model import Space
     from connote.study.example import demo
     from connote.study.runner import StudyResult, run
+    from connote.wiki.subtree import CategoryWalk
 
 __all__ = [
     "NNSE",
+    "CategoryWalk",
     "ConnoteError",
     "ConnoteWarning",
     "Corpus",
@@ -45,6 +48,7 @@ __all__ = [
     "StudyResult",
     "__version__",
     "build_corpus",
+    "categories",
     "check_features",
     "collect",
     "compare",
@@ -78,7 +82,8 @@ __all__ = [
 _HOMES = {
     "api.coding": ("nnse",),
     "api.collecting": ("collect",),
-    "api.corpora": ("build_corpus", "context", "mix"),
+    "api.contexts": ("categories", "context", "mix"),
+    "api.corpora": ("build_corpus",),
     "api.describing": ("info",),
     "api.evaluation": ("compare", "evaluate", "raters"),
     "api.factorising": ("lda", "svd"),
@@ -102,6 +107,7 @@ _HOMES = {
     "space.model": ("Space",),
     "study.example": ("demo",),
     "study.runner": ("StudyResult", "run"),
+    "wiki.subtree": ("CategoryWalk",),
 }
 
 

@@ -1,25 +1,22 @@
-"""Building corpora, and choosing and mixing their documents."""
+"""Building corpora from text."""
 
 import itertools
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import shutil
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from connote.api.opening import CorpusLike, as_corpus
-from connote.corpus import selection
 from connote.corpus.batches import Batch, thin
 from connote.corpus.build import build
 from connote.corpus.conllu import read_conllu
 from connote.corpus.parsing import describe_model, parse_batches
 from connote.corpus.readers import READERS, Reader, Source, read_objects
 from connote.corpus.store import Corpus
-from connote.corpus.where import Where, matching, parse_conditions
-from connote.ground.errors import ConnoteError, check_real, check_whole, listing, warn
+from connote.ground.errors import ConnoteError, check_real, listing, warn
 from connote.ground.folders import Draft, read_manifest
+from connote.ground.processes import Processes
 from connote.ground.progress import Meter
 from connote.ground.reading import (
     PathLike,
@@ -32,15 +29,24 @@ from connote.ground.reading import (
 )
 from connote.ground.threads import in_background, thread_count
 from connote.human.items import Items, read_items
-from connote.wiki.dump import read_dump
+from connote.wiki.dump import is_dump
+from connote.wiki.importing import WikiImport
+from connote.wiki.sql import is_table
 
 _READERS = {**READERS, ".conllu": read_conllu, ".conll": read_conllu}
-_DUMP = re.compile(r"\.xml(-p\d+p\d+.*)?$", re.IGNORECASE)
+_BESIDE_DUMPS = re.compile(
+    r"multistream-index\d*\.txt|(md5|sha1)sums\.(txt|json)|^dumpstatus\.json"
+)
+_WORTH_PROCESSES = 1 << 22
+"""Smaller dumps are read before other processes would have started."""
 
 
-def _reader(path: Path) -> Reader | None:
-    name = plain_name(path)
-    return read_dump if _DUMP.search(name.name) else _READERS.get(name.suffix.lower())
+def _is_known(path: Path) -> bool:
+    return plain_name(path).suffix.lower() in _READERS or is_dump(path) or is_table(path)
+
+
+def _reader(path: Path) -> Reader:
+    return _READERS.get(plain_name(path).suffix.lower(), READERS[".txt"])
 
 
 def input_files(inputs: Iterable[PathLike]) -> dict[Path, str]:
@@ -49,9 +55,13 @@ def input_files(inputs: Iterable[PathLike]) -> dict[Path, str]:
     for given in inputs:
         for path in matches(given) or [existing(given)]:
             for file in _readable(path) if path.is_dir() else [path]:
+                if _BESIDE_DUMPS.search(file.name):  # a dump's index or hashes, which are no text
+                    continue
                 if file.resolve() in found:
                     warn(f"{file} was named more than once, and is read once.")
                 found.setdefault(file.resolve(), file)
+    if not found:
+        raise ConnoteError("These are a dump's index or hashes. Give its pages-articles file.")
     whole = {file: Path(os.path.abspath(file)) for file in found.values()}  # noqa: PTH100
     root = os.path.commonpath([path.parent for path in whole.values()])
     return {file: path.relative_to(root).as_posix() for file, path in whole.items()}
@@ -63,7 +73,7 @@ def _readable(folder: Path) -> list[Path]:
     files = files_under(folder)
     stored = [p.parent for p in files if p.name == "manifest.json" and read_manifest(p.parent)]
     files = [path for path in files if not any(map(path.is_relative_to, stored))]
-    readable = [path for path in files if _reader(path) and not is_notice(path)]
+    readable = [path for path in files if _is_known(path) and not is_notice(path)]
     if not readable:
         raise ConnoteError(
             f"{folder} holds no file of a known kind ({', '.join(_READERS)}, .xml). To read other "
@@ -89,7 +99,7 @@ def _paths(inputs: Any) -> list[PathLike] | None:
     def is_path(entry: PathLike) -> bool:
         if not isinstance(entry, str):
             return True
-        return _reader(Path(entry)) is not None and (" " not in entry or os.path.exists(entry))  # noqa: PTH110
+        return _is_known(Path(entry)) and (" " not in entry or os.path.exists(entry))  # noqa: PTH110
 
     exist = all(os.path.exists(entry) for entry in inputs)  # noqa: PTH110
     return list(inputs) if exist or is_path(inputs[0]) else None
@@ -119,8 +129,9 @@ def build_corpus(
     """Tokenise documents into a corpus.
 
     Args:
-        inputs: Files, folders or globs; or a DataFrame or any iterable of documents, each a string,
-            a list of words, or a mapping with the text and its metadata.
+        inputs: Files, folders or globs, which may be a wiki's dump and its tables; or a DataFrame
+            or any iterable of documents, each a string, a list of words, or a mapping with the
+            text and its metadata.
         output: The folder to write. Without one, the corpus lasts until Python exits.
         text_field: The field or column that holds the text.
         whole_files: Make each text file one document, rather than each of its lines.
@@ -130,7 +141,7 @@ def build_corpus(
         encoding: Of files that have no byte-order mark; by default UTF-8.
         fraction: Keep each document with this chance, by the same draws every time.
         parse: The spaCy model, by name or folder, that tokenises and parses the text.
-        threads: Processes that parse; by default, one for each core.
+        threads: Processes that read a dump or parse; by default, one for each core.
         force: Replace a corpus that is at `output`.
         progress: Show progress on stderr.
     """
@@ -141,143 +152,53 @@ def build_corpus(
     sources = [
         Source(path, name, text_field, encoding, whole_files) for path, name in files.items()
     ]
-    batches: Iterable[Batch] = itertools.chain.from_iterable(
-        (_reader(source.path) or READERS[".txt"])(source) for source in sources
-    )
-    if not paths:
-        batches = read_objects(inputs, text_field)  # type: ignore[arg-type]
+    dumps, tables = [path for path in files if is_dump(path)], [p for p in files if is_table(p)]
+    if tables and not dumps:
+        raise ConnoteError(f"{tables[0]} is a wiki's table, and has no text. Add its pages' dump.")
     parameters: dict[str, Any] = {
         "text_field": text_field,
         "whole_files": whole_files,
         "encoding": encoding,
     }
+    size = sum(path.stat().st_size for path in files)
+    reading = Meter("Reading the dump", size, unit="bytes", show=progress and bool(dumps))
+    processes = Processes(thread_count(threads) if size > _WORTH_PROCESSES else 1)
+    parts = draft.path.with_name(f".{draft.path.name[:100]}.parts")
+    wiki = WikiImport(tables, processes, parts if dumps[1:] or tables else None, reading)
+    batches: Iterable[Batch] = itertools.chain.from_iterable(
+        (wiki.read if source.path in dumps else _reader(source.path))(source)
+        for source in sources
+        if source.path not in tables
+    )
+    if not paths:
+        batches = read_objects(inputs, text_field)  # type: ignore[arg-type]
     if (fraction := check_real("fraction", fraction, 0, 1)) < 1:
         batches, parameters["fraction"] = thin(batches, fraction), fraction
     if parse is not None:
         parameters["parse"] = describe_model(parse)
         batches = parse_batches(batches, parse, thread_count(threads))
+
+    def origin() -> dict[str, Any]:
+        graph = wiki.store_graph(draft.data) if dumps else {}
+        return {"method": "text", "parameters": parameters, "inputs": list(facts), **graph}
+
     with (
         draft,
-        Meter("Reading", show=progress) as meter,
+        processes,
+        reading,
+        Meter("Reading", show=progress and not dumps) as meter,
         in_background(_describe, sources) as facts,
     ):
-        return build(
-            batches,
+        built = build(
+            wiki.placing(batches),
             draft,
             tokenised=tokenised,
             lowercase=lowercase,
             phrases=list(phrases),
             described=listing(paths, 3) if paths else "The documents",
-            origin=lambda: {"method": "text", "parameters": parameters, "inputs": list(facts)},
+            origin=origin,
             meter=meter,
         )
-
-
-def _words_wanted(size: int | CorpusLike) -> int:
-    """A number of words, or the size of the corpus to match."""
-    if isinstance(size, Corpus):
-        return size.size
-    if words := selection.parse_size(size):
-        return words
-    if isinstance(size, str | os.PathLike) and Path(size).expanduser().exists():
-        return Corpus.open(size).size
-    raise ConnoteError(
-        f"The size {str(size)!r} is neither a number of words, such as 2.7M, nor a corpus to match."
-    )
-
-
-def context(
-    corpus: CorpusLike,
-    output: PathLike | None = None,
-    *,
-    where: Where | None = None,
-    size: int | CorpusLike | None = None,
-    seed: int = 0,
-    force: bool = False,
-) -> Corpus:
-    """Copy some of a corpus's documents into a corpus of their own.
-
-    Args:
-        corpus: The corpus to choose from.
-        output: The folder to write. Without one, the corpus lasts until Python exits.
-        where: Conditions on metadata, as `{"topic": "nature"}` or `["year>=2000"]`.
-        size: Draw documents at random up to this many words, or as many as this corpus has.
-        seed: Of the draw.
-        force: Replace a corpus that is at `output`.
-    """
-    source, conditions = as_corpus(corpus), parse_conditions(where)
-    if not conditions and size is None:
-        raise ConnoteError("Say which documents to keep, with --where FIELD=VALUE or --size WORDS.")
-    draft = Draft(output, "corpus", force=force)
-    documents = matching(source, conditions)
-    parameters: dict[str, Any] = {"where": list(map(str, conditions))}
-    if size is not None:
-        parameters |= {"size": _words_wanted(size), "seed": check_whole("seed", seed, 0)}
-        random = np.random.default_rng(seed)
-        documents = selection.sample(source, documents, parameters["size"], random)
-    with draft:
-        origin = {"method": "context", "parameters": parameters}
-        return selection.copy_documents([(source, documents)], draft, origin)
-
-
-def check_mixture(
-    corpora: int, shares: Sequence[float] | None, take: Sequence[float] | None, sized: bool
-) -> None:
-    """Refuse proportions that cannot describe a mixture of so many corpora."""
-    if corpora < 2:
-        raise ConnoteError("A mixture needs two or more corpora.")
-    if take is not None and (shares is not None or sized):
-        raise ConnoteError("`take` settles the whole mixture. Leave out `shares` and `size`.")
-    for name, values, most in (("shares", shares, np.inf), ("take", take, 1)):
-        if values is not None:
-            numbers = [check_real(f"Each of `{name}`", value, 0, most) for value in values]
-            if len(numbers) != corpora or not any(numbers):
-                raise ConnoteError(
-                    f"Give `{name}` one number for each of the {corpora} corpora, not all zero."
-                )
-
-
-def mix(
-    corpora: Sequence[CorpusLike],
-    output: PathLike | None = None,
-    *,
-    shares: Sequence[float] | None = None,
-    take: Sequence[float] | None = None,
-    size: int | CorpusLike | None = None,
-    seed: int = 0,
-    force: bool = False,
-) -> Corpus:
-    """Mix whole documents drawn at random from several corpora. By default, all of each.
-
-    Args:
-        corpora: The corpora to draw from.
-        output: The folder to write. Without one, the corpus lasts until Python exits.
-        shares: Each corpus's share of the mixture's words.
-        take: Instead, the fraction of each corpus to take. The paper's mixture takes half of each.
-        size: The mixture's words; by default, as many as `shares` allows.
-        seed: Of the draw.
-        force: Replace a corpus that is at `output`.
-    """
-    sources = [as_corpus(corpus) for corpus in corpora]
-    check_mixture(len(sources), shares, take, size is not None)
-    draft = Draft(output, "corpus", force=force)
-    sizes = np.array([source.size for source in sources])
-    if take is not None:
-        wanted = sizes * np.array(take, float)
-    else:
-        parts = sizes / sizes.sum() if shares is None else np.array(shares, float) / sum(shares)
-        most = (sizes[parts > 0] / parts[parts > 0]).min()
-        wanted = parts * (most if size is None else _words_wanted(size))
-    streams = np.random.default_rng(check_whole("seed", seed, 0)).spawn(len(sources))
-    words = [round(count) for count in wanted]
-    chosen = [
-        (source, selection.sample(source, np.arange(len(source)), count, random))
-        for source, count, random in zip(sources, words, streams, strict=True)
-        if count
-    ]
-    if not chosen:
-        raise ConnoteError("These proportions take no word from any corpus. Raise them.")
-    selection.report_overlap(chosen)
-    with draft:
-        origin = {"method": "mix", "parameters": {"words": words, "seed": int(seed)}}
-        return selection.copy_documents(chosen, draft, origin)
+    if dumps:
+        shutil.rmtree(parts, ignore_errors=True)
+    return built

@@ -37,6 +37,7 @@ for _command in (
     studies.run,
     corpora.corpus,
     corpora.context,
+    corpora.categories,
     corpora.mix,
     spaces.train,
     factorising.svd,

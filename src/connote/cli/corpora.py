@@ -1,5 +1,6 @@
 """Commands that write a corpus."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -8,18 +9,33 @@ from connote.cli.options import (
     CorpusIn,
     Encoding,
     Force,
+    Json,
     Output,
     Threads,
     argument,
+    keywords,
     numbers,
     option,
 )
-from connote.cli.printing import announce_corpus
+from connote.cli.printing import announce_corpus, plain, print_rows, print_table
 
 Size = Annotated[
     str | None, option("Words to draw, as in 2.7M, or a corpus to match.", metavar="WORDS|CORPUS")
 ]
 Seed = Annotated[int, option("Of the random draw.")]
+Category = Annotated[list[str] | None, option("Keep the articles under this one. Repeatable.")]
+Without = Annotated[list[str] | None, option("Do not enter this category. Repeatable.")]
+Depth = Annotated[
+    str | None,
+    option("The roots are 0.  [default: 5, or all if that adds little]", metavar="N|all"),
+]
+AlsoReachable = Annotated[
+    str, option("keep or drop articles under --without that are reached another way.")
+]
+ApartFrom = Annotated[
+    list[str] | None, option("Leave out articles that are under this category too. Repeatable.")
+]
+Hidden = Annotated[bool, option("Enter hidden categories.", "--hidden")]
 
 
 def corpus(
@@ -45,7 +61,7 @@ def corpus(
     threads: Threads = None,
     force: Force = False,
 ) -> None:
-    """Tokenise text, JSON Lines, CSV, Parquet, CoNLL-U or MediaWiki XML into a corpus."""
+    """Tokenise text, JSON Lines, CSV, Parquet, CoNLL-U or a wiki's dump into a corpus."""
     from connote.human.items import read_items
 
     built = connote.build_corpus(
@@ -72,12 +88,44 @@ def context(
         list[str] | None,
         option("Keep documents that meet this, as in topic=nature or 'year>=2000'. Repeatable."),
     ] = None,
+    category: Category = None,
+    without: Without = None,
+    depth: Depth = None,
+    also_reachable: AlsoReachable = "keep",
+    apart_from: ApartFrom = None,
+    hidden: Hidden = False,
     size: Size = None,
     seed: Seed = 0,
     force: Force = False,
 ) -> None:
-    """Choose documents by their metadata, at random, or both."""
-    announce_corpus(connote.context(corpus, output, where=where, size=size, seed=seed, force=force))
+    """Choose documents by their metadata, by a wiki's categories, or at random."""
+    announce_corpus(connote.context(**keywords(locals())))
+
+
+def categories(
+    corpus: CorpusIn,
+    category: Annotated[list[str], option("Walk down from this category. Repeatable.")],
+    without: Without = None,
+    depth: Depth = None,
+    also_reachable: AlsoReachable = "keep",
+    apart_from: ApartFrom = None,
+    hidden: Hidden = False,
+    why: Annotated[
+        list[str] | None, option("Give this article's path instead. Repeatable.", metavar="TITLE")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a category walk reaches, by depth and by subtree, before anything is built."""
+    walk = connote.categories(**keywords(locals(), "why"))
+    if why and as_json:
+        print(json.dumps([{"title": title, "why": walk.why(title)} for title in why], indent=1))
+    elif why:
+        print("\n".join(plain(walk.why(title)) for title in why))
+    else:
+        print_rows(walk.depths, as_json)
+        if not as_json and len(walk.subtrees):
+            print("\nThe subtrees that contribute most:")
+            print_table(walk.subtrees)
 
 
 def mix(

@@ -5,7 +5,17 @@ from typing import Annotated
 
 import connote
 from connote.cli import judging as shared
-from connote.cli.options import Compose, Force, Json, SpaceIn, SpacesIn, TableOut, Threads, option
+from connote.cli.options import (
+    Compose,
+    Force,
+    Json,
+    SpaceIn,
+    SpacesIn,
+    TableOut,
+    Threads,
+    keywords,
+    option,
+)
 from connote.cli.printing import print_json, print_rows, print_scores, print_table
 
 
@@ -37,7 +47,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score spaces against people's judgments or brain images, on the items they share."""
-    print_scores(connote.evaluate(**shared.keywords(locals())), as_json)
+    print_scores(connote.evaluate(**keywords(locals())), as_json)
 
 
 def compare(
@@ -66,7 +76,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Test the differences between spaces, over seeds, pairs, items and raters."""
-    table = connote.compare(**shared.keywords(locals()))
+    table = connote.compare(**keywords(locals()))
     if as_json:
         print_json(table)
         return
@@ -86,7 +96,7 @@ def raters(
     as_json: Json = False,
 ) -> None:
     """List each rater's agreement with the others, and who is dropped and why."""
-    table = connote.raters(**shared.keywords(locals()))
+    table = connote.raters(**keywords(locals()))
     print_rows(table if as_json else table.dropna(axis=1, how="all"), as_json)
 
 

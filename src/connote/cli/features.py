@@ -14,6 +14,7 @@ from connote.cli.options import (
     TableOut,
     Threads,
     argument,
+    keywords,
     option,
 )
 from connote.cli.printing import print_rows, print_scores, print_table
@@ -102,7 +103,7 @@ def regress(
     as_json: Json = False,
 ) -> None:
     """Predict similarity from differences along features, validated on items left out."""
-    options = shared.keywords(locals(), "spaces", "on", "predict")
+    options = keywords(locals(), "spaces", "on", "predict")
     fitted = connote.regress(spaces, on, **options)
     if predict is not None:
         print_rows(fitted.predict(predict, compose=compose), as_json)

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import connote
-from connote.cli.judging import keywords
-from connote.cli.options import Force, argument, option
+from connote.cli.options import Force, argument, keywords, option
 
 
 def collect(
@@ -34,13 +33,17 @@ def collect(
 
 
 def fetch(
-    name: Annotated[str, argument("glove, glove-6b, or a data set such as leuven.", "NAME")],
+    name: Annotated[
+        str, argument("A wiki such as simplewiki, glove, glove-6b, or a data set.", "NAME")
+    ],
     output: Annotated[
         Path | None, option("The folder to download to.  [default: the cache]", "--output", "-o")
     ] = None,
     mirror: Annotated[
         str | None, option("Another address with the same files.", metavar="URL")
     ] = None,
+    contact: Annotated[str | None, option("Your e-mail address, which Wikimedia asks for.")] = None,
+    force: Annotated[bool, option("Replace a wiki's dump by the newest.", "--force")] = False,
 ) -> None:
     """Download something once, resuming if it was stopped, and print where it is."""
-    print(connote.fetch(name, output, mirror=mirror))
+    print(connote.fetch(name, output, mirror=mirror, contact=contact, force=force))

@@ -1,11 +1,9 @@
 """The options of commands that read judgments."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from connote.cli.options import numbers, option
-from connote.ground.errors import ConnoteError
+from connote.cli.options import option
 
 On = Annotated[
     list[str],
@@ -40,22 +38,3 @@ Covariates = Annotated[
     option("For RSA: frequency, length or a file. Repeatable.", "--covariate", metavar="NAME|FILE"),
 ]
 Tables = Annotated[Path | None, option("Write every table to this folder.", metavar="DIR")]
-
-
-def ends(scale: str) -> tuple[float, float]:
-    """A scale as it was typed."""
-    found = numbers(scale, "--scale") or []
-    if len(found) != 2:
-        raise ConnoteError(f"--scale {scale}: give the lowest and the highest rating, as in 1,7.")
-    return found[0], found[1]
-
-
-def keywords(given: Mapping[str, Any], *positional: str) -> dict[str, Any]:
-    """A command's options as its function's keywords. Those that were not given are left out."""
-    skipped = (*positional, "as_json")
-    options = {k: v for k, v in given.items() if k not in skipped and v is not None}
-    if "scale" in options:
-        options["scale"] = ends(options["scale"])
-    if "missing" in options:
-        options["missing"] = numbers(options["missing"], "--missing")
-    return options

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,3 +40,22 @@ Threads = Annotated[int | None, option("Threads to use.  [default: every core]")
 Run = Annotated[int | None, option("Use this run alone, counting from 0.")]
 Encoding = Annotated[str | None, option("Of input with no byte-order mark.  [default: utf-8]")]
 Compose = Annotated[bool, option("Let a missing phrase be the mean of its words.", "--compose")]
+
+
+def _ends(scale: str) -> tuple[float, float]:
+    """A scale as it was typed."""
+    found = numbers(scale, "--scale") or []
+    if len(found) != 2:
+        raise ConnoteError(f"--scale {scale}: give the lowest and the highest rating, as in 1,7.")
+    return found[0], found[1]
+
+
+def keywords(given: Mapping[str, Any], *positional: str) -> dict[str, Any]:
+    """A command's options as its function's keywords. Those that were not given are left out."""
+    skipped = (*positional, "as_json")
+    options = {k: v for k, v in given.items() if k not in skipped and v is not None}
+    if "scale" in options:
+        options["scale"] = _ends(options["scale"])
+    if "missing" in options:
+        options["missing"] = numbers(options["missing"], "--missing")
+    return options

@@ -1,7 +1,7 @@
 """Random samples of documents, and new corpora made of other corpora's documents."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -86,9 +86,15 @@ def report_overlap(parts: Sequence[tuple[Corpus, Documents]]) -> None:
 
 
 def copy_documents(
-    parts: Sequence[tuple[Corpus, Documents]], draft: Draft, origin: dict[str, Any]
+    parts: Sequence[tuple[Corpus, Documents]],
+    draft: Draft,
+    origin: dict[str, Any],
+    columns: Mapping[str, Any] | None = None,
 ) -> Corpus:
-    """A self-contained corpus of the chosen documents of one or more others."""
+    """A self-contained corpus of the chosen documents of one or more others.
+
+    `columns` are further fields for the documents of a single part.
+    """
     first = parts[0][0]
     writer = CorpusWriter(draft)
     numbering: dict[str, int] = {}
@@ -99,6 +105,9 @@ def copy_documents(
                 "be spelt two ways. Build both with the same case rule and phrases."
             )
         metadata = corpus.metadata().take(documents)
+        for name, values in (columns or {}).items():
+            metadata = metadata.drop_columns({name} & set(metadata.column_names))
+            metadata = metadata.append_column(name, [values])
         renumber = None
         if len(parts) > 1:
             ids = [numbering.setdefault(word, len(numbering)) for word in corpus.words]

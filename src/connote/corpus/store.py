@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from connote.corpus.graph import CategoryGraph
 from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
-from connote.ground.errors import counted
+from connote.ground.errors import ConnoteError, counted
 from connote.ground.folders import Folder, damaged, digest
 from connote.ground.reading import PathLike
 from connote.ground.spelling import Spelling
@@ -135,6 +136,18 @@ class Corpus:
         opens = sentences[np.searchsorted(sentences, places)] == places
         parts = self._parse[HEADS][places], self._parse[RELATIONS][places]
         return Syntax(*parts, opens, self.relation_names)
+
+    def category_graph(self) -> CategoryGraph:
+        """The categories of a corpus that was built from a wiki's dump."""
+        if "categories" not in self.manifest:
+            raise ConnoteError(
+                f"{self.path} has no category graph. Walk the corpus that `connote corpus` builds "
+                "from a wiki's dump, or choose documents with --where or --like."
+            )
+        try:
+            return CategoryGraph.read(self.folder.data)
+        except (ValueError, KeyError, OSError) as error:
+            raise damaged(self.path, error) from error
 
     def text_hash(self) -> str:
         """A hash of all that training sees, which the metadata is no part of."""

@@ -94,11 +94,13 @@ def sha256(path: Path) -> str:
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator["io.BufferedReader[Any]"]:
-    """A file's content, decompressed if its first bytes say so."""
+def open_bytes(
+    path: Path, advance: Callable[[int], None] | None = None
+) -> Iterator["io.BufferedReader[Any]"]:
+    """A file's content, decompressed if its first bytes say so. `advance` is told of bytes read."""
     if path.is_dir():
         raise ConnoteError(f"{path} is a folder, where a file is needed. Name a file inside it.")
-    with io.BufferedReader(io.FileIO(path), 1 << 20) as raw:
+    with io.BufferedReader(_Counted(path, advance) if advance else io.FileIO(path), 1 << 20) as raw:
         head = raw.peek(10)[:10]
         opener = next((f for magic, f in _COMPRESSIONS.items() if re.match(magic, head)), None)
         if head.startswith(_ZSTANDARD):
@@ -110,6 +112,17 @@ def open_bytes(path: Path) -> Iterator["io.BufferedReader[Any]"]:
             return
         with opener(raw) as unpacked:
             yield io.BufferedReader(_Unpacked(unpacked, path), 1 << 20)
+
+
+class _Counted(io.FileIO):
+    def __init__(self, path: Path, advance: Callable[[int], None]) -> None:
+        super().__init__(path)
+        self._advance = advance
+
+    def readinto(self, buffer: Any) -> int:
+        count = super().readinto(buffer) or 0
+        self._advance(count)
+        return count
 
 
 class _Unpacked(io.RawIOBase):

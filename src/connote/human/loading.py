@@ -33,7 +33,8 @@ OfItems = Similarities | FeatureRatings | Categories | Choices | BrainImages
 
 Judgments = OfItems | IntrusionVotes
 
-_TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat", ".xlsx", ".xls", ".ods", *RDM_SUFFIXES)
+_TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
+_OTHER_TABLES = (".xlsx", ".xls", ".ods", *RDM_SUFFIXES)
 
 
 def unknown_name(on: PathLike) -> ConnoteError:
@@ -74,6 +75,7 @@ def load_judgments(on: PathLike, coding: Coding) -> list[Judgments]:
 def _tables(folder: Path) -> list[Path]:
     every = [path for path in files_under(folder) if not is_notice(path)]
     files = [path for path in every if plain_name(path).suffix.lower() in _TABLES]
+    files = files or [path for path in every if path.suffix.lower() in _OTHER_TABLES]
     if not files or any(path.parent != files[0].parent for path in files):
         raise ConnoteError(
             f"{folder} should hold one file for each person ({', '.join(_TABLES)}), side by side. "

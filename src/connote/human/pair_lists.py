@@ -47,7 +47,7 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
         raise ConnoteError(
             f"{path}, line {body[0].line}: expected two words and a rating on each row, or a "
             f"square matrix with labels, but found: {listing(body[0].cells, 6)}. If the file holds "
-            "no similarities, pass --kind features, categories, choice or brain."
+            "no similarities, pass --kind categories, choice, features or brain."
         )
     rated = _rating_columns(names, numeric, scores, bool(header), path, coding)
     if not coding.distance and columns.names_distance(names[rated[0]]):

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from connote.api.corpora import build_corpus, context, input_files, mix
+from connote.api.contexts import context, mix
+from connote.api.corpora import build_corpus, input_files
 from connote.corpus import build, selection
 from connote.corpus.parsing import describe_model
 from connote.corpus.store import Corpus
@@ -17,6 +18,7 @@ from connote.study.cache import Cache, Job
 from connote.study.entry import Entry
 from connote.study.grammar import ContextCorpus, MixedCorpus, TextCorpus
 from connote.study.spec import Study
+from connote.wiki import dump
 
 
 def text_inputs(study: Study, entry: TextCorpus) -> tuple[list[Path], list[str]]:
@@ -54,9 +56,10 @@ def _text_job(entry: TextCorpus, files: list[Path], phrases: list[str], cache: C
     inputs = [[name, sha256(path)] for path, name in input_files(files).items()]
     parser = entry.parse and describe_model(entry.parse)
     running: dict[str, Any] = {"progress": cache.progress, "threads": cache.threads}
+    wiki = {"dump": dump.REVISION} if any(map(dump.is_dump, files)) else {}
     return Job(
         "corpus",
-        {"text": build.REVISION, "options": {**options, "parse": parser}, "inputs": inputs},
+        {"text": build.REVISION, "options": {**options, "parse": parser}, "inputs": inputs} | wiki,
         lambda path, _: build_corpus(files, path, force=True, **running, **options),
     )
 

@@ -1,10 +1,11 @@
 """What a study's corpora and spaces may hold, and which kind of entry a table is."""
 
+from dataclasses import fields
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from connote.api.corpora import check_mixture
+from connote.api.contexts import check_mixture
 from connote.corpus.parsing import describe_model
 from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError, check_choice
@@ -12,6 +13,7 @@ from connote.ground.reading import check_encoding
 from connote.learn.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
 from connote.study.entry import Entry, Many, Positive, Seed, Size
 from connote.study.grammar_of_tests import InteractionTest, InterpretabilityTest, JudgmentTest
+from connote.wiki.subtree import Rules
 
 
 class TextCorpus(Entry):
@@ -41,18 +43,27 @@ class TextCorpus(Entry):
 class ContextCorpus(Entry):
     """Some of another corpus's documents."""
 
-    lists = ("where",)
+    lists = ("where", "category", "without", "apart_from")
     names: ClassVar = {"from": "corpora", "size": "corpora"}
 
     source: str = Field(alias="from")
     where: dict[str, Any] | Many[str] | None = None
+    category: Many[str] = Field(default_factory=list)
+    without: Many[str] = Field(default_factory=list)
+    depth: int | str | None = None
+    also_reachable: str = Rules.also_reachable
+    apart_from: Many[str] = Field(default_factory=list)
+    hidden: bool = False
     size: Size | None = None
     seed: Seed = 0
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not parse_conditions(self.where) and self.size is None:
-            raise ConnoteError("Say which documents to keep, with `where` or `size`.")
+        conditions = parse_conditions(self.where)
+        if {field.name for field in fields(Rules)} & self.model_fields_set:
+            self._settings(Rules)
+        elif not conditions and self.size is None:
+            raise ConnoteError("Say which documents to keep, with `where`, `category` or `size`.")
         return self
 
 

@@ -1,79 +1,132 @@
-"""The articles of a MediaWiki XML export."""
+"""A MediaWiki export or a CirrusSearch dump, cut into runs of whole pages for the workers."""
 
-from collections.abc import Iterator
-from xml.parsers import expat
+import codecs
+import re
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from pathlib import Path
 
-from connote.corpus.batches import Batch, Record, batch_records
-from connote.corpus.readers import Source
+from connote.ground import bzip2
 from connote.ground.errors import ConnoteError
-from connote.ground.reading import open_bytes
-from connote.wiki.wikitext import prose
+from connote.ground.processes import Processes
+from connote.ground.reading import check_encoding, marked_encoding, open_bytes, plain_name
+from connote.wiki.pages import PAGE, Page, cirrus_pages, parse_xml, xml_pages
+from connote.wiki.site import CATEGORIES, Site
 
-_FIELDS = {("page", "title"), ("page", "ns"), ("revision", "text")}
+REVISION = 1
+"""Raised by any change to the pages read from a dump, so that imports start again."""
 
-
-class _Pages:
-    """Collects articles as a parser meets them. Of several revisions, the last is kept."""
-
-    def __init__(self, source: Source) -> None:
-        self.articles: list[Record] = []
-        self.parser = expat.ParserCreate()
-        self.parser.buffer_text = True
-        self.parser.StartElementHandler = self._start
-        self.parser.EndElementHandler = self._end
-        self.parser.CharacterDataHandler = self._characters
-        self.parser.StartDoctypeDeclHandler = self._refuse
-        self._source = source
-        self._open = [""]
-        self._fields: dict[str, list[str]] = {}
-        self._into: list[str] | None = None
-        self._line = 0
-
-    def _refuse(self, *_: object) -> None:
-        raise ConnoteError(
-            f"{self._source.path} is XML, but not a MediaWiki export. Convert it to JSON Lines."
-        )
-
-    def _start(self, name: str, _: dict[str, str]) -> None:
-        if len(self._open) == 1 and name != "mediawiki":
-            self._refuse()
-        if name == "page":
-            self._fields, self._line = {}, self.parser.CurrentLineNumber
-        elif name == "redirect" or (self._open[-1], name) in _FIELDS:
-            self._into = self._fields[name] = []
-        self._open.append(name)
-
-    def _characters(self, text: str) -> None:
-        if self._into is not None:
-            self._into.append(text)
-
-    def _end(self, name: str) -> None:
-        self._into = None
-        self._open.pop()
-        if name == "page" and "redirect" not in self._fields:
-            fields = {key: "".join(parts) for key, parts in self._fields.items()}
-            if fields.get("ns", "0").strip() == "0":
-                article = {"title": fields.get("title"), "text": prose(fields.get("text", ""))}
-                self.articles.append((self._line, article))
+_RUN = 1 << 21
+_LONGEST_PAGE = 1 << 30
+_XML_NAME = re.compile(r"\.xml(-p\d+p\d+.*)?$", re.IGNORECASE)
+_CIRRUS = re.compile(rb'\s*\{\s*"index"\s*:\s*\{')
+_ROOT = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<mediawiki\b[^>]*>", re.S)
 
 
-def read_dump(source: Source) -> Iterator[Batch]:
-    """One document for each article; redirects and other namespaces stay out."""
+def is_cirrus(path: Path) -> bool:
+    """Whether a JSON file's lines are CirrusSearch's pairs."""
+    if plain_name(path).suffix.lower() not in (".json", ".jsonl", ".ndjson") or not path.is_file():
+        return False
+    with open_bytes(path) as file:
+        line = file.readline(1000)
+    return bool(_CIRRUS.match(line.removeprefix(codecs.BOM_UTF8))) and b'"text"' not in line
 
-    def articles() -> Iterator[Record]:
-        pages = _Pages(source)
-        with open_bytes(source.path) as file:
+
+def is_dump(path: Path) -> bool:
+    """Whether a file holds a wiki's pages."""
+    return bool(_XML_NAME.search(plain_name(path).name)) or is_cirrus(path)
+
+
+class Dump:
+    """One file of pages. `site` is known once the first run has been read."""
+
+    def __init__(self, path: Path, advance: Callable[[int], None] = lambda _: None) -> None:
+        self.path, self.cirrus, self._advance = path, is_cirrus(path), advance
+        self.site = Site(capitalised=False)
+
+    def pages(self, processes: Processes) -> Iterator[list[Page]]:
+        """The articles and categories, in order."""
+        with closing(self._runs(processes.count)) as runs:
+            yield from processes.map(cirrus_pages if self.cirrus else xml_pages, runs)
+
+    def _bytes(self, threads: int) -> Iterator[bytes]:
+        done = 0
+        if threads > 1 and bzip2.is_bzip2(self.path):
+            for content, place in bzip2.decompress(self.path, threads):
+                self._advance(place - done)
+                done = place
+                yield content
+            return
+        with open_bytes(self.path, self._advance) as file:
+            while content := file.read(_RUN // 2):
+                yield content
+
+    def _utf8(self, threads: int) -> Generator[bytes]:
+        decoder, first = None, True
+        for content in self._bytes(threads):
+            if first and content:
+                declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""", content)
+                encoding = marked_encoding(content) or (declared and declared[1].decode())
+                if encoding and check_encoding(encoding) != "utf-8":
+                    decoder = codecs.getincrementaldecoder(encoding)()
+                first = False
             try:
-                while piece := file.read(1 << 20):
-                    pages.parser.Parse(piece)
-                    yield from pages.articles
-                    pages.articles.clear()
-                pages.parser.Parse(b"", True)
-            except expat.ExpatError as error:
-                raise ConnoteError(
-                    f"{source.path}, line {error.lineno:,}: the XML is cut short or damaged "
-                    f"({expat.ErrorString(error.code)}). Download it again."
-                ) from error
-        yield from pages.articles
+                yield decoder.decode(content).encode() if decoder else content
+            except UnicodeError as error:
+                raise ConnoteError(f"{self.path} is damaged ({error}). Copy it again.") from error
 
-    return batch_records(articles(), source.name, "text", f"{source.path}, line")
+    def _runs(self, threads: int) -> Generator[tuple[bytes, int, str, Site]]:
+        """The arguments for each run of pages: its bytes and its first line."""
+        held, line, started, least = bytearray(), 1, self.cirrus, _RUN
+        with closing(self._utf8(threads)) as pieces:
+            while True:
+                piece = next(pieces, None)
+                held += piece or b""
+                if piece is not None and len(held) < least:
+                    continue
+                if not started:
+                    cut, started = self._read_header(bytes(held)), True
+                    line += held.count(b"\n", 0, cut)
+                    del held[:cut]
+                if piece is None and self.cirrus:
+                    cut = len(held)
+                elif self.cirrus:
+                    cut = held.rfind(b'\n{"index"') + 1
+                else:
+                    cut = len(b"".join(held.rpartition(b"</page>")[:2]))
+                if cut:
+                    yield bytes(held[:cut]), line, str(self.path), self.site
+                    line += held.count(b"\n", 0, cut)
+                    del held[:cut]
+                if piece is None:
+                    break
+                if len(held) > _LONGEST_PAGE:
+                    raise ConnoteError(
+                        f"{self.path}, line {line:,}: one page is over 1 GB. Use a dump of current "
+                        "pages, not of their history."
+                    )
+                least = max(_RUN, 2 * len(held))
+        if not self.cirrus and not re.fullmatch(rb"\s*</mediawiki>\s*(<!--.*-->\s*)?", held, re.S):
+            title = re.search(rb"<title>([^<]*)<", held)
+            page = f", in the page {title[1].decode(errors='replace')!r}" if title else ""
+            line += held.count(b"\n")
+            raise ConnoteError(
+                f"{self.path}, line {line:,}: the XML is cut short or damaged{page}. Download it "
+                "again."
+            )
+
+    def _read_header(self, start: bytes) -> int:
+        """Learn the site's rules, and return where the pages begin."""
+        if not (root := _ROOT.match(start)):
+            raise ConnoteError(
+                f"{self.path} is not a MediaWiki export. Convert other XML to JSON Lines."
+            )
+        first = PAGE.search(start, root.end()) or re.search(rb"</mediawiki>|\Z", start)
+        assert first is not None
+        info = parse_xml(start[root.end() : first.start()], 1, str(self.path))
+        spaces = [(space.get("key", ""), space) for space in info.iter("namespace")]
+        named = tuple((int(k), s.text) for k, s in spaces if s.text and re.fullmatch(r"-?\d+", k))
+        cases = [space.get("case") for key, space in spaces if key == str(CATEGORIES)]
+        case = next(filter(None, [*cases, info.findtext("siteinfo/case")]), "first-letter")
+        self.site = Site(info.findtext("siteinfo/dbname", ""), named, case == "first-letter")
+        return first.start()

@@ -1,0 +1,180 @@
+"""Choosing and mixing the documents of corpora."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from connote.api.opening import CorpusLike, as_corpus
+from connote.corpus import selection
+from connote.corpus.store import Corpus
+from connote.corpus.where import Where, matching, parse_conditions
+from connote.ground.errors import ConnoteError, check_real, check_whole, counted, listing
+from connote.ground.folders import Draft
+from connote.ground.progress import log
+from connote.ground.reading import PathLike
+from connote.wiki.subtree import CategoryWalk, Rules
+
+Names = str | Sequence[str]
+
+
+def _words_wanted(size: int | CorpusLike) -> int:
+    """A number of words, or the size of the corpus to match."""
+    if isinstance(size, Corpus):
+        return size.size
+    if words := selection.parse_size(size):
+        return words
+    if isinstance(size, str | os.PathLike) and Path(size).expanduser().exists():
+        return Corpus.open(size).size
+    raise ConnoteError(
+        f"The size {str(size)!r} is neither a number of words, such as 2.7M, nor a corpus to match."
+    )
+
+
+def categories(
+    corpus: CorpusLike,
+    category: Names,
+    *,
+    without: Names = (),
+    depth: int | str | None = None,
+    also_reachable: str = Rules.also_reachable,
+    apart_from: Names = (),
+    hidden: bool = False,
+) -> CategoryWalk:
+    """Walk down from some of a wiki's categories, to see what `context` would choose.
+
+    Args:
+        corpus: A corpus that was built from a wiki's dump.
+        category: The roots, which are at depth 0.
+        without: Categories that the walk does not enter.
+        depth: How deep to go, or `all`. By default 5, or to the end if that adds little.
+        also_reachable: Whether to `keep` or `drop` an article that is under `without` and that the
+            walk reaches another way.
+        apart_from: Another context's roots. Articles that are under both are left out.
+        hidden: Enter the wiki's hidden categories, which serve its upkeep.
+    """
+    rules = Rules(category, without, depth, also_reachable, apart_from, hidden)
+    return CategoryWalk(as_corpus(corpus), rules)
+
+
+def context(
+    corpus: CorpusLike,
+    output: PathLike | None = None,
+    *,
+    where: Where | None = None,
+    category: Names = (),
+    without: Names = (),
+    depth: int | str | None = None,
+    also_reachable: str = Rules.also_reachable,
+    apart_from: Names = (),
+    hidden: bool = False,
+    size: int | CorpusLike | None = None,
+    seed: int = 0,
+    force: bool = False,
+) -> Corpus:
+    """Copy some of a corpus's documents, those that meet every condition, into one of their own.
+
+    Args:
+        corpus: The corpus to choose from.
+        output: The folder to write. Without one, the corpus lasts until Python exits.
+        where: Conditions on metadata, as `{"topic": "nature"}` or `["year>=2000"]`.
+        category: Keep the articles under these; see `categories` for this and the next five.
+        size: Draw documents at random up to this many words, or as many as this corpus has.
+        seed: Of the draw.
+        force: Replace a corpus that is at `output`.
+    """
+    source, conditions = as_corpus(corpus), parse_conditions(where)
+    walking = category or without or apart_from or hidden or depth is not None
+    if not conditions and not walking and size is None:
+        raise ConnoteError(
+            "Say which documents to keep, with --where, --category, --like or --size."
+        )
+    draft = Draft(output, "corpus", force=force)
+    documents, walk = matching(source, conditions), None
+    parameters: dict[str, Any] = {"where": list(map(str, conditions))}
+    if walking:
+        rules = Rules(category, without, depth, also_reachable, apart_from, hidden)
+        walk = CategoryWalk(source, rules)
+        for row in walk.depths.query("kept").itertuples():
+            sizes = counted(row.articles, "article"), counted(row.words, "word")
+            log.info("Depth %d: %s, as in %s", row.depth, ", ".join(sizes), row.largest)
+        if not len(documents := np.intersect1d(documents, walk.documents)):
+            raise ConnoteError(
+                f"No article is under {listing(rules.category)} to depth {walk.depth}. Go deeper, "
+                "or look with `connote categories`."
+            )
+        parameters |= asdict(rules) | {"depth": walk.depth}
+    if size is not None:
+        parameters |= {"size": _words_wanted(size), "seed": check_whole("seed", seed, 0)}
+        random = np.random.default_rng(seed)
+        documents = selection.sample(source, documents, parameters["size"], random)
+    with draft:
+        origin = {"method": "context", "parameters": parameters}
+        columns = walk.columns(documents) if walk else None
+        return selection.copy_documents([(source, documents)], draft, origin, columns)
+
+
+def check_mixture(
+    corpora: int, shares: Sequence[float] | None, take: Sequence[float] | None, sized: bool
+) -> None:
+    """Refuse proportions that cannot describe a mixture of so many corpora."""
+    if corpora < 2:
+        raise ConnoteError("A mixture needs two or more corpora.")
+    if take is not None and (shares is not None or sized):
+        raise ConnoteError("`take` settles the whole mixture. Leave out `shares` and `size`.")
+    for name, values, most in (("shares", shares, np.inf), ("take", take, 1)):
+        if values is not None:
+            numbers = [check_real(f"Each of `{name}`", value, 0, most) for value in values]
+            if len(numbers) != corpora or not any(numbers):
+                raise ConnoteError(
+                    f"Give `{name}` one number for each of the {corpora} corpora, not all zero."
+                )
+
+
+def mix(
+    corpora: Sequence[CorpusLike],
+    output: PathLike | None = None,
+    *,
+    shares: Sequence[float] | None = None,
+    take: Sequence[float] | None = None,
+    size: int | CorpusLike | None = None,
+    seed: int = 0,
+    force: bool = False,
+) -> Corpus:
+    """Mix whole documents drawn at random from several corpora. By default, all of each.
+
+    Args:
+        corpora: The corpora to draw from.
+        output: The folder to write. Without one, the corpus lasts until Python exits.
+        shares: Each corpus's share of the mixture's words.
+        take: Instead, the fraction of each corpus to take. The paper's mixture takes half of each.
+        size: The mixture's words; by default, as many as `shares` allows.
+        seed: Of the draw.
+        force: Replace a corpus that is at `output`.
+    """
+    sources = [as_corpus(corpus) for corpus in corpora]
+    check_mixture(len(sources), shares, take, size is not None)
+    draft = Draft(output, "corpus", force=force)
+    sizes = np.array([source.size for source in sources])
+    if take is not None:
+        wanted = sizes * np.array(take, float)
+    else:
+        parts = sizes / sizes.sum() if shares is None else np.array(shares, float) / sum(shares)
+        most = (sizes[parts > 0] / parts[parts > 0]).min()
+        wanted = parts * (most if size is None else _words_wanted(size))
+    streams = np.random.default_rng(check_whole("seed", seed, 0)).spawn(len(sources))
+    words = [round(count) for count in wanted]
+    chosen = [
+        (source, selection.sample(source, np.arange(len(source)), count, random))
+        for source, count, random in zip(sources, words, streams, strict=True)
+        if count
+    ]
+    if not chosen:
+        raise ConnoteError("These proportions take no word from any corpus. Raise them.")
+    selection.report_overlap(chosen)
+    with draft:
+        origin = {"method": "mix", "parameters": {"words": words, "seed": int(seed)}}
+        return selection.copy_documents(chosen, draft, origin)

@@ -1,0 +1,193 @@
+"""Which page is in which category, from a wiki's tables or else from its pages."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from connote.corpus.graph import CategoryGraph, Ragged
+from connote.ground.errors import ConnoteError, listing, warn
+from connote.wiki.site import CATEGORIES
+from connote.wiki.sql import Table
+from connote.wiki.sql_kernel import NULL
+
+Numbers = NDArray[Any]
+
+_USED = ("categorylinks", "linktarget", "page", "page_props")
+_TRACKS_HIDDEN = "Hidden categories"
+
+
+def check_tables(tables: Sequence[Table]) -> dict[str, Table]:
+    """The tables by name, once it is clear that they can give a graph."""
+    found: dict[str, Table] = {}
+    for table in tables:
+        if table.name not in _USED:
+            warn(f"{table.path}: the table {table.name} is not needed, so it was passed over.")
+        elif found.setdefault(table.name, table) is not table:
+            raise ConnoteError(
+                f"{found[table.name].path} and {table.path} are one table. Give one."
+            )
+    links = found.get("categorylinks")
+    if links is None and "linktarget" in found:
+        raise _lacking(found["linktarget"], "categorylinks", "names the targets of links")
+    if links and "cl_to" not in links.columns and "linktarget" not in found:
+        raise _lacking(links, "linktarget", "gives categories only as numbers (cl_target_id)")
+    return found
+
+
+def _lacking(table: Table, other: str, why: str) -> ConnoteError:
+    name = (
+        table.path.name.replace(table.name, other)
+        if table.name in table.path.name
+        else f"{other}.sql.gz"
+    )
+    return ConnoteError(
+        f"{table.path} {why}, so the {other} table is needed too. Add {name}, from the same dump."
+    )
+
+
+class _Lookup:
+    """Values for some ids, and -1 for any other."""
+
+    def __init__(self, keys: Sequence[Numbers], values: Sequence[Numbers]) -> None:
+        every = np.concatenate([[np.iinfo(np.int64).max], *keys]).astype(np.int64)
+        order = np.argsort(every, kind="stable")
+        self._keys, self._values = (
+            every[order],
+            np.concatenate([[-1], *values]).astype(np.int32)[order],
+        )
+
+    def __call__(self, keys: Numbers) -> Numbers:
+        at = np.searchsorted(self._keys, keys)
+        return np.where(self._keys[at] == keys, self._values[at], np.int32(-1))
+
+
+class GraphBuilder:
+    """Numbers categories as they are met, and gathers their subcategories and articles."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self._tables, self.from_table = tables, "categorylinks" in tables
+        self._numbers: dict[str, int] = {}
+        self._page_ids: list[Numbers] = []
+        self._pages: list[Numbers] = []
+        self._hidden: list[Numbers] = []
+        self._moved: dict[int, int] = {}
+        self._subcategories: list[tuple[Numbers, Numbers]] = []
+        self._members: list[tuple[Numbers, Numbers]] = []
+
+    def _number(self, names: Any) -> Numbers:
+        """Of an Arrow array of names, as text or as a table's bytes."""
+        encoded = pc.dictionary_encode(names)
+        distinct: Iterable[str] = encoded.dictionary.to_pylist()
+        if pa.types.is_binary(names.type):
+            distinct = (n.decode(errors="replace").replace("_", " ") for n in distinct)  # type: ignore[attr-defined]
+        known = self._numbers
+        found = np.array([known.setdefault(name, len(known)) for name in distinct], np.int32)
+        return found[encoded.indices.to_numpy()]
+
+    def _listed(self, pages: pa.RecordBatch, owners: Numbers) -> list[tuple[Numbers, Numbers]]:
+        if self.from_table:
+            return []
+        lengths = pc.list_value_length(pages["categories"]).to_numpy()
+        return [(self._number(pages["categories"].flatten()), np.repeat(owners, lengths))]
+
+    def add_articles(self, pages: pa.RecordBatch, first: int) -> None:
+        """Articles, numbered from `first`."""
+        self._members += self._listed(pages, np.arange(first, first + len(pages), dtype=np.int32))
+
+    def add_categories(self, pages: pa.RecordBatch) -> None:
+        """Categories' own pages."""
+        numbers = self._number(pages["title"])
+        self._page_ids.append(pages["page_id"].fill_null(-1).to_numpy())
+        self._pages.append(numbers)
+        self._hidden.append(numbers[pages["hidden"].to_numpy(zero_copy_only=False)])
+        self._subcategories += self._listed(pages, numbers)
+        moved = pages["redirect"].is_valid().to_numpy(zero_copy_only=False)
+        targets = self._number(pages["redirect"].drop_null())
+        self._moved |= dict(zip(numbers[moved].tolist(), targets.tolist(), strict=True))
+
+    def _categories_in(self, table: str, *columns: str) -> Iterator[tuple[Numbers, Numbers]]:
+        """The ids and numbers of a table's rows that are categories."""
+        rows = self._tables[table].read(columns[:2], columns[2]) if table in self._tables else ()
+        for (ids, namespaces), titles in rows:
+            wanted = namespaces == CATEGORIES
+            yield ids[wanted], self._number(titles.filter(wanted))
+
+    def _read_links(self, category_of: _Lookup, article_of: _Lookup) -> None:
+        table = self._tables["categorylinks"]
+        targets = list(self._categories_in("linktarget", "lt_id", "lt_namespace", "lt_title"))
+        target_of = _Lookup([ids for ids, _ in targets], [numbers for _, numbers in targets])
+        named = "cl_to" in table.columns
+        optional = [name for name in ("cl_type", "cl_target_id") if name in table.columns]
+        counts = dict.fromkeys(("links", "no target", "subcategories", "unnamed"), 0)
+        for (pages, *rest), titles in table.read(
+            ["cl_from", *optional], "cl_to" if named else None
+        ):
+            more = dict(zip(optional, rest, strict=True))
+            parents = target_of(more.get("cl_target_id", np.full(len(pages), NULL)))
+            spelt = (parents < 0) & (pc.binary_length(titles).to_numpy() > 0)
+            parents[spelt] = self._number(titles.filter(spelt))
+            children, articles = category_of(pages), article_of(pages)
+            for links, found in ((self._subcategories, children), (self._members, articles)):
+                whole = (parents >= 0) & (found >= 0)
+                links.append((parents[whole], found[whole]))
+            is_subcategory = more.get("cl_type", 0 * pages) == ord("s")
+            flags = parents == parents, parents < 0, is_subcategory, is_subcategory & (children < 0)
+            counts = {
+                key: n + int(f.sum()) for (key, n), f in zip(counts.items(), flags, strict=True)
+            }
+        # The files of one dump are no snapshot, so a few ids always dangle.
+        for lost, total, other, why in (
+            ("no target", "links", "linktarget", "links whose categories have no name"),
+            ("unnamed", "subcategories", "page", "subcategories that have no page in the dump"),
+        ):
+            if counts[lost] > counts[total] / 2 and other not in self._tables:
+                raise _lacking(table, other, f"has {counts[lost]:,} {why}")
+            if counts[lost] > counts[total] / 50:
+                warn(
+                    f"{table.path}: left out {counts[lost]:,} of {counts[total]:,} {total}, as "
+                    f"{why}. Check that all the files are from one dump, and that none is missing."
+                )
+        if counts["links"] and not any(len(found) for _, found in self._members):
+            warn(
+                f"{table.path} puts none of these articles in a category. Check that it is theirs."
+            )
+
+    def finish(self, page_ids: Numbers, documents: Numbers) -> CategoryGraph:
+        """`page_ids` are all the articles', and `documents` their places in the corpus or -1."""
+        for ids, numbers in self._categories_in("page", "page_id", "page_namespace", "page_title"):
+            self._page_ids.append(ids)
+            self._pages.append(numbers)
+        category_of = _Lookup(self._page_ids, self._pages)
+        if self.from_table:
+            self._read_links(category_of, _Lookup([page_ids], [np.arange(len(page_ids))]))
+        if "page_props" in self._tables:
+            for (ids,), names in self._tables["page_props"].read(["pp_page"], "pp_propname"):
+                hiding = pc.equal(names, b"hiddencat").to_numpy(zero_copy_only=False)
+                self._hidden.append(category_of(ids[hiding]))
+        for at, (parents, articles) in enumerate(self._members):
+            places = documents[articles].astype(np.int32)
+            self._members[at] = parents[places >= 0], places[places >= 0]
+        count = len(self._numbers)
+        children, members = (
+            Ragged.of(links, count) for links in (self._subcategories, self._members)
+        )
+        hidden, moved = np.zeros(count + 1, bool), np.full(count, -1, np.int32)
+        if _TRACKS_HIDDEN in self._numbers:
+            tracker = np.array([self._numbers[_TRACKS_HIDDEN]])
+            self._hidden += [tracker, children.take(tracker)[0]]
+        for numbers in self._hidden:
+            hidden[numbers] = True  # -1, for a page that is no category, sets the spare place
+        moved[list(self._moved)] = list(self._moved.values())
+        names = pa.array(list(self._numbers), pa.large_string())
+        return CategoryGraph(names, hidden[:-1], moved, children, members)
+
+
+def check_wikis(names: Mapping[str, str]) -> None:
+    """Refuse tables that say they are of another wiki than the pages. `names` is by file."""
+    if len(set(filter(None, names.values()))) > 1:
+        files = listing(f"{file} ({wiki})" for file, wiki in names.items() if wiki)
+        raise ConnoteError(f"These files are of different wikis: {files}. Give one wiki's.")

@@ -1,0 +1,102 @@
+"""From a run of whole pages to their prose and categories. This is what worker processes run."""
+
+import re
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+from xml.parsers.expat import ErrorString
+
+import orjson
+
+from connote.ground.errors import ConnoteError
+from connote.wiki.site import ARTICLES, CATEGORIES, Site
+from connote.wiki.wikitext import wikitext_of
+
+PAGE = re.compile(rb"<page[\s>]")
+
+
+class Page(NamedTuple):
+    """An article, or a category's page, which has no text and is titled without its namespace."""
+
+    line: int
+    page_id: int | None
+    title: str | None
+    text: bytes | None
+    categories: list[str]
+    hidden: bool = False
+    redirect: str | None = None
+
+
+def parse_xml(content: bytes, line: int, path: str) -> ElementTree.Element:
+    """Elements that start on a given line. With no document type, no entity can be declared."""
+    try:
+        return ElementTree.fromstring(b"<pages>" + content + b"</pages>")
+    except ElementTree.ParseError as error:
+        raise ConnoteError(
+            f"{path}, line {line + error.position[0] - 1:,}: the XML is cut short or damaged "
+            f"({ErrorString(error.code)}). Download it again."
+        ) from error
+
+
+def _whole_number(text: Any) -> int | None:
+    return int(text) if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", str(text)) else None
+
+
+def _namespace(page: ElementTree.Element, site: Site) -> int | None:
+    """Old exports tell it only by the title."""
+    if (stated := page.findtext("ns")) is not None:
+        return _whole_number(stated)
+    prefix, colon, _ = page.findtext("title", "").partition(":")
+    known = {"Category": CATEGORIES} | {name: number for number, name in site.namespaces}
+    return known.get(prefix, ARTICLES) if colon else ARTICLES
+
+
+def xml_pages(content: bytes, line: int, path: str, site: Site) -> list[Page]:
+    """Articles and categories. Of several revisions, the last is read."""
+    reader, pages, at = wikitext_of(site), [], 0
+    elements = parse_xml(content, line, path).findall("page")
+    for page, opening in zip(elements, PAGE.finditer(content), strict=False):
+        line, at = line + content.count(b"\n", at, opening.start()), opening.start()
+        namespace, title, moved = (
+            _namespace(page, site),
+            page.findtext("title"),
+            page.find("redirect"),
+        )
+        text = "".join(r.findtext("text", "") for r in page.findall("revision")[-1:])
+        number = _whole_number(page.findtext("id"))
+        if namespace == CATEGORIES and title:
+            parents, hidden, target = reader.category_page(text)
+            if moved is not None and moved.get("title"):
+                target = site.category(moved.get("title", ""))
+                parents = [parent for parent in parents if parent != target]
+            name = site.title(title.partition(":")[2] or title)
+            pages.append(Page(line, number, name, None, parents, hidden, target))
+        elif namespace == ARTICLES and moved is None and text[:9].upper() != "#REDIRECT":
+            words, categories = reader.article(text)
+            pages.append(Page(line, number, title, words.encode(errors="replace"), categories))
+    return pages
+
+
+def cirrus_pages(content: bytes, line: int, path: str, site: Site) -> list[Page]:
+    """The same from CirrusSearch's lines, whose text is prose already."""
+    pages, number = [], None
+    for at, text in enumerate(content.split(b"\n"), line):
+        if not text.strip():
+            continue
+        try:
+            found = orjson.loads(text)
+            if "index" in found and len(found) == 1:
+                number = found["index"].get("_id")
+                continue
+            number = _whole_number(found.get("page_id", number))
+            categories = [*dict.fromkeys(map(site.title, found.get("category") or ()))]
+            if found.get("namespace") == CATEGORIES:
+                pages.append(Page(at, number, site.title(found["title"]), None, categories))
+            elif found.get("namespace", ARTICLES) == ARTICLES and "title" in found:
+                words = (found.get("text") or "").encode()
+                pages.append(Page(at, number, str(found["title"]), words, categories))
+        except (orjson.JSONDecodeError, AttributeError, KeyError, TypeError) as error:
+            raise ConnoteError(
+                f"{path}, line {at:,}: the CirrusSearch dump is cut short or damaged. Download it "
+                "again."
+            ) from error
+    return pages

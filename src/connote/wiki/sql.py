@@ -1,0 +1,92 @@
+"""MediaWiki's tables as mysqldump writes them, with columns found by name."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from connote.ground.errors import ConnoteError, listing
+from connote.ground.reading import open_bytes, plain_name
+from connote.wiki import sql_kernel as kernel
+
+_HEAD = 1 << 16
+_PIECE = 1 << 23
+_ROWS = 1 << 18
+_CREATE = re.compile(r"CREATE TABLE (?:IF NOT EXISTS )?`?(\w+)`?\s*\((.*?)\)[^()]*?;", re.S)
+_NO_COLUMN = {"PRIMARY", "KEY", "UNIQUE", "INDEX", "FULLTEXT", "CONSTRAINT"}
+
+
+def is_table(path: Path) -> bool:
+    """Whether a file is named as a table's dump."""
+    return plain_name(path).suffix.lower() == ".sql"
+
+
+class Table:
+    """One table's dump: its `name`, its `columns`, and the `wiki` that it says it is from."""
+
+    def __init__(self, path: Path, advance: Callable[[int], None] = lambda _: None) -> None:
+        self.path, self._advance = path, advance
+        with open_bytes(path) as file:
+            head = file.read(_HEAD).decode(errors="replace")
+        if not (created := _CREATE.search(head)):
+            raise ConnoteError(
+                f"{path} has no CREATE TABLE, so its columns are unknown. Use the whole dump."
+            )
+        definitions = re.sub(r"'[^']*'|\([^()]*\)", "", created[2]).split(",")
+        words = [word.split()[0] for word in definitions if word.strip()]
+        self.name = created[1]
+        self.columns = [word.strip("`") for word in words if word.upper() not in _NO_COLUMN]
+        if listed := re.search(
+            r"^(?:INSERT|REPLACE) [^(\n]*?`?\s*\(([\w`, ]+)\)\s*VALUES", head, re.M
+        ):
+            self.columns = re.findall(r"\w+", listed[1])
+        self.wiki = "".join(re.findall(r"^-- Host:.*Database: (\w+)", head, re.M)[:1])
+        self._has_trailer = (
+            bool(re.search(r"^-- (MySQL|MariaDB) dump.*Distrib", head, re.M))
+            and "DISABLE KEYS" in head
+        )
+
+    def read(
+        self, numbers: Sequence[str], text: str | None = None
+    ) -> Iterator[tuple[NDArray[np.int64], pa.Array]]:
+        """Some rows at a time: an array with a row for each of `numbers`, and `text` as bytes."""
+        if lacking := [name for name in (*numbers, text) if name and name not in self.columns]:
+            raise ConnoteError(
+                f"{self.path} has no column {listing(lacking)}, only {listing(self.columns)}. "
+                "Its layout is one that connote does not know."
+            )
+        slots = np.array([numbers.index(c) if c in numbers else -1 for c in self.columns])
+        wanted = self.columns.index(text) if text else -1
+        data, state, done, tail = b"", kernel.OUTSIDE, 0, b""
+        with open_bytes(self.path, self._advance) as file:
+            while len(data) < _PIECE and (piece := file.read(_PIECE)):
+                data, tail, rows = data + piece, (tail + piece[-4096:])[-4096:], _ROWS
+                while rows == _ROWS:
+                    found = np.empty((_ROWS, len(numbers)), np.int64)
+                    strings, offsets = np.empty(len(data), np.uint8), np.zeros(_ROWS + 1, np.int32)
+                    codes = np.frombuffer(data, np.uint8)
+                    rows, used, state = kernel.parse(
+                        codes, state, slots, wanted, found, strings, offsets
+                    )
+                    data, done = data[used:], done + used
+                    if state == kernel.MALFORMED:
+                        raise self._damaged(done, f"a row lacks the table's {len(slots)} columns")
+                    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(strings)]
+                    yield found[:rows].T, pa.Array.from_buffers(pa.binary(), rows, buffers)
+        unfinished = self._has_trailer and not re.search(rb"ENABLE KEYS|Dump completed", tail)
+        if (
+            state != kernel.OUTSIDE
+            or data.startswith(b"INSERT")
+            or len(data) >= _PIECE
+            or unfinished
+        ):
+            raise self._damaged(done, "it ends too soon")
+
+    def _damaged(self, place: int, cause: str) -> ConnoteError:
+        return ConnoteError(
+            f"{self.path} is cut short or damaged at byte {place:,} of its content: {cause}. "
+            "Download it again."
+        )

@@ -1,0 +1,206 @@
+"""The articles under some categories: which they are, why, and whether the walk has drifted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from connote.corpus.graph import Numbers
+from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError, check_choice, check_whole, counted, listing, warn
+from connote.ground.progress import log
+from connote.wiki.site import Site
+from connote.wiki.walk import find_categories, walk
+
+USUAL_DEPTH = 5
+
+_MOST_BELOW = 0.25
+_SUBTREES = 12
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What to walk. `depth` is a number, `all`, or None for the default."""
+
+    category: Sequence[str]
+    without: Sequence[str] = ()
+    depth: int | str | None = None
+    also_reachable: str = "keep"
+    apart_from: Sequence[str] = ()
+    hidden: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("category", "without", "apart_from"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, [given] if isinstance(given, str) else list(given))
+        if isinstance(self.depth, str) and self.depth.isdecimal():
+            object.__setattr__(self, "depth", int(self.depth))
+        if self.depth not in (None, "all"):
+            check_whole("depth, unless it is 'all',", self.depth, 0)
+        check_choice("choice for also_reachable", self.also_reachable, ("keep", "drop"))
+        if not self.category:
+            raise ConnoteError("A walk starts from a category. Name one with --category.")
+
+
+class CategoryWalk:
+    """What some categories hold. `depths` and `subtrees` summarise it, and `why` explains."""
+
+    def __init__(self, corpus: Corpus, rules: Rules) -> None:
+        self._corpus, self._graph, self._rules = corpus, corpus.category_graph(), rules
+        self._lengths = np.diff(corpus.offsets)
+        roots, excluded, rivals = (
+            find_categories(self._graph, names, corpus.manifest["categories"]["namespace"])
+            for names in (rules.category, rules.without, rules.apart_from)
+        )
+        if both := set(roots) & {*excluded, *rivals}:
+            raise ConnoteError(f"{self._names(both)} is both asked for and left out. Choose one.")
+        closed = self._graph.hidden & (not rules.hidden)
+        closed[excluded] = True
+        self._walk = walk(self._graph, len(corpus), roots, closed)
+        self._depths = self._walk.document_depths()
+        self.depth = self._chosen_depth(self._depths)
+        reached = (self._depths >= 0) & (self._depths <= self.depth)
+        self._removed: dict[str, Numbers] = {}
+        if rivals:
+            theirs = walk(self._graph, len(corpus), rivals, closed).document_depths()
+            shared = reached & (theirs >= 0) & (theirs <= self._chosen_depth(theirs))
+            self._removed[f"it is also under {self._names(rivals)}"] = shared
+            log.info(
+                "Left out %s also under %s", counted(shared.sum(), "article"), self._names(rivals)
+            )
+        if excluded:
+            closed[roots] = True  # or a cycle would put everything under what is excluded
+            most = USUAL_DEPTH if rules.depth is None else self.depth
+            under = reached & (walk(self._graph, len(corpus), excluded, closed, most).via >= 0)
+            self._also_reachable(under, self._names(excluded))
+        self._removed_anyhow = np.any([~reached, *self._removed.values()], axis=0)
+        self.documents = np.flatnonzero(~self._removed_anyhow)
+        self._warn_of_drift()
+
+    def _names(self, categories: Any) -> str:
+        return listing(self._graph.names[int(i)].as_py() for i in categories)
+
+    def _path(self, category: int) -> str:
+        return " > ".join(self._graph.names[i].as_py() for i in self._walk.path(category))
+
+    def _chosen_depth(self, depths: Numbers) -> int:
+        """By default, go to the end if little lies below the usual depth, else stop there."""
+        if isinstance(self._rules.depth, int | np.integer):
+            return int(self._rules.depth)
+        below, every = self._lengths[depths > USUAL_DEPTH].sum(), self._lengths[depths >= 0].sum()
+        whole = self._rules.depth == "all" or below <= _MOST_BELOW * every
+        return int(depths.max(initial=0)) if whole else USUAL_DEPTH
+
+    def _also_reachable(self, under: Numbers, names: str) -> None:
+        count, dropping = counted(int(under.sum()), "article"), self._rules.also_reachable == "drop"
+        if dropping:
+            self._removed[f"it is also under {names}"] = under
+        if under.any():
+            other = "keep" if dropping else "drop"
+            warn(
+                f"{'Dropped' if dropping else 'Kept'} {count} under {names} that the walk reaches "
+                f"another way. --also-reachable {other} would {other} them."
+            )
+
+    @cached_property
+    def depths(self) -> pd.DataFrame:
+        """What is first reached at each depth, to the walk's very end, and whether it is `kept`."""
+        count, found = int(self._walk.depth.max()) + 1, self._depths >= 0
+        found &= ~np.any([np.zeros(len(found), bool), *self._removed.values()], axis=0)
+        levels = np.arange(count)
+        words = np.bincount(self._depths[found], self._lengths[found], count).astype(int)
+        sizes = np.bincount(self._walk.via[found], self._lengths[found], len(self._graph.names))
+        examples = []
+        for level in levels:
+            here = np.flatnonzero(self._walk.depth == level)
+            examples.append(self._names(here[np.argsort(-sizes[here], kind="stable")[:3]]))
+        columns = {"depth": levels, "categories": np.bincount(self._walk.depth + 1)[1:]}
+        columns |= {"articles": np.bincount(self._depths[found], minlength=count), "words": words}
+        return pd.DataFrame(columns).assign(kept=levels <= self.depth, largest=examples)
+
+    @cached_property
+    def subtrees(self) -> pd.DataFrame:
+        """The categories that most words came through. One whose child has most gives way."""
+        steps, count = self._walk, len(self._graph.names)
+        via = steps.via[self.documents]
+        totals = np.array(
+            [
+                np.bincount(via, minlength=count),
+                np.bincount(via, self._lengths[self.documents], count),
+            ]
+        ).astype(int)
+        largest_child = np.zeros(count, int)
+        for level in range(min(self.depth, int(steps.depth.max())), 0, -1):
+            here = np.flatnonzero(steps.depth == level)
+            np.maximum.at(largest_child, steps.parent[here], totals[1, here])
+            for total in totals:
+                np.add.at(total, steps.parent[here], total[here])
+        shown = np.flatnonzero((steps.depth > 0) & (largest_child < 0.9 * totals[1]))
+        shown = shown[np.argsort(-totals[1, shown], kind="stable")[:_SUBTREES]]
+        articles, words = totals[:, shown]
+        return pd.DataFrame(
+            {"depth": steps.depth[shown], "articles": articles, "words": words}
+            | {"share": words / max(self._lengths[self.documents].sum(), 1)}
+            | {"path": [self._path(category) for category in shown.tolist()]}
+        )
+
+    def _warn_of_drift(self) -> None:
+        depths = self.depths
+        beyond = int(depths["articles"][~depths["kept"]].sum())
+        if beyond and self._rules.depth is None:
+            warn(
+                f"The walk stops at depth {self.depth}. Below it lie {counted(beyond, 'article')} "
+                "more, where walks usually drift off their topic. --depth goes deeper."
+            )
+        deep = self.subtrees.query("depth >= 3 and share > 1 / 3 and articles >= 20")
+        sizes = depths["categories"][depths["kept"]].to_numpy()
+        narrowed = np.flatnonzero(np.diff(sizes) < 0)
+        if len(deep):
+            row = deep.sort_values("depth").iloc[0]
+            warn(
+                f"The walk may have drifted: {row['share']:.0%} of its words come through "
+                f"{row['path']}. If that is off the topic, pass it to --without, or lower --depth."
+            )
+        elif len(narrowed) and sizes[narrowed[0] :].max() > 4 * sizes[narrowed[0]] + 20:
+            warn(
+                f"The walk may have drifted: it narrows at depth {narrowed[0] + 1}, and then "
+                f"widens to {sizes.max():,} categories. See `connote categories`, or lower --depth."
+            )
+        elif (
+            depths["words"][depths["kept"]][USUAL_DEPTH + 1 :].sum()
+            > depths["words"][depths["kept"]].sum() / 2
+        ):
+            warn(
+                f"The walk may have drifted: most of its words lie below depth {USUAL_DEPTH}. Look "
+                "at `connote categories`, or lower --depth."
+            )
+
+    def columns(self, documents: Numbers) -> dict[str, Any]:
+        """Some documents' depths, and the paths that admitted them."""
+        distinct, places = np.unique(self._walk.via[documents], return_inverse=True)
+        paths = pa.array([self._path(category) for category in distinct.tolist()], pa.string())
+        return {"category_depth": self._depths[documents], "category_path": paths.take(places)}
+
+    def why(self, title: str) -> str:
+        """The path that admitted an article, or the reason that it is not there."""
+        titles = self._corpus.metadata()["title"]
+        found = (pc.index(titles, form).as_py() for form in (title, Site().title(title)))
+        if (at := next((at for at in found if at >= 0), None)) is None:
+            raise ConnoteError(
+                f"{self._corpus.name} has no article {title!r}. Give its exact title."
+            )
+        if self._depths[at] < 0:
+            return f"{titles[at]} is not reached from {listing(self._rules.category)}."
+        reasons = [reason for reason, removed in self._removed.items() if removed[at]]
+        reasons += [f"it is at depth {self._depths[at]}"] * bool(self._depths[at] > self.depth)
+        path = f"{self._path(int(self._walk.via[at]))} > {titles[at]}"
+        return f"{path} (left out: {reasons[0]})" if reasons else path
+
+    def __repr__(self) -> str:
+        size = counted(len(self.documents), "article")
+        return f"<CategoryWalk from {listing(self._rules.category)} to depth {self.depth}: {size}>"
