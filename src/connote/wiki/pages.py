@@ -1,6 +1,7 @@
 """From a run of whole pages to their prose and categories. This is what worker processes run."""
 
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
@@ -11,6 +12,7 @@ from connote.ground.errors import ConnoteError
 from connote.wiki.site import ARTICLES, CATEGORIES, Site
 from connote.wiki.wikitext import wikitext_of
 
+_TEXT = re.compile(rb"<text\b[^<>]*+>")
 PAGE = re.compile(rb"<page[\s>]")
 
 
@@ -37,6 +39,34 @@ def parse_xml(content: bytes, line: int, path: str) -> ElementTree.Element:
         ) from error
 
 
+def _unescaped(text: bytes) -> str | None:
+    """Character data that has only the usual four entities, or None for anything else."""
+    plain = text.replace(b"&lt;", b"<").replace(b"&gt;", b">").replace(b"&quot;", b'"')
+    if plain.count(b"&") != plain.count(b"&amp;"):
+        return None
+    try:
+        return plain.replace(b"&amp;", b"&").decode()
+    except UnicodeError:
+        return None
+
+
+def _elements(content: bytes, line: int, path: str) -> list[ElementTree.Element]:
+    """The pages. Their texts are cut out and put back, since the parser is slow over entities."""
+    skeleton, texts, at = [], [], 0
+    while opening := _TEXT.search(content, at):
+        end = opening.end() if opening[0].endswith(b"/>") else content.find(b"<", opening.end())
+        skeleton.append(content[at : opening.end()])
+        texts.append(_unescaped(content[opening.end() : end]))
+        at = max(end, opening.end())
+    if None not in texts and b"<!" not in (rest := b"".join([*skeleton, content[at:]])):
+        with suppress(ConnoteError, ValueError):  # the whole is parsed below, to find the line
+            root = parse_xml(rest, line, path)
+            for element, text in zip(root.iter("text"), texts, strict=True):
+                element.text = text
+            return root.findall("page")
+    return parse_xml(content, line, path).findall("page")
+
+
 def _whole_number(text: Any) -> int | None:
     return int(text) if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", str(text)) else None
 
@@ -53,7 +83,7 @@ def _namespace(page: ElementTree.Element, site: Site) -> int | None:
 def xml_pages(content: bytes, line: int, path: str, site: Site) -> list[Page]:
     """Articles and categories. Of several revisions, the last is read."""
     reader, pages, at = wikitext_of(site), [], 0
-    elements = parse_xml(content, line, path).findall("page")
+    elements = _elements(content, line, path)
     for page, opening in zip(elements, PAGE.finditer(content), strict=False):
         line, at = line + content.count(b"\n", at, opening.start()), opening.start()
         namespace, title, moved = (

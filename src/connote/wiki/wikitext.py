@@ -19,7 +19,10 @@ _HIDDEN_OPENS = re.compile(rf"<(?:!--|((?i:{_HIDDEN}))\b[^<>]*+>)")
 _LITERAL = str.maketrans({mark: f"&#{ord(mark)};" for mark in "[]{}|<>"})
 _PLAIN_TEMPLATE = re.compile(rf"\{{\{{(?!{templates.INLINE})[^{{}}]*+\}}\}}")
 _PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]{}|:]++\|(?=[^\]]))?([^\[\]{}|:]++)\|?\]\]")
-_BRACKETS = re.compile(r"(\{\{|\}\}|\[\[|\]\]|\n[ :]*+\{\||\n *+\|\}(?!\}))")
+_BRACKETS = re.compile(
+    r"([{}\[\]\n](?:(?<=\{)\{|(?<=\})\}|(?<=\[)\[|(?<=\])\]|(?<=\n)(?:[ :]*+\{\|| *+\|\}(?!\}))))"
+)
+"""{{, }}, [[, ]], and a line's {| or |}. One leading set of characters makes the search quick."""
 _CLOSES = {"}}": "{{", "]]": "[[", "|}": "{|"}
 _DEEPEST = 40
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3}(-[a-z]+)*|simple)\s*:")
