@@ -24,10 +24,13 @@ if TYPE_CHECKING:
         score_intrusion,
     )
     from connote.api.opening import load
+    from connote.api.pretrained import encode
     from connote.api.regression import Regression, regress
+    from connote.api.shifting import shift
     from connote.api.similarities import similarity
     from connote.api.spaces import convert, neighbors
     from connote.api.training import train
+    from connote.api.tuning import tune
     from connote.corpus.store import Corpus
     from connote.human.features import Feature
     from connote.learn.estimator import NNSE
@@ -56,6 +59,7 @@ __all__ = [
     "convert",
     "demo",
     "dimensions",
+    "encode",
     "evaluate",
     "explain",
     "fetch",
@@ -73,9 +77,11 @@ __all__ = [
     "regress",
     "run",
     "score_intrusion",
+    "shift",
     "similarity",
     "svd",
     "train",
+    "tune",
 ]
 
 # Each module is imported when one of its names is first used, so `import connote` is quick.
@@ -97,10 +103,13 @@ _HOMES = {
         "score_intrusion",
     ),
     "api.opening": ("load",),
+    "api.pretrained": ("encode",),
     "api.regression": ("Regression", "regress"),
+    "api.shifting": ("shift",),
     "api.similarities": ("similarity",),
     "api.spaces": ("convert", "neighbors"),
     "api.training": ("train",),
+    "api.tuning": ("tune",),
     "corpus.store": ("Corpus",),
     "human.features": ("Feature",),
     "learn.estimator": ("NNSE",),

@@ -23,7 +23,7 @@ def _ragged(lists: Sequence[Ints]) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True)
 class Fitter:
-    """Regresses a sample's ratings on the absolute differences of items' places.
+    """Regresses a sample's ratings on the absolute differences of items' places, or their products.
 
     The non-negative solver lets a difference only lower similarity. It minimises the mean squared
     error plus `penalty` times the squared weights of standardised predictors; by default the
@@ -34,6 +34,7 @@ class Fitter:
     solver: str
     penalty: float | None
     pool: Workers
+    products: bool = False
 
     @cached_property
     def _touching(self) -> list[Ints]:
@@ -41,10 +42,10 @@ class Fitter:
         words = self.sample.places[self.sample.units]
         return [np.flatnonzero((words == w).any(axis=1)) for w in range(len(self.sample.distinct))]
 
-    def _options(self, places: Floats) -> tuple[float, bool]:
+    def _options(self, places: Floats) -> tuple[float, bool, bool]:
         positive = self.solver == "nonnegative"
         usual = places.shape[-1] / len(self.sample.distinct) if positive else 0.0
-        return usual if self.penalty is None else float(self.penalty), positive
+        return usual if self.penalty is None else float(self.penalty), positive, self.products
 
     def predict(self, places: Floats, draws: Draws, *, both_out: bool = False) -> Floats:
         """Held-out predictions as draws by runs by pairs, from places of runs by items by features.

@@ -71,18 +71,21 @@ def cross_validate(
     asked: Any,
     penalty: float,
     positive: bool,
+    products: bool,
     predictions: Any,
 ) -> Any:
     """Add each fold's predictions to `predictions`, and return the fit to all pairs.
 
-    `places` is items by features, and the predictors are minus their absolute differences. `held`
-    and `asked` are each (offsets, pairs): what a fold leaves out of training, and what it predicts.
+    `places` is items by features, and the predictors are minus their absolute differences, or
+    their `products`. `held` and `asked` are each (offsets, pairs): what a fold leaves out of
+    training, and what it predicts.
     """
     size = places.shape[1]
     rows = np.ones((len(pairs), size + 2))
     for pair in range(len(pairs)):
         for i in range(size):
-            rows[pair, i] = -abs(places[pairs[pair, 0], i] - places[pairs[pair, 1], i])
+            a, b = places[pairs[pair, 0], i], places[pairs[pair, 1], i]
+            rows[pair, i] = a * b if products else -abs(a - b)
         rows[pair, size] = targets[pair]
     everything, sums = np.zeros((size + 2, size + 2)), np.empty((size + 2, size + 2))
     whole, fit = np.zeros(size + 1), np.empty(size + 1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from connote.analysis.assessment import FEWEST_ITEMS, Assessment, Candidate
 from connote.analysis.comparison import Comparison, Scoring
+from connote.analysis.dimension_regression import DimensionModel, fit_dimensions
 from connote.analysis.long_tables import add_long_tables
 from connote.analysis.projection import Axes, separate, usual_method
 from connote.analysis.regression import Fitter
@@ -19,17 +20,29 @@ from connote.analysis.stimuli import Stimuli
 from connote.ground.errors import ConnoteError
 from connote.ground.workers import workers
 from connote.human.judgments import Similarities
-from connote.space.model import unit_rows
+from connote.space.model import Space, unit_rows
 
 _DEALS = 20
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FeatureModel:
     """One space's model, fitted to all pairs: runs by usable features, and then the intercept."""
 
     axes: Axes
     weights: Floats
+
+    @property
+    def space(self) -> Space:
+        """The space that it reads."""
+        return self.axes.endpoints.space
+
+    @property
+    def endpoints(self) -> frozenset[tuple[int, ...]]:
+        """The rows of the endpoints in use."""
+        return frozenset(
+            self.axes.endpoints.rows[i] for i in np.flatnonzero(self.axes.signs.any(axis=0))
+        )
 
     def predict(self, items: Stimuli, pairs: Ints) -> Floats:
         """The rating expected for each pair, as the mean over runs."""
@@ -37,6 +50,9 @@ class Fitted:
         gaps = np.abs(places[:, pairs[:, 0]] - places[:, pairs[:, 1]])
         lowered = (gaps * self.weights[:, None, :-1]).sum(axis=-1)
         return (self.weights[:, -1:] - lowered).mean(axis=0)
+
+
+Fitted = FeatureModel | DimensionModel
 
 
 def _candidates(
@@ -70,7 +86,7 @@ def _candidates(
         yield Candidate(name, stimuli.space, method, predict, facts, resampled=at < 2)
 
 
-def _weight_rows(fitted: Fitted, stimuli: Stimuli, fitter: Fitter) -> Iterator[Row]:
+def _weight_rows(fitted: FeatureModel, stimuli: Stimuli, fitter: Fitter) -> Iterator[Row]:
     """`weight` is in standard deviations of both sides, and `slope` in their own units."""
     axes, sample = fitted.axes, fitter.sample
     gaps = np.ptp(axes.ratings(stimuli)[:, :, axes.usable][:, sample.units], axis=2)
@@ -85,7 +101,7 @@ def _weight_rows(fitted: Fitted, stimuli: Stimuli, fitter: Fitter) -> Iterator[R
 def score_regression(
     comparison: Comparison, test: Similarities, scoring: Scoring
 ) -> tuple[Results, dict[str, Fitted]]:
-    """Validate each space's model, and fit it to all pairs."""
+    """Validate each space's model, and fit it to all pairs. With no features, of its dimensions."""
     found, features = comparison.found, scoring.features
     method = scoring.methods[0] if scoring.methods else usual_method(features)
     if scoring.methods[1:] or method == "proposed":
@@ -93,7 +109,12 @@ def score_regression(
     known = comparison.known[test.pairs].all(axis=1)
     results = comparison.start(int((~known).sum()), len(known), "pair")
     axes, stays = separate(
-        found, features, [method], scoring.overlap, test.name, compose=scoring.compose
+        found,
+        features,
+        [method] * bool(features),
+        scoring.overlap,
+        test.name,
+        compose=scoring.compose,
     )
     comparison.leave_out(~stays, results)
     sample, _ = pair_sample(comparison, test, scoring, results, selves=False)
@@ -104,18 +125,24 @@ def score_regression(
         )
     facts = {"n": len(sample.units), "left_out": len(test.pairs) - len(sample.units)}
     candidates: list[Candidate] = []
-    models = {}
+    models: dict[str, Fitted] = {}
     with workers(scoring.threads) as pool:
         fitter = Fitter(sample, scoring.solver, scoring.penalty, pool)
-        for (_, name), made in axes.items():
-            key, stimuli = {"space": name, "test": test.name}, found[name]
-            results.add_rows("endpoints", (key | row for row in made.rows()))
-            if made.usable.any():
-                more = {"missing": comparison.missing, "composed": stimuli.composed}
-                candidates += _candidates(name, stimuli, made, fitter, facts | more, scoring.seed)
-                models[name] = Fitted(made, fitter.fit(made.ratings(stimuli)[:, :, made.usable]))
-                rows = _weight_rows(models[name], stimuli, fitter)
-                results.add_rows("weights", (key | row for row in rows))
+        for name, stimuli in found.items():
+            key = {"space": name, "test": test.name}
+            own = facts | {"missing": comparison.missing, "composed": stimuli.composed}
+            if not features:
+                models[name], ways, rows = fit_dimensions(name, stimuli, fitter, own)
+            else:
+                made = axes[method, name]
+                results.add_rows("endpoints", (key | row for row in made.rows()))
+                if not made.usable.any():
+                    continue
+                model = FeatureModel(made, fitter.fit(made.ratings(stimuli)[:, :, made.usable]))
+                ways = list(_candidates(name, stimuli, made, fitter, own, scoring.seed))
+                models[name], rows = model, _weight_rows(model, stimuli, fitter)
+            candidates += ways
+            results.add_rows("weights", (key | row for row in rows))
         assessed = Assessment(test.name, None, sample, candidates, scoring)
     assessed.record(results)
     if scoring.tables:

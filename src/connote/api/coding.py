@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from connote.api.opening import SpaceLike, as_space
+from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
+from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_whole, counted, listing, warn
 from connote.ground.folders import Draft
 from connote.ground.memory import check_memory
@@ -13,7 +14,8 @@ from connote.ground.reading import PathLike
 from connote.ground.threads import thread_count
 from connote.ground.workers import Matrix, workers
 from connote.learn.nnse_solver import REVISION, Fit, fit, memory_needed
-from connote.learn.settings import SparseCoding, sparse_coding
+from connote.learn.relevance import rows_in
+from connote.learn.settings import SkipGram, SparseCoding, sparse_coding
 from connote.learn.sparse_coding import Coded, encode
 from connote.space.model import Space
 from connote.space.store import SpaceWriter
@@ -27,6 +29,7 @@ def nnse(
     alpha: float | None = None,
     active: float | None = None,
     top: int | None = None,
+    within: CorpusLike | None = None,
     center: bool = SparseCoding.center,
     passes: int = SparseCoding.passes,
     tolerance: float = SparseCoding.tolerance,
@@ -45,6 +48,8 @@ def nnse(
         alpha: The penalty on the weights; by default 0.05, falling to 0.03 at 2,000 input columns.
         active: Instead, find the alpha that gives words this many dimensions on average.
         top: Keep only this many of the space's first words.
+        within: Keep only the words that occur five times in this context, so that the dimensions
+            are spent on what it is about.
         center: Subtract the mean word first.
         passes: The most passes over the words.
         tolerance: Stop when a pass lowers the objective by less than this share.
@@ -64,35 +69,47 @@ def nnse(
         raise ConnoteError(
             f"{source.name} has only {len(source.runs)} runs to recode. Lower --seeds."
         )
-    size = len(source) if top is None else min(len(source), check_whole("top", top))
+    context = None if within is None else as_corpus(within)
+    kept = np.arange(len(source)) if context is None else _words_of(context, source)
+    kept = kept if top is None else kept[: check_whole("top", top)]
+    size = len(kept)
     width = source.arrays.get("nnse_input", source.vectors).shape[1]
     settings = sparse_coding(dims, alpha, active, passes, tolerance, center, width)
     needed = memory_needed(size, width, dims) + 4.0 * size * width
     check_memory(
         needed, f"NNSE of {counted(size, 'word')} in {dims:,} dimensions", "Lower --top or --dims."
     )
+    words = [source.words[row] for row in kept]
     with draft, workers(thread_count(threads)) as pool:
         writer = SpaceWriter(draft)
         for index in range(count):
-            rows, mean = _unit_input(source.runs[index % len(source.runs)], size, center)
+            rows, mean = _unit_input(source.runs[index % len(source.runs)], kept, center)
             with Meter("NNSE", show=progress) as meter:
                 found = fit(rows, settings, np.random.default_rng(seed + index), pool, meter)
                 coded = encode(rows, found.dictionary.atoms, found.alpha, pool)
             coded.codes.sort_indices()
-            _report(source, found, coded, meter)
+            _report(source, words, found, coded, meter)
             arrays = {"dictionary": found.dictionary.atoms, "mean": mean}
             arrays |= {"alpha": np.array([found.alpha]), "objective": np.array(found.history)}
             writer.add_run(index, seed + index, coded.codes, arrays)
         parameters = asdict(settings) | ({} if active is None else {"alpha": None})
-        content = source.folder and source.folder.content()
-        inputs = [{"name": source.name, "content": content, "fingerprints": source.fingerprints()}]
+        inputs = [source.as_input(), *([context.as_input()] if context else [])]
         origin = {"method": "nnse", "revision": REVISION, "parameters": parameters, "seed": seed}
         origin |= {"repeatable": True, "device": "cpu", "inputs": inputs}
-        counts = None if source.counts is None else source.counts[:size]
-        return writer.finish(source.words[:size], counts, source.spelling, origin)
+        counts = None if source.counts is None else source.counts[kept]
+        return writer.finish(words, counts, source.spelling, origin)
 
 
-def _unit_input(run: Space, size: int, center: bool) -> tuple[Matrix, Matrix]:
+def _words_of(context: Corpus, space: Space) -> Matrix:
+    rows = rows_in(space, context)[context.counts >= SkipGram.min_count]
+    if (rows >= 0).sum() < 2:
+        raise ConnoteError(
+            f"{space.name} has none of the common words of {context.name}. Check both."
+        )
+    return np.sort(rows[rows >= 0])
+
+
+def _unit_input(run: Space, kept: Matrix, center: bool) -> tuple[Matrix, Matrix]:
     """Unit rows, less their mean and made unit again; and that mean. A row of zeros stays so."""
 
     def normalise() -> Matrix:
@@ -101,9 +118,7 @@ def _unit_input(run: Space, size: int, center: bool) -> tuple[Matrix, Matrix]:
         return lengths > 0
 
     stored = run.arrays.get("nnse_input")
-    rows = np.array(
-        run.take(slice(size)) if stored is None else stored[:size], np.float32, order="C"
-    )
+    rows = np.ascontiguousarray(run.take(kept) if stored is None else stored[kept], np.float32)
     filled, mean = normalise(), np.zeros(rows.shape[1], np.float32)
     if center and filled.any():
         mean = (rows.sum(axis=0, dtype=np.float64) / filled.sum()).astype(np.float32)
@@ -116,7 +131,7 @@ def _unit_input(run: Space, size: int, center: bool) -> tuple[Matrix, Matrix]:
     return rows, mean
 
 
-def _report(source: Space, found: Fit, coded: Coded, meter: Meter) -> None:
+def _report(source: Space, words: list[str], found: Fit, coded: Coded, meter: Meter) -> None:
     active = np.diff(coded.codes.indptr)
     log.info(
         "NNSE: %s in %s; objective %.4f at alpha %.3g; %.1f active dimensions per word",
@@ -128,5 +143,5 @@ def _report(source: Space, found: Fit, coded: Coded, meter: Meter) -> None:
     if len(empty := np.flatnonzero(active == 0)):
         warn(
             f"{source.name}: no dimension for {counted(len(empty), 'word')} "
-            f"({listing((source.words[i] for i in empty), 5)}). A lower --alpha leaves fewer."
+            f"({listing((words[i] for i in empty), 5)}). A lower --alpha leaves fewer."
         )

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from connote.api.opening import CorpusLike, as_corpus
+from connote.api.likeness import like_words, show_choice, topic_of, usual_size
+from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
 from connote.corpus import selection
 from connote.corpus.store import Corpus
 from connote.corpus.where import Where, matching, parse_conditions
@@ -16,12 +18,15 @@ from connote.ground.errors import ConnoteError, check_real, check_whole, counted
 from connote.ground.folders import Draft
 from connote.ground.progress import log
 from connote.ground.reading import PathLike
+from connote.ground.threads import thread_count
+from connote.human.items import Items
+from connote.learn.relevance import most_relevant
 from connote.wiki.subtree import CategoryWalk, Rules
 
 Names = str | Sequence[str]
 
 
-def _words_wanted(size: int | CorpusLike) -> int:
+def words_wanted(size: int | CorpusLike) -> int:
     """A number of words, or the size of the corpus to match."""
     if isinstance(size, Corpus):
         return size.size
@@ -71,9 +76,13 @@ def context(
     also_reachable: str = Rules.also_reachable,
     apart_from: Names = (),
     hidden: bool = False,
+    like: Items | None = None,
+    space: SpaceLike | None = None,
     size: int | CorpusLike | None = None,
     seed: int = 0,
+    threads: int | None = None,
     force: bool = False,
+    progress: bool = True,
 ) -> Corpus:
     """Copy some of a corpus's documents, those that meet every condition, into one of their own.
 
@@ -82,19 +91,25 @@ def context(
         output: The folder to write. Without one, the corpus lasts until Python exits.
         where: Conditions on metadata, as `{"topic": "nature"}` or `["year>=2000"]`.
         category: Keep the articles under these; see `categories` for this and the next five.
-        size: Draw documents at random up to this many words, or as many as this corpus has.
-        seed: Of the draw.
+        like: Keep the documents most relevant to these words, or to a file of them.
+        space: Vectors to judge relevance by; by default, rough ones are learned from the corpus.
+        size: The words to keep, or a corpus to match. Without `like`, they are drawn at random;
+            with it, the default is 2 million, or a tenth of a small corpus.
+        seed: Of the draw, or of the rough vectors.
+        threads: By default, every core that this process may use. Results do not depend on it.
         force: Replace a corpus that is at `output`.
+        progress: Show progress on stderr.
     """
     source, conditions = as_corpus(corpus), parse_conditions(where)
     walking = category or without or apart_from or hidden or depth is not None
-    if not conditions and not walking and size is None:
+    if not conditions and not walking and size is None and like is None:
         raise ConnoteError(
             "Say which documents to keep, with --where, --category, --like or --size."
         )
     draft = Draft(output, "corpus", force=force)
     documents, walk = matching(source, conditions), None
     parameters: dict[str, Any] = {"where": list(map(str, conditions))}
+    columns: dict[str, Any] = {}
     if walking:
         rules = Rules(category, without, depth, also_reachable, apart_from, hidden)
         walk = CategoryWalk(source, rules)
@@ -107,13 +122,31 @@ def context(
                 "or look with `connote categories`."
             )
         parameters |= asdict(rules) | {"depth": walk.depth}
-    if size is not None:
-        parameters |= {"size": _words_wanted(size), "seed": check_whole("seed", seed, 0)}
+    if like is not None:
+        words, guide = like_words(like), None if space is None else as_space(space)
+        wanted = usual_size(source) if size is None else words_wanted(size)
+        with threadpool_limits(1):
+            topic = topic_of(source, words, guide, check_whole("seed", seed, 0), progress)
+            relevance = topic.relevance(thread_count(threads))
+        documents = most_relevant(source, relevance, documents, wanted)
+        show_choice(source, documents, relevance)
+        documents = np.sort(documents)
+        columns["relevance"] = relevance[documents]
+        parameters |= {
+            "like": words,
+            "size": wanted,
+            "seed": seed,
+            "space": guide and guide.as_input(),
+        }
+    elif space is not None:
+        raise ConnoteError("--space judges relevance to --like. Give both, or neither.")
+    elif size is not None:
+        parameters |= {"size": words_wanted(size), "seed": check_whole("seed", seed, 0)}
         random = np.random.default_rng(seed)
         documents = selection.sample(source, documents, parameters["size"], random)
     with draft:
         origin = {"method": "context", "parameters": parameters}
-        columns = walk.columns(documents) if walk else None
+        columns |= walk.columns(documents) if walk else {}
         return selection.copy_documents([(source, documents)], draft, origin, columns)
 
 
@@ -164,7 +197,7 @@ def mix(
     else:
         parts = sizes / sizes.sum() if shares is None else np.array(shares, float) / sum(shares)
         most = (sizes[parts > 0] / parts[parts > 0]).min()
-        wanted = parts * (most if size is None else _words_wanted(size))
+        wanted = parts * (most if size is None else words_wanted(size))
     streams = np.random.default_rng(check_whole("seed", seed, 0)).spawn(len(sources))
     words = [round(count) for count in wanted]
     chosen = [

@@ -8,6 +8,7 @@ import pandas as pd
 from connote.analysis.dimensions import Dimensions
 from connote.analysis.interpretability import score_interpretability
 from connote.analysis.intrusion import build_sets, score_votes
+from connote.analysis.stability import stability
 from connote.api.opening import (
     CorpusLike,
     SpaceLike,
@@ -52,8 +53,16 @@ def explain(
 
 
 def dimensions(space: SpaceLike, *, words: int = 5, run: int | None = None) -> pd.DataFrame:
-    """Each dimension's top `words`, and how many words are `active` in it."""
-    return Dimensions(one_run(as_space(space), run)).table(check_whole("words", words))
+    """Each dimension's top `words`, and how many words are `active` in it.
+
+    A sparse space of several runs also gets each dimension's `stability`: its mean correlation with
+    its match in the other runs.
+    """
+    opened = as_space(space)
+    table = Dimensions(one_run(opened, run)).table(check_whole("words", words))
+    if opened.is_sparse and len(opened.runs) > 1:
+        table["stability"] = stability(opened, run or 0)
+    return table
 
 
 def interpretability(

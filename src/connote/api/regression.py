@@ -39,13 +39,11 @@ class Regression:
             raise ConnoteError("A pair needs two items. Name more.")
         tables = []
         for name, model in self._models.items():
-            endpoints = model.axes.endpoints
-            stimuli = Stimuli(endpoints.space, list(words.values()), compose=compose)
+            stimuli = Stimuli(model.space, list(words.values()), compose=compose)
             stimuli.report(name)
             if unknown := listing(ids[~stimuli.known]):
                 warn(f"{name} lacks these words, so their pairs are empty: {unknown}.")
-            used = {endpoints.rows[i] for i in np.flatnonzero(model.axes.signs.any(axis=0))}
-            if ends := listing(ids[[rows in used for rows in stimuli.rows]]):
+            if ends := listing(ids[[rows in model.endpoints for rows in stimuli.rows]]):
                 warn(
                     f"{name}: these are endpoints, so they seem more extreme than they are: {ends}."
                 )
@@ -61,7 +59,7 @@ def regress(
     spaces: Spaces,
     on: PathLike,
     *,
-    features: Features,
+    features: Features | None = None,
     method: str | None = None,
     overlap: str = Scoring.overlap,
     solver: str = Scoring.solver,
@@ -83,6 +81,9 @@ def regress(
 ) -> Regression:
     """Predict similarity from items' differences along features, leaving out each item in turn.
 
+    Without `features`, it is predicted from what items share in each of the space's own dimensions,
+    and the weights say which of those account for the ratings.
+
     `solver` is `nonnegative`, a ridge regression in which a difference can only lower similarity,
     or `least-squares`, as in Iordan et al. `penalty` is the ridge's, on standardised predictors; by
     default the number of features over the number of items, and none for least squares. The other
@@ -100,7 +101,7 @@ def regress(
         interval=interval,
         draws=draws,
         tables=tables is not None,
-        features=tuple(read_features(features)),
+        features=() if features is None else tuple(read_features(features)),
         methods=(method,) if method else (),
         overlap=overlap,
         solver=solver,

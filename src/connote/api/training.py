@@ -1,18 +1,20 @@
 """Training skip-gram spaces."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, fields, replace
 from functools import partial
+from typing import Any
 
-from connote.api.opening import CorpusLike, as_corpus
+from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_whole, counted
 from connote.ground.folders import Draft
 from connote.ground.progress import Meter, log
 from connote.ground.reading import PathLike
 from connote.ground.threads import run_all, thread_count
+from connote.learn.adaptation import Adapter, adaptable
 from connote.learn.settings import SkipGram
-from connote.learn.skipgram import REVISION, Trainer
+from connote.learn.skipgram import REVISION, Trainer, Weights
 from connote.space.model import Space
 from connote.space.store import SpaceWriter
 
@@ -23,12 +25,13 @@ def train(
     *,
     seeds: int | None = None,
     seed: int = 0,
-    dims: int = SkipGram.dims,
-    window: int = SkipGram.window,
-    negatives: int = SkipGram.negatives,
+    from_space: SpaceLike | None = None,
+    dims: int | None = None,
+    window: int | None = None,
+    negatives: int | None = None,
     epochs: int = SkipGram.epochs,
-    min_count: int = SkipGram.min_count,
-    subsample: float = SkipGram.subsample,
+    min_count: int | None = None,
+    subsample: float | None = None,
     learning_rate: float = SkipGram.learning_rate,
     threads: int | None = None,
     force: bool = False,
@@ -42,29 +45,49 @@ def train(
         seeds: Train this many runs, one thread each, which repeat bit for bit. Without it, all
             threads share one run, which is quicker than `seeds=1` but does not repeat.
         seed: Run i uses `seed + i`.
-        dims: Dimensions of the space.
-        window: The farthest neighbour on each side.
-        negatives: Noise words set against each pair of neighbours.
+        from_space: Adapt this space to the corpus, and keep its whole vocabulary. Run i goes on
+            from its run i, and its settings are the defaults.
+        dims: Dimensions of the space; by default 100.
+        window: The farthest neighbour on each side; by default 9.
+        negatives: Noise words set against each pair of neighbours; by default 5.
         epochs: Passes over the corpus.
-        min_count: Rarer words are dropped.
-        subsample: word2vec's threshold for thinning frequent words; 0 keeps them all.
+        min_count: Rarer words are dropped; by default 5.
+        subsample: word2vec's threshold for thinning frequent words, by default 0.001; 0 keeps all.
         learning_rate: The first rate, which falls in a straight line to 0.0001.
         threads: By default, every core that this process may use.
         force: Replace a space that is at `output`.
         progress: Show the rate and the time left on stderr.
     """
-    settings = SkipGram(dims, window, negatives, epochs, min_count, subsample, learning_rate)
+    general = None if from_space is None else as_space(from_space)
+    given: dict[str, Any] = {
+        "dims": dims,
+        "window": window,
+        "negatives": negatives,
+        "min_count": min_count,
+    }
+    given |= {"subsample": subsample, "epochs": epochs, "learning_rate": learning_rate}
+    settings = replace(settings_of(general), **{k: v for k, v in given.items() if v is not None})
+    if general is not None:
+        seeds = len(general.runs) if seeds is None else seeds
+        if check_whole("seeds", seeds) > len(general.runs) > 1:
+            raise ConnoteError(f"{general.name} has only {len(general.runs)} runs. Lower --seeds.")
     first, count = check_whole("seed", seed, 0), 1 if seeds is None else check_whole("seeds", seeds)
     source, cores = as_corpus(corpus), thread_count(threads)
-    check_trainable(source, settings)
+    check_trainable(source, settings if general is None else replace(settings, min_count=1))
     with Draft(output, "space", force=force) as draft:
-        job = Training(source, settings)
+        job = Training(source, settings, general)
         with Meter("Training", count * epochs * source.size, show=progress) as meter:
             space = job.run(draft, range(first, first + count), cores, seeds is None, meter)
         log.info("Trained %s in %s", counted(count, "run"), meter.summary())
     if not space.manifest["repeatable"]:
         log.info("Threads shared this run, so it is not repeatable. With --seeds, runs are.")
     return space
+
+
+def settings_of(space: Space | None) -> SkipGram:
+    """The settings that a space was trained with, or the defaults."""
+    recorded = space.manifest.get("parameters", {}) if space and adaptable(space) else {}
+    return SkipGram(**{f.name: recorded[f.name] for f in fields(SkipGram) if f.name in recorded})
 
 
 def check_trainable(corpus: Corpus, settings: SkipGram) -> None:
@@ -84,9 +107,18 @@ def check_trainable(corpus: Corpus, settings: SkipGram) -> None:
 class Training:
     """A corpus and settings, ready to train."""
 
-    def __init__(self, corpus: Corpus, settings: SkipGram) -> None:
-        self._corpus, self._settings = corpus, settings
-        self._trainer = Trainer(corpus.ids, corpus.offsets, corpus.counts, settings)
+    def __init__(self, corpus: Corpus, settings: SkipGram, general: Space | None = None) -> None:
+        self._corpus, self._settings, self._inputs = corpus, settings, [corpus.as_input()]
+        self._train: Callable[[int, int, int, Meter], Weights]
+        if general is None:
+            counts = corpus.counts[corpus.counts >= settings.min_count]
+            trainer = Trainer(corpus.ids, corpus.offsets, counts, settings)
+            self._train = lambda _, *arguments: trainer.train(*arguments)
+            self._vocabulary: tuple[list[str], Any] = corpus.commonest(len(counts)), counts
+        else:
+            adapter = Adapter(general, corpus, settings)
+            self._train, self._vocabulary = adapter.train, (adapter.words, adapter.counts)
+            self._inputs.append(general.as_input())
 
     def run(
         self, draft: Draft, seeds: Sequence[int], threads: int, shared: bool, meter: Meter
@@ -95,12 +127,11 @@ class Training:
         writer = SpaceWriter(draft)
 
         def one(index: int) -> None:
-            weights = self._trainer.train(seeds[index], threads if shared else 1, meter)
+            weights = self._train(index, seeds[index], threads if shared else 1, meter)
             writer.add_run(index, seeds[index], weights.inputs, {"outputs": weights.outputs})
 
         tasks = [partial(one, index) for index in range(len(seeds))]
         run_all(tasks, 1 if shared else threads, meter.stop)
-        corpus, counts = self._corpus, self._trainer.counts
         origin = {
             "method": "skipgram",
             "revision": REVISION,
@@ -108,6 +139,6 @@ class Training:
             "seed": seeds[0],
             "repeatable": not shared or threads == 1,
             "device": "cpu",
-            "inputs": [corpus.as_input()],
+            "inputs": self._inputs,
         }
-        return writer.finish(corpus.commonest(len(counts)), counts, corpus.spelling, origin)
+        return writer.finish(*self._vocabulary, self._corpus.spelling, origin)

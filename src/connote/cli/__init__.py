@@ -20,6 +20,7 @@ from connote.cli import (
     interpreting,
     spaces,
     studies,
+    tuning,
 )
 from connote.cli.printing import plain
 from connote.ground.errors import ConnoteError, ConnoteWarning
@@ -40,6 +41,8 @@ for _command in (
     corpora.categories,
     corpora.mix,
     spaces.train,
+    tuning.tune,
+    tuning.encode,
     factorising.svd,
     factorising.nnse,
     factorising.lda,
@@ -56,6 +59,7 @@ for _command in (
     spaces.neighbors,
     interpreting.explain,
     interpreting.dimensions,
+    tuning.shift,
     interpreting.interpretability,
     interpreting.intruders,
     interpreting.score_intrusion,

@@ -20,7 +20,7 @@ from connote.cli.options import (
 from connote.cli.printing import announce_corpus, plain, print_rows, print_table
 
 Size = Annotated[
-    str | None, option("Words to draw, as in 2.7M, or a corpus to match.", metavar="WORDS|CORPUS")
+    str | None, option("Words to keep, as in 2.7M, or a corpus to match.", metavar="WORDS|CORPUS")
 ]
 Seed = Annotated[int, option("Of the random draw.")]
 Category = Annotated[list[str] | None, option("Keep the articles under this one. Repeatable.")]
@@ -94,11 +94,18 @@ def context(
     also_reachable: AlsoReachable = "keep",
     apart_from: ApartFrom = None,
     hidden: Hidden = False,
+    like: Annotated[
+        str | None, option("Keep the documents most relevant to these words.", metavar="WORDS|FILE")
+    ] = None,
+    space: Annotated[
+        Path | None, option("Vectors for --like.  [default: learn rough ones]")
+    ] = None,
     size: Size = None,
     seed: Seed = 0,
+    threads: Threads = None,
     force: Force = False,
 ) -> None:
-    """Choose documents by their metadata, by a wiki's categories, or at random."""
+    """Choose documents by metadata, by a wiki's categories, by relevance to words, or at random."""
     announce_corpus(connote.context(**keywords(locals())))
 
 

@@ -68,6 +68,9 @@ def nnse(
     ] = None,
     active: Annotated[float | None, option("Instead, the mean active dimensions per word.")] = None,
     top: Annotated[int | None, option("Keep only this many of the space's first words.")] = None,
+    within: Annotated[
+        Path | None, option("Keep only the words that are common in this corpus.")
+    ] = None,
     center: Annotated[
         bool, option("Subtract the mean word first.", "--center/--no-center")
     ] = SparseCoding.center,
@@ -88,6 +91,7 @@ def nnse(
         alpha=alpha,
         active=active,
         top=top,
+        within=within,
         center=center,
         passes=passes,
         tolerance=tolerance,

@@ -78,7 +78,10 @@ def propose(
 def regress(
     spaces: SpacesIn,
     on: Annotated[str, option("Ratings of similarity.", metavar="FILE|NAME")],
-    features: Features,
+    features: Annotated[
+        str | None,
+        option("nature, transportation or a file.  [default: the space's own dimensions]"),
+    ] = None,
     method: Method = None,
     overlap: shared.Overlap = "items",
     solver: Annotated[str, option("nonnegative, or the paper's least-squares.")] = "nonnegative",
@@ -102,13 +105,18 @@ def regress(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Predict similarity from differences along features, validated on items left out."""
+    """Predict similarity from features or dimensions, validated on items left out."""
     options = keywords(locals(), "spaces", "on", "predict")
     fitted = connote.regress(spaces, on, **options)
     if predict is not None:
         print_rows(fitted.predict(predict, compose=compose), as_json)
         return
     print_scores(fitted.scores, as_json)
-    if not as_json:
+    if not as_json and len(fitted.weights):
         print()
-        print_table(fitted.weights.drop(columns="test").dropna(axis=1, how="all"))
+        weights = fitted.weights.groupby("space").head(
+            12 if features is None else len(fitted.weights)
+        )
+        print_table(
+            weights.drop(columns=["test", "dimension"], errors="ignore").dropna(axis=1, how="all")
+        )

@@ -15,6 +15,7 @@ from connote.cli.options import (
     SpaceIn,
     Threads,
     argument,
+    keywords,
     option,
 )
 from connote.cli.printing import announce_space, print_facts, print_rows
@@ -29,33 +30,23 @@ def train(
         option("Train this many runs, which repeat bit for bit. Without it, threads share one."),
     ] = None,
     seed: Annotated[int, option("Run i uses this seed plus i.")] = 0,
-    dims: Annotated[int, option("Dimensions.")] = SkipGram.dims,
-    window: Annotated[int, option("The farthest neighbour on each side.")] = SkipGram.window,
-    negatives: Annotated[int, option("Noise words for each pair.")] = SkipGram.negatives,
+    from_space: Annotated[
+        Path | None, option("Adapt this space, and keep its vocabulary and settings.", "--from")
+    ] = None,
+    dims: Annotated[int | None, option("Dimensions.  [default: 100]")] = None,
+    window: Annotated[int | None, option("The farthest neighbour.  [default: 9]")] = None,
+    negatives: Annotated[int | None, option("Noise words for each pair.  [default: 5]")] = None,
     epochs: Annotated[int, option("Passes over the corpus.")] = SkipGram.epochs,
-    min_count: Annotated[int, option("Drop words rarer than this.")] = SkipGram.min_count,
-    subsample: Annotated[float, option("Thins frequent words; 0 keeps all.")] = SkipGram.subsample,
+    min_count: Annotated[int | None, option("Drop words rarer than this.  [default: 5]")] = None,
+    subsample: Annotated[
+        float | None, option("Thins frequent words; 0 keeps all.  [default: 0.001]")
+    ] = None,
     learning_rate: Annotated[float, option("The first rate.")] = SkipGram.learning_rate,
     threads: Threads = None,
     force: Force = False,
 ) -> None:
     """Train skip-gram, by default with the settings of Iordan et al."""
-    space = connote.train(
-        corpus,
-        output,
-        seeds=seeds,
-        seed=seed,
-        dims=dims,
-        window=window,
-        negatives=negatives,
-        epochs=epochs,
-        min_count=min_count,
-        subsample=subsample,
-        learning_rate=learning_rate,
-        threads=threads,
-        force=force,
-    )
-    announce_space(space)
+    announce_space(connote.train(**keywords(locals())))
 
 
 def neighbors(

@@ -8,7 +8,7 @@ over `negatives` words n drawn in proportion to count^0.75.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,12 +39,17 @@ class Weights:
     outputs: NDArray[np.float32]
 
 
-def keep_thresholds(counts: NDArray[np.int64], subsample: float) -> NDArray[np.uint32]:
-    """Each word's chance of escaping subsampling, by word2vec's formula, on a 32-bit scale."""
+def keep_chances(counts: NDArray[np.int64], subsample: float) -> NDArray[np.float64]:
+    """Each word's chance of escaping subsampling, by word2vec's formula; 0 for a count of 0."""
     if subsample == 0:
-        return np.full(len(counts), _ALWAYS, np.uint32)
-    ratio = subsample * counts.sum() / counts
-    return (np.minimum(np.sqrt(ratio) + ratio, 1) * _ALWAYS).astype(np.uint32)
+        return (counts > 0).astype(float)
+    ratio = subsample * counts.sum() / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + ratio, 1) * (counts > 0)
+
+
+def keep_thresholds(counts: NDArray[np.int64], subsample: float) -> NDArray[np.uint32]:
+    """The same chances on a 32-bit scale."""
+    return (keep_chances(counts, subsample) * _ALWAYS).astype(np.uint32)
 
 
 @njit(cache=True)
@@ -67,7 +72,7 @@ def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
 
 
 class Trainer:
-    """Trains any number of runs on one corpus, whose ids go in order of falling count."""
+    """Trains any number of runs on one corpus. Ids with no count, or one of 0, are skipped."""
 
     def __init__(
         self,
@@ -77,21 +82,25 @@ class Trainer:
         settings: SkipGram,
     ) -> None:
         self._tokens, self._offsets, self._settings = tokens, offsets, settings
-        self.counts = counts[counts >= settings.min_count]
+        self.counts = counts
         self._keep = keep_thresholds(self.counts, settings.subsample)
         self._alias = alias_table(self.counts**_NOISE_EXPONENT)
         # Compile now, so that a meter started after this counts training alone.
         none = np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(3, np.uint64)
         self._sweep(Weights(aligned_rows(1, 1), aligned_rows(1, 1)), *none)
 
-    def train(self, seed: int, threads: int, meter: Meter) -> Weights:
-        """One run. On one thread, the seed decides every bit of the result."""
+    def train(
+        self, seed: int, threads: int, meter: Meter, start: Callable[[Weights], None] | None = None
+    ) -> Weights:
+        """One run, from weights that `start` may set. On one thread, the seed decides every bit."""
         words, dims = len(self.counts), self._settings.dims
         random = np.random.default_rng(seed)
         weights = Weights(aligned_rows(words, dims), aligned_rows(words, dims))
         for first in range(0, words, 8192):
             rows = weights.inputs[first : first + 8192, :dims]
             rows[:] = random.uniform(-1 / dims, 1 / dims, rows.shape)
+        if start is not None:
+            start(weights)
         calls, turn = self._calls(random, threads), threading.Lock()
 
         def work() -> None:

@@ -81,11 +81,18 @@ def _grouped_bars(
 
 
 def _clustered(
-    table: pd.DataFrame, along: str, by: str, value: str, palette: Mapping[str, str], label: str
+    table: pd.DataFrame,
+    along: str,
+    by: str,
+    value: str,
+    palette: Mapping[str, str],
+    label: str,
+    across: int = 2,
 ) -> Figure:
     groups = table.groupby("test", sort=False)
     clusters = groups[along].nunique().max()
-    figure, axes = panels(groups.ngroups, 1.4 + clusters * (0.08 + 0.11 * len(palette)))
+    figure, axes = panels(groups.ngroups, 1.4 + clusters * (0.08 + 0.11 * len(palette)), across)
+    figure.set_figwidth(8 if groups.ngroups > 1 or across == 1 else 5.5)
     for panel, (test, rows) in zip(axes, groups, strict=True):
         if panel is not axes[0]:
             panel.sharex(axes[0])
@@ -104,7 +111,9 @@ def method_bars(scores: pd.DataFrame, methods: Sequence[str]) -> Figure:
     )
 
 
-def weight_bars(weights: pd.DataFrame, palette: Mapping[str, str]) -> Figure:
-    """Each feature's weight in each space."""
+def weight_bars(weights: pd.DataFrame, palette: Mapping[str, str], *, stacked: bool) -> Figure:
+    """Each feature's weight in each space. Long names need their panels `stacked`."""
     shown = {space: palette[space] for space in weights["space"].unique()}
-    return _clustered(weights, "feature", "space", "weight", shown, "Standardised weight")
+    return _clustered(
+        weights, "feature", "space", "weight", shown, "Standardised weight", 1 if stacked else 2
+    )

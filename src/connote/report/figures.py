@@ -26,7 +26,7 @@ _FEATURES = (
 )
 _HELD_OUT = " Regressions are scored on items left out. Whiskers are 95% intervals over {over}."
 _VERSUS = {
-    "cosine": "Projection and regression beside plain cosine, as in Figure 5 of Iordan et al.",
+    "cosine": "Regression beside plain cosine, as in Figure 5 of Iordan et al.",
     "raw dimensions": "Beside regression on the space's own dimensions (Supplementary Figure 5).",
     "projected cosine": "Beside cosine along the features, unweighted (Supplementary Figure 6).",
 }
@@ -34,6 +34,10 @@ _CONTROLS = (
     "Further controls. With both items left out, neither of a pair was seen in training. Random "
     "endpoints are the same words dealt out at random. An intercept alone shows the level of "
     "chance, which this validation puts below zero."
+)
+_DIMENSIONS = (
+    "The dimensions that add most to similarity when two items share them, with their top words. "
+    "They are the first run's, fitted to all pairs."
 )
 _WEIGHTS = (
     "How far a difference along each feature lowers similarity, in the fit to all pairs. Whiskers "
@@ -113,11 +117,23 @@ def _figures(
         yield Drawn(test, feature_table(own), _caption(own, _FEATURES))
     if len(fitted := rows[rows["kind"] == "regression"]):
         for method, text in _VERSUS.items():
+            if method not in set(fitted["method"]):
+                continue
             own = fitted if method == "cosine" else fitted.assign(caption="")
             figure = method_bars(fitted, ["regression", method])
             yield Drawn(method, figure, _caption(own, text + _HELD_OUT))
         controls = [method for method in fitted["method"].unique() if method not in _VERSUS]
         caption = _caption(fitted.assign(caption=""), _CONTROLS + _HELD_OUT)
         yield Drawn("controls", method_bars(fitted, controls), caption)
-        weights = tables["weights"][tables["weights"]["test"].isin(fitted["test"])]
-        yield Drawn("weights", weight_bars(weights, palette), _WEIGHTS)
+        if "weights" in tables:
+            weights = tables["weights"][tables["weights"]["test"].isin(fitted["test"])]
+            own = weights.get("dimension", weights["weight"] * float("nan")).notna()
+            heaviest = weights[own].groupby(["test", "space"]).head(8)
+            for name, rows, text in (
+                ("weights", weights[~own], _WEIGHTS),
+                ("dimensions", heaviest, _DIMENSIONS),
+            ):
+                if len(rows):
+                    yield Drawn(
+                        name, weight_bars(rows, palette, stacked=name == "dimensions"), text
+                    )

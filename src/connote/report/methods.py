@@ -54,6 +54,9 @@ _METHODS = {
     "words share their negatives (after Ji et al. 2016)",
     "svd": "truncated SVD of positive pointwise mutual information (Murphy et al. 2012)",
     "nnse": "non-negative sparse embedding (Murphy et al. 2012)",
+    "tune": "adapting a general space to the documents nearest the stimuli, and blending it with "
+    "counts of their mentions, with no ratings seen",
+    "pretrained": "a pretrained encoder",
     "lda": "latent Dirichlet allocation",
 }
 _KINDS = {
@@ -61,7 +64,8 @@ _KINDS = {
     "features": "An item's rating on a feature was its unit vector's projection on the mean "
     "difference between high and low endpoints (Grand et al. 2022; Iordan et al. 2022), which "
     "never included the item, and was correlated with the mean rating.",
-    "regression": "Similarity was regressed on the absolute differences of a pair's projections, "
+    "regression": "Similarity was regressed on the absolute differences of a pair's projections "
+    "(or, with no features, on the products of their dimensions), "
     "leaving out each item in turn and averaging a pair's two predictions (Iordan et al. 2022).",
     "categories": "Categories were scored by the purity of clusters found by repeated bisection.",
     "brain": "Brain images were decoded by ridge regression, leaving out each pair of words "

@@ -54,6 +54,7 @@ def render(
     tables: Mapping[str, pd.DataFrame],
     study_text: str,
     overrides: Mapping[str, Any],
+    explored: Mapping[str, Any] | None,
 ) -> dict[str, bytes]:
     """The content of each of the report's files, by its path in the study's folder."""
     files: dict[str, bytes] = {}
@@ -95,6 +96,7 @@ def render(
         references=references,
         study_text=study_text,
         overrides=overrides,
+        explored=explored,
         version=__version__,
     )
     return {**files, "report.html": page.encode()}

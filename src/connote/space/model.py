@@ -145,6 +145,16 @@ class Space:
         starts = (np.ascontiguousarray(space.take(slice(64))) for space in (self, *self.runs))
         return [hashlib.sha256(rows.data).hexdigest()[:16] for rows in starts]
 
+    def stored_content(self) -> list[Any]:
+        """All that decides what a stored space gives, for a cache key."""
+        assert self.folder is not None
+        return [self.folder.content(), self.manifest["tokeniser"], self.manifest["runs"]]
+
+    def as_input(self) -> dict[str, Any]:
+        """How the manifest of another space records this one."""
+        content = self.folder and self.folder.content()
+        return {"name": self.name, "content": content, "fingerprints": self.fingerprints()}
+
     def similarity(self, first: str, second: str) -> float:
         """The cosine between two words."""
         a, b = unit_rows(self.take([self.row(first), self.row(second)]))

@@ -1,6 +1,7 @@
 """The job that makes each kind of corpus."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def make_corpus(
         job = _text_job(entry, files, phrases, cache)
     else:
         assert isinstance(entry, ContextCorpus | MixedCorpus)
-        job = _selection_job(entry, made)
+        job = _selection_job(study, entry, made, cache)
     return cache.get(f"Corpus {name}", job)
 
 
@@ -64,7 +65,9 @@ def _text_job(entry: TextCorpus, files: list[Path], phrases: list[str], cache: C
     )
 
 
-def _selection_job(entry: ContextCorpus | MixedCorpus, made: Mapping[str, Corpus]) -> Job:
+def _selection_job(
+    study: Study, entry: ContextCorpus | MixedCorpus, made: Mapping[str, Corpus], cache: Cache
+) -> Job:
     options: dict[str, Any] = {**entry.parameters(), "size": None}
     if entry.size is not None:
         options["size"] = selection.parse_size(entry.size) or made[str(entry.size)].size
@@ -75,9 +78,13 @@ def _selection_job(entry: ContextCorpus | MixedCorpus, made: Mapping[str, Corpus
         return Job("corpus", identity, lambda path, _: mix(sources, path, force=True, **options))
     source = made[entry.source]
     options["where"] = list(map(str, parse_conditions(entry.where)))
+    options["like"] = entry.like and study.words(entry.like)
+    work = partial(
+        context, source, force=True, threads=cache.threads, progress=cache.progress, **options
+    )
     identity = {
         "context": selection.REVISION,
         "options": options,
         "inputs": source.folder.content(),
     }
-    return Job("corpus", identity, lambda path, _: context(source, path, force=True, **options))
+    return Job("corpus", identity, lambda path, _: work(output=path))

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from connote.api.contexts import check_mixture
 from connote.corpus.parsing import describe_model
+from connote.corpus.selection import parse_size
 from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError, check_choice
 from connote.ground.reading import check_encoding
@@ -43,7 +44,7 @@ class TextCorpus(Entry):
 class ContextCorpus(Entry):
     """Some of another corpus's documents."""
 
-    lists = ("where", "category", "without", "apart_from")
+    lists = ("where", "category", "without", "apart_from", "like")
     names: ClassVar = {"from": "corpora", "size": "corpora"}
 
     source: str = Field(alias="from")
@@ -54,6 +55,7 @@ class ContextCorpus(Entry):
     also_reachable: str = Rules.also_reachable
     apart_from: Many[str] = Field(default_factory=list)
     hidden: bool = False
+    like: list[str] | str | None = None
     size: Size | None = None
     seed: Seed = 0
 
@@ -62,8 +64,10 @@ class ContextCorpus(Entry):
         conditions = parse_conditions(self.where)
         if {field.name for field in fields(Rules)} & self.model_fields_set:
             self._settings(Rules)
-        elif not conditions and self.size is None:
-            raise ConnoteError("Say which documents to keep, with `where`, `category` or `size`.")
+        elif not conditions and self.size is None and self.like is None:
+            raise ConnoteError(
+                "Say which documents to keep, with `where`, `category`, `like` or `size`."
+            )
         return self
 
 
@@ -158,10 +162,59 @@ class LdaSpace(_CountedSpace):
     seed: Seed = 0
 
 
+class AdaptedSpace(Entry):
+    """A skip-gram space, continued on a context."""
+
+    names: ClassVar = {"from": "spaces", "corpus": "corpora"}
+
+    method: Literal["skipgram"] = "skipgram"
+    source: str = Field(alias="from")
+    corpus: str
+    seeds: Positive | None = None
+    seed: Seed = 0
+    window: Positive | None = None
+    epochs: Positive = SkipGram.epochs
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = SkipGram.learning_rate
+
+
+class TunedSpace(Entry):
+    """A general space, tuned to some stimuli."""
+
+    lists = ("like",)
+    names: ClassVar = {"from": "spaces", "corpus": "corpora"}
+
+    method: Literal["tune"]
+    source: str = Field(alias="from")
+    corpus: str
+    like: list[str] | str
+    size: Size | None = None
+    epochs: Positive = SkipGram.epochs
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.size is not None and not parse_size(self.size):
+            raise ConnoteError("`size` must be a number of words, such as 2M.")
+        return self
+
+
+class PretrainedSpace(Entry):
+    """An encoder's vectors for some words; by default, for the items of all the tests."""
+
+    lists = ("items",)
+
+    method: Literal["pretrained"]
+    model: str
+    items: list[str] | str | None = None
+    template: str = "{}"
+    revision: str | None = None
+    optional: bool = False
+
+
 class NnseSpace(Entry):
     """Another space, recoded sparsely."""
 
-    names: ClassVar = {"from": "spaces"}
+    names: ClassVar = {"from": "spaces", "within": "corpora"}
 
     method: Literal["nnse"]
     source: str = Field(alias="from")
@@ -169,6 +222,7 @@ class NnseSpace(Entry):
     alpha: float | None = None
     active: float | None = None
     top: Positive | None = None
+    within: str | None = None
     center: bool = SparseCoding.center
     passes: int = SparseCoding.passes
     tolerance: float = SparseCoding.tolerance
@@ -203,6 +257,8 @@ _SPACES: dict[str, type[Entry]] = {
     "svd": SvdSpace,
     "nnse": NnseSpace,
     "lda": LdaSpace,
+    "tune": TunedSpace,
+    "pretrained": PretrainedSpace,
     "import": ImportedSpace,
 }
 
@@ -225,7 +281,7 @@ def kind_of(section: str, table: dict[str, Any]) -> type[Entry]:
     elif section == "spaces":
         method = table.get("method", "import" if "file" in table else "skipgram")
         check_choice("method", method, _SPACES)
-        kinds = [_SPACES[method]]
+        kinds = [AdaptedSpace if method == "skipgram" and "from" in table else _SPACES[method]]
     for key in table:
         check_choice("field", key, field_names(*kinds))
     return kinds[0]

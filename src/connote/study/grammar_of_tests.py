@@ -65,8 +65,6 @@ class JudgmentTest(TestEntry):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.scoring()
-        if self.regress and self.features is None:
-            raise ConnoteError("Regression needs `features`. Name them.")
         if not set(self.select) <= set(self.spaces):
             raise ConnoteError("`select` chooses among spaces that are tested. Add it to `spaces`.")
         return self

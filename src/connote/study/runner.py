@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +20,8 @@ from connote.space.model import Space
 from connote.space.store import open_space
 from connote.study.cache import Cache
 from connote.study.corpus_jobs import make_corpus, text_inputs
-from connote.study.grammar import ImportedSpace, NnseSpace, TextCorpus
+from connote.study.exploring import explored
+from connote.study.grammar import ImportedSpace, PretrainedSpace, TextCorpus
 from connote.study.notes import noting
 from connote.study.overrides import Overrides
 from connote.study.space_jobs import SpaceMaker
@@ -62,13 +64,14 @@ def run(
     for name, entry in spec.tests.items():
         with spec.at("tests", name):
             tests.append(prepare_test(spec, name, entry, {t.name: t for t in tests}))
+    items = sorted({word for test in tests for words in test.labels().values() for word in words})
     notes = list(absent.values())
     with exclusive_outputs(folder, "study") as outputs:
         outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
         cache = Cache(folder / "cache", threads=cores, progress=progress)
         with noting(notes):
             corpora = _make_corpora(spec, cache, outputs)
-            spaces = _make_spaces(SpaceMaker(spec, corpora, cache), absent, outputs)
+            spaces = _make_spaces(SpaceMaker(spec, corpora, cache, items), absent, outputs)
         results = Results()
         for test in tests:
             with spec.at("tests", test.name):
@@ -76,7 +79,15 @@ def run(
         tables = results.tables() | _describe(spec, corpora, spaces, tests, notes)
         files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
         outputs.publish(
-            files | render(spec.title, spec.description, tables, spec.text, spec.overrides)
+            files
+            | render(
+                spec.title,
+                spec.description,
+                tables,
+                spec.text,
+                spec.overrides,
+                explored(spec, spaces, tests, cache),
+            )
         )
     for note in tables["notes"]["note"].unique() if "notes" in tables else ():
         warn(note)
@@ -90,8 +101,16 @@ def _find_inputs(study: Study, folder: Path) -> dict[str, str]:
         for name, entry in entries.items():
             with study.at(section, name):
                 paths = text_inputs(study, entry)[0] if isinstance(entry, TextCorpus) else []
-                if isinstance(entry, NnseSpace) and entry.source in absent:
-                    absent[name] = f"The space {name} is left out, with {entry.source}."
+                if section == "spaces" and (source := getattr(entry, "source", None)) in absent:
+                    absent[name] = f"The space {name} is left out, with {source}."
+                if words := getattr(entry, "like", None):
+                    study.words(words)
+                if isinstance(entry, PretrainedSpace) and not find_spec("sentence_transformers"):
+                    absent[name] = f"The optional space {name} needs the pretrained extra."
+                    if not entry.optional:
+                        raise ConnoteError(
+                            'Install the pretrained extra: pip install ".[pretrained]"'
+                        )
                 for pattern in entry.patterns():
                     if (
                         isinstance(entry, ImportedSpace)

@@ -8,22 +8,33 @@ from typing import Any
 
 import numpy as np
 
+from connote.api import pretrained
 from connote.api.coding import nnse
 from connote.api.factorising import given_words, lda, store_svd
 from connote.api.spaces import convert
-from connote.api.training import Training, check_trainable
+from connote.api.training import Training, check_trainable, train
+from connote.api.tuning import tune
 from connote.corpus.store import Corpus
 from connote.ground.folders import Draft, Folder, digest
 from connote.ground.progress import Meter
-from connote.ground.reading import sha256
+from connote.ground.reading import files_under, sha256
 from connote.ground.workers import workers
-from connote.learn import nnse_solver, reduction, skipgram
+from connote.learn import nnse_solver, reduction, skipgram, tuning
 from connote.learn.settings import SkipGram
 from connote.learn.truncated_svd import Singular
 from connote.space.model import Space
 from connote.space.store import SpaceWriter, open_space
 from connote.study.cache import Cache, Job
-from connote.study.grammar import ImportedSpace, LdaSpace, NnseSpace, SkipGramSpace, SvdSpace
+from connote.study.grammar import (
+    AdaptedSpace,
+    ImportedSpace,
+    LdaSpace,
+    NnseSpace,
+    PretrainedSpace,
+    SkipGramSpace,
+    SvdSpace,
+    TunedSpace,
+)
 from connote.study.spec import Study
 
 _IMPORT_REVISION = 1
@@ -36,6 +47,7 @@ class SpaceMaker:
     study: Study
     corpora: Mapping[str, Corpus]
     cache: Cache
+    items: list[str]
     spaces: dict[str, Space] = field(default_factory=dict)
 
     def start(self) -> None:
@@ -58,6 +70,9 @@ class SpaceMaker:
             SkipGramSpace: self._skipgram,
             SvdSpace: self._svd,
             NnseSpace: self._nnse,
+            AdaptedSpace: self._adapted,
+            TunedSpace: self._tuned,
+            PretrainedSpace: self._pretrained,
             LdaSpace: self._lda,
             ImportedSpace: self._imported,
         }
@@ -129,20 +144,56 @@ class SpaceMaker:
         identity = {**shared, **asdict(counting), **asdict(entry.reduction()), "counts": widths}
         return cache.get(label, Job("space", identity, combine))
 
-    def _nnse(self, label: str, entry: NnseSpace) -> Folder:
-        source, options = self.spaces[entry.source], entry.parameters()
-        assert source.folder is not None
-        identity = {
-            "nnse": nnse_solver.REVISION,
-            "options": options,
-            "input": source.folder.content(),
-        }
+    def _derived(
+        self, label: str, entry: Any, function: Any, revision: int, **inputs: Any
+    ) -> Folder:
+        """A space that a function makes from others. `inputs` stand in for the entry's names."""
+        options = entry.parameters() | inputs
+        identity = {"method": function.__name__, "revision": revision}
+        identity |= {name: _content(value) for name, value in options.items()}
         work = partial(
-            nnse, source, threads=self.cache.threads, progress=self.cache.progress, **options
+            function, threads=self.cache.threads, progress=self.cache.progress, **options
         )
         return self.cache.get(
             label, Job("space", identity, lambda path, _: work(output=path, force=True))
         )
+
+    def _nnse(self, label: str, entry: NnseSpace) -> Folder:
+        within = entry.within and self.corpora[entry.within]
+        return self._derived(
+            label, entry, nnse, nnse_solver.REVISION, space=self.spaces[entry.source], within=within
+        )
+
+    def _adapted(self, label: str, entry: AdaptedSpace) -> Folder:
+        inputs = {"corpus": self.corpora[entry.corpus], "from_space": self.spaces[entry.source]}
+        return self._derived(label, entry, train, skipgram.REVISION, **inputs)
+
+    def _tuned(self, label: str, entry: TunedSpace) -> Folder:
+        inputs = {"space": self.spaces[entry.source], "corpus": self.corpora[entry.corpus]}
+        return self._derived(
+            label, entry, tune, tuning.REVISION, like=self.study.words(entry.like), **inputs
+        )
+
+    def _pretrained(self, label: str, entry: PretrainedSpace) -> Folder:
+        words = self.items if entry.items is None else self.study.words(entry.items)
+        options = {
+            "model": entry.model,
+            "items": words,
+            "template": entry.template,
+            "revision": entry.revision,
+        }
+        if self.study.has(entry.model):  # a folder, whose content is the model
+            options["model"] = str(folder := self.study.find_one(entry.model))
+            identity = {**options, "model": [sha256(file) for file in files_under(folder)]}
+        else:
+            identity = options
+        work = partial(pretrained.encode, force=True, **options)  # type: ignore[arg-type]
+        job = Job(
+            "space",
+            {"pretrained": pretrained.REVISION, **identity},
+            lambda path, _: work(output=path),
+        )
+        return self.cache.get(label, job)
 
     def _lda(self, label: str, entry: LdaSpace) -> Folder:
         corpus = self.corpora[entry.corpus]
@@ -161,6 +212,13 @@ class SpaceMaker:
         identity = {"import": _IMPORT_REVISION, "options": options, "input": sha256(file)}
         job = Job("space", identity, lambda path, _: convert(file, path, force=True, **options))
         return self.cache.get(label, job)
+
+
+def _content(value: Any) -> Any:
+    """An option as a cache key holds it."""
+    if isinstance(value, Space):
+        return value.stored_content()
+    return value.text_hash() if isinstance(value, Corpus) else value
 
 
 def _train(corpus: Path, settings: SkipGram, seed: int, path: Path, meter: Meter) -> None:

@@ -11,8 +11,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from connote.api.likeness import like_words
 from connote.corpus.selection import parse_size
-from connote.ground.errors import ConnoteError, check_choice, listing, suggest
+from connote.ground.errors import ConnoteError, check_choice, check_whole, listing, suggest
 from connote.ground.reading import cache_folder, data_folder, matches
 from connote.ground.tables import read_text
 from connote.study.entry import Entry
@@ -22,6 +23,7 @@ from connote.study.sweeps import Point, points, variant_name
 
 VERSION = 1
 _SECTIONS = ("corpora", "spaces", "tests")
+_EXPLORED_WORDS = 8000
 _MOST_VARIANTS = 10_000
 
 
@@ -34,6 +36,7 @@ class Study:
     overrides: dict[str, Any]
     title: str
     description: str
+    explore: int
     corpora: dict[str, Entry] = field(default_factory=dict)
     spaces: dict[str, Entry] = field(default_factory=dict)
     tests: dict[str, Entry] = field(default_factory=dict)
@@ -73,6 +76,16 @@ class Study:
             raise ConnoteError(f"{pattern!r} matches {listing([first, *others], 3)}. Name one.")
         return first
 
+    def words(self, given: str | list[str]) -> list[str]:
+        """The words that a field lists, or that are in the file or the data set that it names."""
+        is_file = (
+            isinstance(given, str)
+            and len(given) < 256
+            and self.has(given)
+            and self.find(given)[0].is_file()
+        )
+        return like_words(self.find_one(str(given)) if is_file else given)
+
     @contextmanager
     def at(self, section: str, name: str) -> Iterator[None]:
         """Make an error say which entry it is about."""
@@ -96,7 +109,14 @@ def read_study(path: Path, overrides: Overrides = ()) -> Study:
         _check_outline(raw)
     except ConnoteError as error:
         raise ConnoteError(f"{path}: {error}") from error
-    study = Study(path, text, changes, raw.get("title", path.stem), raw.get("description", ""))
+    study = Study(
+        path,
+        text,
+        changes,
+        raw.get("title", path.stem),
+        raw.get("description", ""),
+        raw.get("explore", _EXPLORED_WORDS),
+    )
     variants: dict[str, dict[str, list[str]]] = {section: {} for section in _SECTIONS}
     for section in _SECTIONS:
         for name in _in_order(study, section, raw):
@@ -120,7 +140,9 @@ def _check_outline(raw: dict[str, Any]) -> None:
     if isinstance(version, int) and version > VERSION:
         raise ConnoteError(f"Version {version} is newer than this connote reads. Upgrade connote.")
     for key, value in raw.items():
-        check_choice("field", key, ("version", "title", "description", *_SECTIONS))
+        check_choice("field", key, ("version", "title", "description", "explore", *_SECTIONS))
+        if key == "explore":
+            check_whole("explore, the number of words in the explorer,", value, 0)
         if key in ("title", "description") and not isinstance(value, str):
             raise ConnoteError(f"`{key}` must be text in quotation marks.")
         if key in _SECTIONS and not (

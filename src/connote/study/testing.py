@@ -19,6 +19,7 @@ from connote.analysis.intrusion import score_votes
 from connote.analysis.results import Results
 from connote.analysis.scoring import REVISION, kind_of, regression, score
 from connote.analysis.selection import select
+from connote.analysis.stimuli import relabel
 from connote.api.judging import check_items, load_covariates
 from connote.api.opening import distinct_names
 from connote.corpus.store import Corpus
@@ -57,11 +58,6 @@ def _plain(value: Any) -> Any:
     return vars(value) if dataclasses.is_dataclass(value) else value.item()
 
 
-def _content(space: Space) -> list[Any]:
-    assert space.folder is not None
-    return [space.folder.content(), space.manifest["tokeniser"], space.manifest["runs"]]
-
-
 @dataclass
 class PreparedTest:
     """An entry of [tests] with its files read. It has a part for each set of judgments."""
@@ -74,6 +70,12 @@ class PreparedTest:
     settings: Mapping[str, Hashable] = field(default_factory=dict)
     votes: Results = field(default_factory=Results)
     notes: list[str] = field(default_factory=list)
+
+    def labels(self) -> dict[str, list[str]]:
+        """The distinct words that stand for each part's items."""
+        parts = (part for part in self.parts if kind_of(part) != "intrusion")
+        found = {p.name: relabel(p.ids, p.labels, self.scoring.items) for p in parts}  # type: ignore[union-attr]
+        return {name: [*filter(None, dict.fromkeys(words))] for name, words in found.items()}
 
     def describe(self) -> list[dict[str, Any]]:
         """A row for each part."""
@@ -131,7 +133,7 @@ class PreparedTest:
                 else score(spaces, part, running)
             )
 
-        inputs = [[name, _content(space)] for name, space in spaces.items()]
+        inputs = [[name, space.stored_content()] for name, space in spaces.items()]
         results = Results().extend(
             self._cached([inputs, part, self.scoring, entry.regress], partial(work, part), cache)
             for part in self.parts
@@ -149,14 +151,14 @@ class PreparedTest:
         spaces: Mapping[str, Space],
         cache: Cache,
     ) -> Results:
-        inputs = [[name, _content(space)] for name, space in chosen.items()]
+        inputs = [[name, space.stored_content()] for name, space in chosen.items()]
         if entry.judge is not None and entry.judge not in spaces:
             raise ConnoteError(
                 f"The judge, {entry.judge}, is not present. Provide it, or name another."
             )
         judge = None if entry.judge is None else spaces[entry.judge]
         corpus = None if entry.corpus is None else corpora[entry.corpus]
-        helpers = [judge and _content(judge), corpus and corpus.text_hash()]
+        helpers = [judge and judge.stored_content(), corpus and corpus.text_hash()]
         measure = partial(score_interpretability, self.name, chosen, judge, corpus, entry.seed)
         measured = self._cached([inputs, self.name, helpers, entry.seed], measure, cache)
         with noting(self.notes):

@@ -1,0 +1,93 @@
+"""Which of a space's own dimensions account for people's ratings of similarity."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from connote.analysis.assessment import Candidate
+from connote.analysis.dimensions import Dimensions
+from connote.analysis.regression import Fitter
+from connote.analysis.resampling import Ints
+from connote.analysis.results import Row
+from connote.analysis.similarity import cosine_predictions
+from connote.analysis.stability import stability
+from connote.analysis.statistics import Floats
+from connote.analysis.stimuli import Stimuli
+from connote.space.model import Space
+
+_TOP_WORDS = 5
+
+
+@dataclass(frozen=True)
+class DimensionModel:
+    """Similarity as a weighted sum of what two items share: the product of their unit vectors.
+
+    `columns` is runs by the dimensions in use, and `weights` ends with each run's intercept.
+    """
+
+    space: Space
+    columns: Ints
+    weights: Floats
+    endpoints: frozenset[tuple[int, ...]] = frozenset()
+
+    def predict(self, items: Stimuli, pairs: Ints) -> Floats:
+        """The rating expected for each pair, as the mean over runs."""
+        shared = np.take_along_axis(items.run_vectors(), self.columns[:, None], 2)[:, pairs].prod(
+            axis=2
+        )
+        return (self.weights[:, -1:] + (shared * self.weights[:, None, :-1]).sum(axis=-1)).mean(
+            axis=0
+        )
+
+
+def fit_dimensions(
+    name: str, stimuli: Stimuli, fitter: Fitter, facts: Row
+) -> tuple[DimensionModel, list[Candidate], Iterator[Row]]:
+    """The model, the candidates that validate it, and the first run's weights that are not zero."""
+    fitter, sample, space = replace(fitter, products=True), fitter.sample, stimuli.space
+    vectors = stimuli.run_vectors()
+    holders = np.count_nonzero(vectors[:, sample.distinct], axis=1)
+    columns = np.argsort(-holders, axis=1, kind="stable")[:, : (holders > 1).sum(axis=1).max()]
+    places = np.take_along_axis(vectors, columns[:, None], 2)
+    model = DimensionModel(space, columns, fitter.fit(places))
+    plain = cosine_predictions(vectors, sample.units)
+    candidates = [
+        Candidate(name, space, "regression", partial(fitter.predict, places), facts),
+        Candidate(name, space, "cosine", plain, facts),
+        *(
+            Candidate(
+                name,
+                space,
+                method,
+                partial(fitter.predict, own, both_out=both),
+                facts,
+                resampled=False,
+            )
+            for method, own, both in (
+                ("both items left out", places, True),
+                ("intercept alone", places[:, :, :0], False),
+            )
+        ),
+    ]
+
+    def rows() -> Iterator[Row]:
+        slopes, read, steady = model.weights[0, :-1], Dimensions(space.runs[0]), stability(space)
+        weights = (
+            slopes * places[0][sample.units].prod(axis=1).std(axis=0) / sample.whole.targets.std()
+        )
+        for at in np.argsort(-np.abs(weights), kind="stable")[: np.count_nonzero(weights)]:
+            d = int(columns[0, at])
+            own = places[0, sample.distinct, at] * read.signs[d]
+            holding = sample.distinct[
+                np.argsort(-own, kind="stable")[: min(_TOP_WORDS, (own > 0).sum())]
+            ]
+            row = {
+                "feature": f"{d}: {', '.join(read.top_words(d, _TOP_WORDS))}",
+                "weight": weights[at],
+            }
+            row |= {"low": np.nan, "high": np.nan, "slope": slopes[at], "dimension": d}
+            yield row | {"stability": steady[d], "items": [stimuli.labels[i] for i in holding]}
+
+    return model, candidates, rows()

@@ -1,0 +1,89 @@
+"""From a few words, or a file of stimuli, to the documents that are about them."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from connote.analysis.stimuli import Stimuli
+from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError, counted, listing, warn
+from connote.ground.progress import log
+from connote.human.datasets import named
+from connote.human.intrusion_answers import IntrusionVotes
+from connote.human.items import Items, read_items
+from connote.human.judgments import Coding
+from connote.human.loading import load_judgments
+from connote.learn.relevance import Floats, Ints, Topic, quick_space
+from connote.space.model import Space
+
+_USUAL_WORDS = 2_000_000
+_LISTS = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
+
+
+def like_words(like: Items) -> list[str]:
+    """Words from a list, a file, a text with commas between them, or a named data set's items."""
+    if isinstance(like, str | os.PathLike) and not os.path.isfile(Path(like).expanduser()):  # noqa: PTH113
+        text = str(like)
+        if ":" in text and named(text):
+            tests = load_judgments(text, Coding())
+            like = {w: w for t in tests if not isinstance(t, IntrusionVotes) for w in t.labels}
+        elif isinstance(like, str) and not text.lower().endswith(_LISTS):
+            like = text.split(",")
+    if isinstance(like, list | tuple | set):
+        like = {str(word): str(word) for word in (sorted(like) if isinstance(like, set) else like)}
+    found = (like if isinstance(like, Mapping) else read_items(like)).values()
+    if not (words := list(dict.fromkeys(filter(None, (str(word).strip() for word in found))))):
+        raise ConnoteError("--like names no word. Give some, as in hammer,saw,chisel.")
+    return words
+
+
+def known_rows(space: Space, words: list[str]) -> Ints:
+    """The distinct rows of the words that a space has. The others are named in a warning."""
+    stimuli = Stimuli(space, words)
+    unknown = listing(word for word, known in zip(words, stimuli.known, strict=True) if not known)
+    advice = "Check the spelling; to keep a phrase as one word, build the corpus with --phrase."
+    if not stimuli.known.any():
+        raise ConnoteError(f"{space.name} has none of these words: {unknown}. {advice}")
+    if unknown:
+        warn(f"{space.name} lacks these words, so they play no part: {unknown}. {advice}")
+    return np.unique([rows[0] for rows in stimuli.rows if rows])
+
+
+def topic_of(
+    corpus: Corpus, words: list[str], space: Space | None, seed: int, progress: bool
+) -> Topic:
+    """What the words share: in the given space, or in a rough one learned for the purpose."""
+    if space is None:
+        index = dict(zip(corpus.words, range(len(corpus.words)), strict=True))
+        found = {at for word in words if (at := corpus.spelling.find(word, index)) is not None}
+        if not found:
+            raise ConnoteError(
+                f"{corpus.name} has none of these words: {listing(words)}. Check the spelling."
+            )
+        space = quick_space(corpus, np.array(sorted(found)), seed, progress)
+    topic = Topic(space, corpus, known_rows(space, words))
+    if corpus.counts[topic.rows >= 0].sum() < corpus.size / 2:
+        raise ConnoteError(
+            f"{space.name} lacks most of the running words of {corpus.name}. Check that both are "
+            "of one language, and were tokenised by the same rules."
+        )
+    return topic
+
+
+def usual_size(corpus: Corpus) -> int:
+    """Two million words, or a tenth of a corpus too small for that to be a choice."""
+    return min(_USUAL_WORDS, max(corpus.size // 10, 1))
+
+
+def show_choice(corpus: Corpus, chosen: Ints, relevance: Floats) -> None:
+    """Say what was chosen, from the best document to the last."""
+    titles = corpus.documents["title"].to_numpy()
+    words = int((corpus.offsets[chosen + 1] - corpus.offsets[chosen]).sum())
+    log.info("Chose %s, %s", counted(len(chosen), "document"), counted(words, "word"))
+    middle = len(chosen) // 2
+    parts = {"best": chosen[:8], "middle": chosen[middle : middle + 5], "last": chosen[-5:]}
+    for name, part in parts.items():
+        shown = "; ".join(repr(str(title))[1:-1] for title in titles[part])
+        log.info("  %s (%.2f): %s", name, relevance[part].mean(), shown)

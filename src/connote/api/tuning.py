@@ -1,0 +1,133 @@
+"""A general space tuned to some stimuli."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from connote.api.contexts import words_wanted
+from connote.api.likeness import like_words, show_choice, topic_of, usual_size
+from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
+from connote.api.training import settings_of
+from connote.corpus.selection import copy_documents
+from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError, check_whole, listing, warn
+from connote.ground.folders import Draft
+from connote.ground.memory import check_memory
+from connote.ground.progress import Meter
+from connote.ground.reading import PathLike
+from connote.ground.threads import run_all, thread_count
+from connote.human.items import Items
+from connote.learn import tuning
+from connote.learn.adaptation import Adapter, adaptable
+from connote.learn.inflections import forms_of
+from connote.learn.relevance import Ints, Topic, most_relevant
+from connote.learn.settings import SkipGram
+from connote.space.align import procrustes_mean
+from connote.space.model import Space
+from connote.space.store import SpaceWriter
+
+_FEWEST_STIMULI = 20
+_FEW_MENTIONS = 20
+_USUAL_RUNS = 2
+
+
+def tune(
+    space: SpaceLike,
+    corpus: CorpusLike,
+    like: Items,
+    output: PathLike | None = None,
+    *,
+    size: int | CorpusLike | None = None,
+    epochs: int = SkipGram.epochs,
+    seed: int = 0,
+    threads: int | None = None,
+    force: bool = False,
+    progress: bool = True,
+) -> Space:
+    """A space whose cosines best predict how alike people find some stimuli. It sees no ratings.
+
+    It chooses the documents about the stimuli, adapts the general space to them, and blends that
+    with counts of the stimuli's own mentions. Every word of the general space is kept.
+
+    Args:
+        space: The general space.
+        corpus: Its corpus, or other text in its language.
+        like: All the stimuli, of one kind: words, a file of them, or a named data set's items.
+        output: The folder to write. Without one, the space lasts until Python exits.
+        size: The words to adapt on; by default 2 million, or a tenth of a small corpus.
+        epochs: Passes over them.
+        seed: Of the adaptation.
+        threads: By default, every core that this process may use. Results do not depend on it.
+        force: Replace a space that is at `output`.
+        progress: Show progress on stderr.
+    """
+    draft, words, cores = (
+        Draft(output, "space", force=force),
+        like_words(like),
+        thread_count(threads),
+    )
+    general, text, blend = as_space(space), as_corpus(corpus), tuning.Blend()
+    wanted = usual_size(text) if size is None else words_wanted(size)
+    check_whole("seed", seed, 0)
+    if general.manifest["method"] == "tune":
+        raise ConnoteError(f"{general.name} is tuned already. Start from the general space.")
+    width = 4 * general.dims + 3 * min(len(words) + _FEWEST_STIMULI, tuning.MOST_AXES) + len(words)
+    check_memory(
+        16.0 * len(general) * width, f"Tuning {general.name}", "Use fewer words or stimuli."
+    )
+    with draft, threadpool_limits(1):
+        topic = topic_of(text, words, general, seed, progress)
+        relevance = topic.relevance(cores)
+        chosen = most_relevant(text, relevance, np.arange(len(text)), wanted)
+        show_choice(text, chosen, relevance)
+        forms = stimulus_forms(general, topic)
+        views = tuning.CountedViews(topic)
+        with Draft(draft.scratch / "context.corpus", "corpus") as scratch:
+            context = copy_documents([(text, np.sort(chosen))], scratch, {})
+        adapted = _adapted(general, context, epochs, seed, cores, progress)
+        counting = partial(views.of_stimuli, forms, relevance, blend.temperature)
+        own, others = run_all([counting, partial(views.of_others, chosen)], cores)
+        vectors = tuning.blended(
+            topic.vectors, adapted, [rows[0] for rows in forms], own, others, blend
+        )
+        writer = SpaceWriter(draft)
+        writer.add_run(0, seed, vectors)
+        merged = {general.words[r[0]]: [general.words[i] for i in r[1:]] for r in forms}
+        origin: dict[str, Any] = {"method": "tune", "revision": tuning.REVISION, "seed": seed}
+        origin |= {"parameters": {"size": wanted, "epochs": epochs, **asdict(blend)}}
+        origin |= {"like": words, "forms": merged, "repeatable": True, "device": "cpu"}
+        origin |= {"inputs": [general.as_input(), text.as_input()]}
+        return writer.finish(general.words, general.counts, general.spelling, origin)
+
+
+def stimulus_forms(space: Space, topic: Topic) -> list[list[int]]:
+    """Each stimulus's rows. A few are joined by their nearest words, to show what they share."""
+    counts = np.zeros(len(space) + 1, int)
+    counts[topic.rows] = topic.corpus.counts
+    forms = forms_of(space.words, topic.words.tolist(), topic)
+    if rare := [space.words[rows[0]] for rows in forms if counts[rows].sum() < _FEW_MENTIONS]:
+        warn(
+            f"{topic.corpus.name} mentions these fewer than {_FEW_MENTIONS} times, so their "
+            f"cosines are uncertain: {listing(rare)}."
+        )
+    taken = {row for rows in forms for row in rows}
+    near: Ints = np.argsort(-topic.nearness, kind="stable")
+    more = [[row] for row in near[counts[near] >= _FEW_MENTIONS][:100].tolist() if row not in taken]
+    return forms + more[: max(_FEWEST_STIMULI - len(forms), 0)]
+
+
+def _adapted(
+    space: Space, context: Corpus, epochs: int, seed: int, threads: int, progress: bool
+) -> Any:
+    """The mean of the first runs, each continued on the context."""
+    if not adaptable(space):
+        warn(f"{space.name} is no skip-gram space of connote's, so its vectors are not adapted.")
+        return space.take(slice(None))
+    adapter = Adapter(space, context, replace(settings_of(space), epochs=epochs), grow=False)
+    count = min(len(space.runs), _USUAL_RUNS)
+    with Meter("Adapting", count * epochs * context.size, show=progress) as meter:
+        tasks = [partial(adapter.train, i, seed + i, 1, meter) for i in range(count)]
+        return procrustes_mean(run.inputs for run in run_all(tasks, threads, meter.stop))

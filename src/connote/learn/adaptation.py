@@ -1,0 +1,68 @@
+"""Skip-gram continued on a context, from a general space's weights."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError
+from connote.ground.progress import Meter
+from connote.learn.relevance import rows_in
+from connote.learn.settings import SkipGram
+from connote.learn.skipgram import Trainer, Weights
+from connote.space.model import Space
+
+
+def adaptable(space: Space) -> bool:
+    """Whether a space has the output weights that training goes on from."""
+    return "outputs" in space.runs[0].arrays
+
+
+class Adapter:
+    """Trains the context's words alone, and so leaves every other word's vector as it was.
+
+    A word that the space lacks is added after its words, if it reaches the minimum count.
+    """
+
+    def __init__(
+        self, space: Space, corpus: Corpus, settings: SkipGram, *, grow: bool = True
+    ) -> None:
+        if not adaptable(space):
+            raise ConnoteError(
+                f"{space.name} has no skip-gram output weights to go on from. Start from a space "
+                "that `connote train` made; `connote tune` takes any other."
+            )
+        if settings.dims != space.dims:
+            raise ConnoteError(f"{space.name} has {space.dims} dimensions. Leave out --dims.")
+        self._space, self._rows = space, rows_in(space, corpus)
+        self._known = np.flatnonzero(self._rows >= 0)
+        if corpus.counts[self._known].sum() < corpus.size / 2:
+            raise ConnoteError(
+                f"{space.name} lacks most of the running words of {corpus.name}. Check that both "
+                "are of one language, and were tokenised by the same rules."
+            )
+        new = np.flatnonzero((self._rows < 0) & (corpus.counts >= settings.min_count) & grow)
+        self._rows[new] = len(space) + np.arange(len(new))
+        self.words = space.words + [corpus.words[i] for i in new]
+        self.counts: NDArray[np.int64] | None = None
+        if space.counts is not None:
+            self.counts = np.append(space.counts, corpus.counts[new])
+        counts = np.where(self._rows >= 0, corpus.counts, 0)
+        self._trainer = Trainer(corpus.ids, corpus.offsets, counts, settings)
+
+    def train(self, index: int, seed: int, threads: int, meter: Meter) -> Weights:
+        """Go on from run `index`, or from the only run."""
+        run = self._space.runs[index % len(self._space.runs)]
+        general = run.vectors, run.arrays["outputs"]
+
+        def start(weights: Weights) -> None:
+            for own, matrix in zip((weights.inputs, weights.outputs), general, strict=True):
+                own[self._known, : run.dims] = matrix[self._rows[self._known]]
+
+        trained, used = self._trainer.train(seed, threads, meter, start), self._rows >= 0
+        whole = np.zeros((2, len(self.words), run.dims), np.float32)
+        for merged, matrix, own in zip(
+            whole, general, (trained.inputs, trained.outputs), strict=True
+        ):
+            merged[: len(run)] = matrix
+            merged[self._rows[used]] = own[used]
+        return Weights(*whole)
