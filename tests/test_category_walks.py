@@ -74,6 +74,9 @@ def test_exclusion_and_shared_articles(wiki):
         )
     assert wiki.documents["title"][walk.documents].tolist() == ["Bird", "Owl"]
     assert depths(wiki, "Transport", apart_from="Animals") == {"Runway": 1}
+    assert "Carrier pigeon" in depths(
+        wiki, "Transport", apart_from="Animals", apart_without="Birds"
+    )
     assert walk.why("owl") == "Animals > Birds > Owls > Owl"
     assert walk.why("Falconer").endswith("(left out: it is also under Humans)")
     assert walk.why("Nightjar").endswith("(left out: it is at depth 3)")

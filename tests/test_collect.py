@@ -158,3 +158,10 @@ def test_faults_are_found_before_anyone_takes_part(write, tmp_path):
         write("similarity", WORDS, completion="javascript:alert(1)")
     with pytest.warns(ConnoteWarning, match="placeholder"):
         connote.collect("similarity", WORDS, tmp_path / "other.html")
+
+
+def test_a_scale_with_two_digit_points_is_answered_by_arrows(page, write, tmp_path):
+    start(page, write("similarity", WORDS[:2], scale=(0, 10)))
+    for key in ["1", "0", *["ArrowRight"] * 7]:
+        page.keyboard.press(key)
+    assert pd.read_csv(saved(page, "Enter", tmp_path))["rating"].tolist() == [10]

@@ -115,8 +115,9 @@ def test_a_fraction_keeps_whole_documents(topics_file, topics):
 
 def count(corpus, kind, folder, words=None, window=2, min_count=1, cutoff=1):
     words = np.arange(len(corpus.words)) if words is None else words
-    options = {"window": window, "min_count": min_count, "cutoff": cutoff}
-    return counts.count(corpus, words, kind, scratch=folder, meter=Meter("", show=False), **options)
+    return counts.Tally(corpus, words, kind, window, min_count, folder).total(
+        cutoff, Meter("", show=False)
+    )
 
 
 def columns(matrix):

@@ -210,3 +210,21 @@ def test_grand_et_als_files(data):
     size = pd.read_csv(data / "grand2022" / "animals_size.csv", index_col=0)
     first = listed.query("feature == 'size'").iloc[0]
     assert first["agreement"] == pytest.approx(size.iloc[:, 0].corr(size.iloc[:, 1:].mean(axis=1)))
+
+
+@pytest.mark.filterwarnings("ignore:.*(left out the ratings|passed over|took)")
+def test_other_columns_never_take_the_ratings_place(world):
+    space, wide = world
+    means = pd.DataFrame({"word": ITEMS, "size": wide.mean(axis=1).to_numpy()})
+    expected = connote.evaluate(space, means, features=SIZE)["value"][0]
+    for extra in ({"human": range(16)}, {"category": "a"}, {"id": [f"i{k}" for k in range(16)]}):
+        assert connote.evaluate(space, means.assign(**extra), features=SIZE)["value"][0] == expected
+    timed = connote.evaluate(space, means.rename(columns={"size": "duration"}), method="proposed")
+    assert timed["feature"][0] == "duration"
+
+
+def test_tied_ratings_never_put_a_word_at_both_ends(world):
+    table = pd.DataFrame({"word": ITEMS[:8], "size": [1, 1, 1, 1, 1, 1, 5, 5]})
+    with pytest.warns(ConnoteWarning, match="ratings tie"):
+        row = connote.propose(world[0], table).iloc[0]
+    assert len({*row["low_objects"], *row["high_objects"]}) == 6

@@ -88,6 +88,10 @@ def test_the_newest_complete_dump_is_fetched_politely(site, tmp_path, monkeypatc
     newer = publish(site, "20260401")
     assert held(connote.fetch("testwiki", tmp_path, mirror=site.url)) == wanted
     assert not site.requests
+    site.faults[f"/testwiki/20260401/{list(newer)[1]}"] = [(404, {})]
+    with pytest.raises(ConnoteError, match="There is nothing at"):
+        connote.fetch("testwiki", tmp_path, mirror=site.url, force=True)
+    assert held(tmp_path) == wanted
     assert held(connote.fetch("testwiki", tmp_path, mirror=site.url, force=True)) == newer
 
 

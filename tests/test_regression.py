@@ -124,3 +124,10 @@ def test_too_few_items_are_refused():
         connote.regress(world()[0], pair_table(np.arange(6.0)[:, None], 4), features=FEATURES)
     with pytest.raises(ConnoteError, match="whose ratings vary"):
         connote.regress(world()[0], pair_table(np.ones((66, 1)), COUNT), features=FEATURES)
+
+
+def test_a_fold_with_nothing_to_train_on_has_no_score():
+    table = pair_table(world()[2][:, None], COUNT).query("word1 in ('w0', 'w1')")
+    with pytest.warns(ConnoteWarning, match="no pair to train on"):
+        scores = connote.regress(world()[0], table, features=FEATURES).scores
+    assert set(scores["method"][scores["value"].isna()]) == {"both items left out"}

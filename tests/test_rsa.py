@@ -38,7 +38,7 @@ def test_scores_and_ceilings_match_rsatoolbox(group, metric, theirs):
         0
     ]
     test = stats.ttest_1samp(each, 0)
-    assert (row["value"], row["p"]) == pytest.approx((each.mean(), test.pvalue))
+    assert (row["value"], row["p"]) == pytest.approx((each.mean(), test.pvalue / 2))
     assert (row["low"], row["high"]) == pytest.approx(test.confidence_interval())
     assert row["interval"] == "participants"
     ceilings = rsatoolbox.inference.boot_noise_ceiling(people, theirs)

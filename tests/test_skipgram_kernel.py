@@ -14,6 +14,8 @@ from connote.learn.skipgram_kernel import BLOCK, CENTRES, GROUP, sweep
 
 MASK = 2**64 - 1
 
+NO_PRIVATE_ROWS = aligned_rows(1, 1), np.zeros(0, np.float32), 1
+
 
 def splitmix(key, index):
     x = (int(key) + int(index) * 0x9E3779B97F4A7C15) & MASK
@@ -93,7 +95,7 @@ def test_update_agrees_with_numpy(dims, window, negatives, words, longest):
     keys = random.integers(2**64, size=3, dtype=np.uint64)
     text = tokens, offsets, blocks, rates, keep, alias
 
-    sweep(*text, *model, dims, window, negatives, keys)
+    sweep(*text, *model, dims, window, negatives, keys, *NO_PRIVATE_ROWS)
     reference(*text, *expected, window, negatives, keys)
 
     for rows, before, wanted in zip(model, start, expected, strict=True):
@@ -109,7 +111,7 @@ def test_extreme_scores_saturate():
     counts = np.array([1, 1])
     text = np.array([0, 1], np.uint32), np.array([0, 2]), np.array([0]), np.ones(1, np.float32)
     tables = keep_thresholds(counts, 0), alias_table(np.array([1.0, 0.0]))
-    sweep(*text, *tables, inputs, outputs, 1, 1, 1, np.zeros(3, np.uint64))
+    sweep(*text, *tables, inputs, outputs, 1, 1, 1, np.zeros(3, np.uint64), *NO_PRIVATE_ROWS)
     # Both true pairs are certain already. Word 0 is the one negative, for centre 1, and is wrong.
     np.testing.assert_allclose([inputs[:, 0], outputs[:, 0]], [[0, 1e3], [0, 1e3]], atol=0.5)
 

@@ -212,3 +212,11 @@ def test_long_tables_rebuild_the_scores_and_name_nobody(world, tmp_path):
         space_of(runs["few"]), pair_table(ratings[:, :1], 14), tables=tmp_path / "t", force=True
     )
     assert not (tmp_path / "t" / "ratings.csv").exists()
+
+
+def test_no_ceiling_is_given_from_a_few_anchors(world):
+    runs, ratings = world
+    ratings[10:][np.arange(81)[:, None] % 8 != np.arange(8)] = np.nan
+    with pytest.warns(ConnoteWarning, match="no noise ceiling"):
+        table = connote.evaluate(space_of(runs["a"]), pair_table(ratings, 14), rsa=True)
+    assert table["ceiling"].isna().all()

@@ -8,7 +8,7 @@ import pytest
 import connote
 from connote import ConnoteError
 from connote.learn.skipgram import Trainer
-from connote.study import space_jobs, testing
+from connote.study import space_jobs, svd_jobs, testing
 
 STUDY = """
 version = 1
@@ -34,13 +34,13 @@ def study(tmp_path, topics_file, ratings_file):
 
 @pytest.fixture
 def seeds_trained(monkeypatch):
-    seeds, train = [], Trainer.train
+    seeds, train = [], Trainer.begin
 
     def counting(self, seed, *rest):
         seeds.append(seed)
         return train(self, seed, *rest)
 
-    monkeypatch.setattr(Trainer, "train", counting)
+    monkeypatch.setattr(Trainer, "begin", counting)
     return seeds
 
 
@@ -58,7 +58,7 @@ def test_a_study_equals_its_commands(study, topics, ratings_file):
 
 def test_the_report_stands_alone_and_keeps_text_as_text(study):
     page = connote.run(study, study.parent / "out").report.read_text("utf-8")
-    assert "<script" not in page
+    assert re.findall("<script[^>]*>", page) == ['<script type="application/json" id="explored">', "<script>"]
     assert "<b>$x" not in page
     assert re.search(r"<text[^>]*>&lt;b&gt;\$x\$</text>", page)
     assert all(link.startswith("#") for link in re.findall(r'(?:href|src)="([^"]*)', page))
@@ -237,7 +237,7 @@ def test_a_study_of_sparse_spaces(study, topics, monkeypatch):
 
     sets = connote.intruders(out / "spaces" / "nnse-dims-12.space", study.with_name("sets.csv"))
     sets[["set"]].assign(answer=sets["intruder"]).to_csv(study.with_name("answers.csv"))
-    for module, name in ((space_jobs, "nnse"), (space_jobs, "store_svd"), (testing, "score")):
+    for module, name in ((space_jobs, "nnse"), (svd_jobs, "store_svd"), (testing, "score")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("this was cached"))
     people = {"tests.read.sets": "sets.csv", "tests.read.answers": "answers.csv"}
     again = connote.run(study, out, overrides=people).tables["evaluation"]

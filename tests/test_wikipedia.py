@@ -83,7 +83,11 @@ def test_hostile_markup_cannot_stall_a_run(tmp_path, command):
     """Each page is 400 kB or more, so a step that is quadratic would take hours."""
     units = [*PIECES, "{{a|", "[[a|", "[[a:", "<ref name=a>", "{{ ", "[[ _", "__A", "[[Category:a|"]
     pages = {f"p{i}": "word " + unit * (400_000 // len(unit)) for i, unit in enumerate(units)}
-    pages |= {"nested": "{{lang|" * 50_000 + "x" + "}}" * 50_000, "wide": "{{" + " " * 400_000}
+    pages |= {
+        "nested": "{{lang|" * 50_000 + "x" + "}}" * 50_000,
+        "entity": "&#" + "9" * 5000,
+        "wide": "{{" + " " * 400_000,
+    }
     pages |= {"Kategorie:C": "{{ " * 100_000 + "[[" + " " * 400_000}
     (tmp_path / "a.xml").write_text(export(pages))
     command("corpus", "a.xml", "-o", "a.corpus", timeout=300)
@@ -159,7 +163,7 @@ def test_every_form_of_a_dump_gives_one_corpus(pages, tmp_path, monkeypatch):
         assert connote.categories(corpus, "C1").documents.tolist() == list(range(1, 240, 3))
         found.add(corpus.text_hash())
     assert len(found) == 1
-    with pytest.raises(ConnoteError, match="240 articles occur twice"):
+    with pytest.warns(match="repeats 240 page ids"):
         connote.build_corpus([tmp_path / "plain", tmp_path / "parts"], threads=1)
 
 

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from connote.learn.estimator import NNSE
     from connote.space.model import Space
     from connote.study.example import demo
+    from connote.study.planning import plan
     from connote.study.runner import StudyResult, run
     from connote.wiki.subtree import CategoryWalk
 
@@ -71,6 +72,7 @@ __all__ = [
     "mix",
     "neighbors",
     "nnse",
+    "plan",
     "project",
     "propose",
     "raters",
@@ -115,6 +117,7 @@ _HOMES = {
     "learn.estimator": ("NNSE",),
     "space.model": ("Space",),
     "study.example": ("demo",),
+    "study.planning": ("plan",),
     "study.runner": ("StudyResult", "run"),
     "wiki.subtree": ("CategoryWalk",),
 }

@@ -52,15 +52,20 @@ class Candidate:
         return {"space": self.name, "method": self.method}
 
 
-def contrasts(candidates: Sequence[Candidate]) -> list[tuple[int, int]]:
+def contrasts(
+    candidates: Sequence[Candidate], crossed: Sequence[Sequence[str]] = ()
+) -> list[tuple[int, int]]:
     """Which to compare: spaces under the first method, and each space's first method with the rest.
 
-    Of many spaces, only the first is compared with the others.
+    Of many spaces, only the first is compared with the others, and the `crossed` pairs.
     """
     leads = [i for i, found in enumerate(candidates) if found.method == candidates[0].method]
     pairs = list(combinations(leads, 2))
     if len(leads) > _MOST_SPACES_IN_ALL_PAIRS:
-        pairs = pairs[: len(leads) - 1]
+        wanted = [set(names) for names in crossed]
+        pairs = [
+            (a, b) for a, b in pairs if not a or {candidates[a].name, candidates[b].name} in wanted
+        ]
     return pairs + [
         (lead, i)
         for lead in leads
@@ -180,10 +185,15 @@ class Assessment:
             if found := from_draws(float(fisher(runs.mean())), draws, over, self._sizes[over]):
                 low, high = np.tanh(found.interval).tolist()
                 intervals[over] = min(low, value), max(high, value)
+            elif over == self.scoring.interval:
+                place = ", ".join(
+                    filter(None, [*self.key.values(), self.candidates[i].name, metric])
+                )
+                warn(f"{place}: no interval over {over}, as most draws have too few items to fit.")
         return intervals
 
     def _comparisons(self, metric: str, runs: list[Floats]) -> Iterator[Row]:
-        for a, b in contrasts(self.candidates):
+        for a, b in contrasts(self.candidates, self.scoring.crossed):
             difference = float(runs[a].mean() - runs[b].mean())
             if np.isnan(difference):
                 continue

@@ -28,7 +28,7 @@ class Scoring:
     """How to score: which words stand for items, and the settings of tests that have any.
 
     With `tables`, every kind of interval, the comparisons and the long tables are made too.
-    `metric` limits resampling to one correlation.
+    `metric` limits resampling to one correlation. `crossed` pairs of spaces are always compared.
     """
 
     items: Mapping[str, str] = field(default_factory=dict)
@@ -48,6 +48,7 @@ class Scoring:
     overlap: str = "items"
     rsa: bool = False
     covariates: Mapping[str, Any] = field(default_factory=dict)
+    crossed: tuple[tuple[str, ...], ...] = ()
     solver: str = "nonnegative"
     penalty: float | None = None
 

@@ -22,9 +22,10 @@ _TOP_WORDS = 5
 
 @dataclass(frozen=True)
 class DimensionModel:
-    """Similarity as a weighted sum of what two items share: the product of their unit vectors.
+    """Similarity as cosine, which is the sum of two items' products, with more weight on some.
 
-    `columns` is runs by the dimensions in use, and `weights` ends with each run's intercept.
+    `columns` is runs by the dimensions that get more; `weights` has those, the cosine's and the
+    intercept.
     """
 
     space: Space
@@ -34,23 +35,21 @@ class DimensionModel:
 
     def predict(self, items: Stimuli, pairs: Ints) -> Floats:
         """The rating expected for each pair, as the mean over runs."""
-        shared = np.take_along_axis(items.run_vectors(), self.columns[:, None], 2)[:, pairs].prod(
-            axis=2
-        )
-        return (self.weights[:, -1:] + (shared * self.weights[:, None, :-1]).sum(axis=-1)).mean(
-            axis=0
-        )
+        shared = items.run_vectors()[:, pairs].prod(axis=2)
+        more = np.take_along_axis(shared, self.columns[:, None], 2) * self.weights[:, None, :-2]
+        plain = self.weights[:, -1:] + self.weights[:, -2:-1] * shared.sum(axis=-1)
+        return (plain + more.sum(axis=-1)).mean(axis=0)
 
 
 def fit_dimensions(
     name: str, stimuli: Stimuli, fitter: Fitter, facts: Row
 ) -> tuple[DimensionModel, list[Candidate], Iterator[Row]]:
-    """The model, the candidates that validate it, and the first run's weights that are not zero."""
+    """The model, what validates it, and the first run's dimensions that explain any."""
     fitter, sample, space = replace(fitter, products=True), fitter.sample, stimuli.space
     vectors = stimuli.run_vectors()
     holders = np.count_nonzero(vectors[:, sample.distinct], axis=1)
     columns = np.argsort(-holders, axis=1, kind="stable")[:, : (holders > 1).sum(axis=1).max()]
-    places = np.take_along_axis(vectors, columns[:, None], 2)
+    places = np.pad(np.take_along_axis(vectors, columns[:, None], 2), ((0, 0), (0, 0), (0, 1)))
     model = DimensionModel(space, columns, fitter.fit(places))
     plain = cosine_predictions(vectors, sample.units)
     candidates = [
@@ -73,11 +72,12 @@ def fit_dimensions(
     ]
 
     def rows() -> Iterator[Row]:
-        slopes, read, steady = model.weights[0, :-1], Dimensions(space.runs[0]), stability(space)
-        weights = (
-            slopes * places[0][sample.units].prod(axis=1).std(axis=0) / sample.whole.targets.std()
-        )
-        for at in np.argsort(-np.abs(weights), kind="stable")[: np.count_nonzero(weights)]:
+        read, steady, people = Dimensions(space.runs[0]), stability(space), sample.whole.targets[0]
+        slopes = model.weights[0, :-2] + model.weights[0, -2]
+        shared = places[0][sample.units].prod(axis=1)[:, :-1]
+        weights = slopes * shared.std(axis=0) / people.std()
+        explained = slopes * (shared.T @ (people - people.mean())) / len(people) / people.var()
+        for at in np.argsort(-explained, kind="stable")[: np.count_nonzero(explained > 0)]:
             d = int(columns[0, at])
             own = places[0, sample.distinct, at] * read.signs[d]
             holding = sample.distinct[
@@ -88,6 +88,7 @@ def fit_dimensions(
                 "weight": weights[at],
             }
             row |= {"low": np.nan, "high": np.nan, "slope": slopes[at], "dimension": d}
+            row |= {"explained": explained[at]}
             yield row | {"stability": steady[d], "items": [stimuli.labels[i] for i in holding]}
 
     return model, candidates, rows()

@@ -62,6 +62,6 @@ def _lead(results: Results, test: str, spaces: Sequence[str], metric: str) -> di
     if not found:
         raise ConnoteError(
             f"{test} has no {metric} comparison of {spaces[0]} with {spaces[1]}. An interaction "
-            "needs two tests of similarity that each score both spaces, by the same metric."
+            "needs two tests of similarity in which both have scores, and seeds or a bootstrap."
         )
     return found

@@ -18,8 +18,9 @@ def word_means(sample: Sample, draws: Draws) -> Floats:
 
 def extremes(means: Floats, count: int) -> tuple[Ints, Ints]:
     """The places of each row's lowest and highest values, the most extreme first."""
-    low, high = (np.argsort(sign * means, axis=1, kind="stable")[:, :count] for sign in (1, -1))
-    return low, high
+    order = np.argsort(means, axis=1, kind="stable")  # one order, so that ties reach one end only
+    last = np.isfinite(means).sum(axis=1, keepdims=True) - 1
+    return order[:, :count], np.take_along_axis(order, np.maximum(last - np.arange(count), 0), 1)
 
 
 def held_out_ratings(vectors: Floats, sample: Sample, draws: Draws) -> Floats:

@@ -14,6 +14,8 @@ RULES = ("constant", "paper", "none")
 _LEAST_AGREEMENT = 0.5
 _ANSWERS_TO_JUDGE = 5
 _SPLITS = 100
+_IN_BOTH_HALVES = 0.9
+"""Where fewer units than this have raters in both halves, the halves do not speak for all."""
 
 
 def agreements(ratings: Floats, metric: str = "pearson") -> Floats:
@@ -49,7 +51,8 @@ def reliability(sample: Sample, metric: str, seed: int) -> Reliability:
     halves = np.random.default_rng(seed).permuted(halves, axis=1)
     (first_has, first), (second_has, second) = sample.means(halves), sample.means(1 - halves)
     r = _mean(correlations(first[:, None], second, first_has * second_has, metric))
-    ceiling = float(np.sqrt(2 * r / (1 + r))) if r > 0 else np.nan
+    whole = (first_has * second_has).mean() >= _IN_BOTH_HALVES
+    ceiling = float(np.sqrt(2 * r / (1 + r))) if r > 0 and whole else np.nan
     return Reliability(_mean(agreements(sample.ratings[:, sample.raters], metric)), ceiling)
 
 
@@ -75,7 +78,10 @@ def clean(
     """The ratings with dropped raters' columns blank. Adds `raters` and `reliability` rows."""
     place, count = f"{test}, {feature}" if feature else test, ratings.shape[1]
     reasons, kept = _reasons(ratings, rule), ratings.copy()
-    if len(reasons) == count:
+    if len(reasons) == count and feature:  # which then has no score, and the others keep theirs
+        warn(f"{place}: each rater gave one answer throughout, so there is nothing to predict.")
+        reasons = {}
+    elif len(reasons) == count:
         raise ConnoteError(
             f"{place}: each rater gave one answer throughout, so there is nothing to predict. "
             "Check the file, and that the right column was read (--column)."
@@ -101,6 +107,8 @@ def clean(
     row = key | {"rule": rule, "raters_before": count, "raters": count - len(reasons)}
     row |= {f"{name}_before": value for name, value in vars(before).items()} | vars(after)
     results.add_rows("reliability", [row])
+    if np.isnan(after.ceiling) and np.isnan(ratings).mean() > 0.25:
+        warn(f"{place}: there is no noise ceiling, since too few people rated the same things.")
     if reasons:
         warn(
             f"{place}: dropped {len(reasons)} of {counted(count, 'rater')} by the rule {rule!r}; "

@@ -23,21 +23,26 @@ def _add(sums: Any, rows: Any, weights: Any, chosen: Any, sign: float) -> None:
 
 
 @numba.njit(cache=True, nogil=True)
-def _solve(sums: Any, penalty: float, positive: bool, fit: Any, gram: Any, slope: Any) -> None:
+def _solve(
+    sums: Any, penalty: float, positive: bool, products: bool, fit: Any, gram: Any, slope: Any
+) -> None:
     """Ridge regression on standardised predictors. `fit` is the start, and ends with the intercept.
 
-    The last two rows of `sums` are those of the target and of a column of ones.
+    The last two rows of `sums` are those of the target and of a column of ones. `products` are
+    on one scale already, so they share one ridge, from which the last, their sum, is free.
     """
-    size, total = len(sums) - 2, max(sums[-1, -1], 1e-300)
+    size, total = len(sums) - 2, max(sums[-1, -1], 0.5)
     for i in range(size):
         mean = sums[i, -1] / total
         for j in range(size):
             gram[i, j] = sums[i, j] - mean * sums[-1, j]
         slope[i] = sums[i, -2] - mean * sums[-1, -2]
+    usual = (np.trace(gram) - gram[-1, -1]) / max(size - 1, 1) if products and size else 0.0
     for i in range(size):
         if gram[i, i] <= 1e-11 * sums[i, i] + 1e-18:
             gram[i, :], gram[:, i], gram[i, i], slope[i], fit[i] = 0, 0, 1, 0, 0
-        gram[i, i] *= 1 + max(penalty, _LEAST_RIDGE)
+        ridge = usual * (i < size - 1) if products else gram[i, i]
+        gram[i, i] += penalty * ridge + _LEAST_RIDGE * gram[i, i]
     if positive:
         for i in range(size):
             for j in range(size):
@@ -77,7 +82,8 @@ def cross_validate(
     """Add each fold's predictions to `predictions`, and return the fit to all pairs.
 
     `places` is items by features, and the predictors are minus their absolute differences, or
-    their `products`. `held` and `asked` are each (offsets, pairs): what a fold leaves out of
+    their `products` and, in the last column's place, the sum of those.
+    `held` and `asked` are each (offsets, pairs): what a fold leaves out of
     training, and what it predicts.
     """
     size = places.shape[1]
@@ -86,12 +92,14 @@ def cross_validate(
         for i in range(size):
             a, b = places[pairs[pair, 0], i], places[pairs[pair, 1], i]
             rows[pair, i] = a * b if products else -abs(a - b)
+        if products and size:
+            rows[pair, size - 1] = rows[pair, : size - 1].sum()
         rows[pair, size] = targets[pair]
     everything, sums = np.zeros((size + 2, size + 2)), np.empty((size + 2, size + 2))
     whole, fit = np.zeros(size + 1), np.empty(size + 1)
     gram, slope = np.empty((size, size)), np.empty(size)
     _add(everything, rows, weights, np.arange(len(pairs)), 1.0)
-    _solve(everything, penalty, positive, whole, gram, slope)
+    _solve(everything, penalty, positive, products, whole, gram, slope)
     for fold in range(len(held[0]) - 1):
         wanted, needed = asked[1][asked[0][fold] : asked[0][fold + 1]], False
         for pair in wanted:
@@ -104,9 +112,9 @@ def cross_validate(
         for i in range(size + 1):
             fit[i] = whole[i]
         _add(sums, rows, weights, held[1][held[0][fold] : held[0][fold + 1]], -1.0)
-        _solve(sums, penalty, positive, fit, gram, slope)
+        _solve(sums, penalty, positive, products, fit, gram, slope)
         for pair in wanted:
-            value = fit[size]
+            value = fit[size] if sums[-1, -1] > 0.5 else np.nan  # nothing was left to train on
             for i in range(size):
                 value += fit[i] * rows[pair, i]
             predictions[pair] += value

@@ -147,4 +147,6 @@ def score_regression(
     assessed.record(results)
     if scoring.tables:
         add_long_tables(results, assessed, test.ids)
-    return comparison.finish(results, "its predictions are all the same"), models
+    return comparison.finish(
+        results, "its predictions are constant, or a fold leaves no pair to train on"
+    ), models

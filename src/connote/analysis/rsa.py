@@ -82,6 +82,8 @@ def _residuals(rows: Floats, covariates: Floats, metric: str) -> Floats:
 def _ceilings(people: Floats, metric: str) -> Reliability:
     """Each participant against the others, and against the whole group (Nili et al. 2014)."""
     answered, values = np.isfinite(people), np.nan_to_num(people)
+    if (answered.sum(axis=0) < 2).mean() > 0.1:  # people rated different pairs
+        return Reliability()
     bounds = []
     for own, has in zip(values, answered, strict=True):
         total, count = values[:, has].sum(axis=0), answered[:, has].sum(axis=0)
@@ -113,7 +115,12 @@ def score_participants(
         )
     if lost := len(sample.raters) - len(usable):
         warn(f"{test.name}: RSA left out {counted(lost, 'participant')} with too few ratings.")
-    method = f"cosine, controlling for {' and '.join(given)}" if given else "cosine"
+    named = [
+        n
+        for name, c in given.items()
+        for n in (c.scales if isinstance(c, FeatureRatings) else [name])
+    ]
+    method = f"cosine, controlling for {' and '.join(named)}" if given else "cosine"
     candidates = [replace(candidate, method=method) for candidate in assessed.candidates]
     for metric in CORRELATIONS:
         people = np.full((len(usable), len(sample.units)), np.nan)
@@ -133,7 +140,7 @@ def score_participants(
             means = found.mean(axis=1)
             low, high = mean_interval(means)
             facts: Row = {"low": low, "high": high, "interval": "participants", "method": method}
-            facts |= {"p": np.nan if np.isnan(low) else mean_of(means).test()["p"]}
+            facts |= {"p": np.nan if np.isnan(low) else mean_of(means).above_zero()}
             facts |= candidate.facts | {"own_n": len(sample.units)} | ceilings.beside(means.mean())
             results.add_score(
                 candidate.name, test.name, name, candidate.space, shared=found.mean(axis=0), **facts

@@ -12,7 +12,9 @@ def select(
     scores: Sequence[Row], metric: str, among: Sequence[str], settings: Mapping[str, Hashable]
 ) -> list[Row]:
     """The scores of every space that has the setting of the best of `among`, by its mean score."""
-    rows = [row for row in scores if row["metric"] == metric]
+    rows = [
+        row for row in scores if (row["metric"], row["method"]) == (metric, scores[0]["method"])
+    ]
     values = {space: [row["value"] for row in rows if row["space"] == space] for space in among}
     means = {
         s: np.mean(v) for s, v in values.items() if s in settings and v and np.isfinite(v).all()
@@ -21,7 +23,10 @@ def select(
         raise ConnoteError("`select` needs a sweep over numbers, with correlations to choose by.")
     best = max(means, key=lambda space: means[space])
     return [
-        {column: row[column] for column in ("test", "space", "metric", "value")}
+        {
+            column: row[column]
+            for column in ("test", "feature", "space", "method", "metric", "value")
+        }
         | {"chosen_by": row["space"] == best}
         for row in rows
         if settings.get(row["space"]) == settings[best]

@@ -35,6 +35,11 @@ class Estimate:
         t = float(t) if np.isfinite(t) else np.nan
         return {"low": low, "high": high, "se": self.error, "t": t, "df": self.df, "p": p}
 
+    def above_zero(self) -> float:
+        """The one-sided p-value."""
+        half = float(self.test()["p"]) / 2
+        return half if self.value > 0 else 1 - half
+
     def less(self, other: "Estimate") -> "Estimate":
         """The difference from an independent estimate, with Welch's degrees of freedom."""
         parts = [e for e in (self, other) if e.error > 0] or [self]

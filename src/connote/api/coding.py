@@ -36,6 +36,7 @@ def nnse(
     seeds: int | None = None,
     seed: int = 0,
     threads: int | None = None,
+    device: str = "cpu",
     force: bool = False,
     progress: bool = True,
 ) -> Space:
@@ -56,6 +57,7 @@ def nnse(
         seeds: Runs; by default as many as the space has. Run i recodes its run i, or its only one.
         seed: Run i uses `seed + i`.
         threads: By default, every core that this process may use. Results do not depend on it.
+        device: `cpu`, or `cuda` for an NVIDIA GPU.
         force: Replace a space that is at `output`.
         progress: Show progress on stderr.
     """
@@ -80,7 +82,7 @@ def nnse(
         needed, f"NNSE of {counted(size, 'word')} in {dims:,} dimensions", "Lower --top or --dims."
     )
     words = [source.words[row] for row in kept]
-    with draft, workers(thread_count(threads)) as pool:
+    with draft, workers(thread_count(threads), device) as pool:
         writer = SpaceWriter(draft)
         for index in range(count):
             rows, mean = _unit_input(source.runs[index % len(source.runs)], kept, center)
@@ -95,7 +97,7 @@ def nnse(
         parameters = asdict(settings) | ({} if active is None else {"alpha": None})
         inputs = [source.as_input(), *([context.as_input()] if context else [])]
         origin = {"method": "nnse", "revision": REVISION, "parameters": parameters, "seed": seed}
-        origin |= {"repeatable": True, "device": "cpu", "inputs": inputs}
+        origin |= {"repeatable": device == "cpu", "device": device, "inputs": inputs}
         counts = None if source.counts is None else source.counts[kept]
         return writer.finish(words, counts, source.spelling, origin)
 

@@ -47,6 +47,7 @@ def categories(
     depth: int | str | None = None,
     also_reachable: str = Rules.also_reachable,
     apart_from: Names = (),
+    apart_without: Names = (),
     hidden: bool = False,
 ) -> CategoryWalk:
     """Walk down from some of a wiki's categories, to see what `context` would choose.
@@ -59,9 +60,10 @@ def categories(
         also_reachable: Whether to `keep` or `drop` an article that is under `without` and that the
             walk reaches another way.
         apart_from: Another context's roots. Articles that are under both are left out.
+        apart_without: Categories that the other context's walk does not enter.
         hidden: Enter the wiki's hidden categories, which serve its upkeep.
     """
-    rules = Rules(category, without, depth, also_reachable, apart_from, hidden)
+    rules = Rules(category, without, depth, also_reachable, apart_from, apart_without, hidden)
     return CategoryWalk(as_corpus(corpus), rules)
 
 
@@ -75,6 +77,7 @@ def context(
     depth: int | str | None = None,
     also_reachable: str = Rules.also_reachable,
     apart_from: Names = (),
+    apart_without: Names = (),
     hidden: bool = False,
     like: Items | None = None,
     space: SpaceLike | None = None,
@@ -90,7 +93,7 @@ def context(
         corpus: The corpus to choose from.
         output: The folder to write. Without one, the corpus lasts until Python exits.
         where: Conditions on metadata, as `{"topic": "nature"}` or `["year>=2000"]`.
-        category: Keep the articles under these; see `categories` for this and the next five.
+        category: Keep the articles under these; see `categories` for this and the next six.
         like: Keep the documents most relevant to these words, or to a file of them.
         space: Vectors to judge relevance by; by default, rough ones are learned from the corpus.
         size: The words to keep, or a corpus to match. Without `like`, they are drawn at random;
@@ -101,7 +104,7 @@ def context(
         progress: Show progress on stderr.
     """
     source, conditions = as_corpus(corpus), parse_conditions(where)
-    walking = category or without or apart_from or hidden or depth is not None
+    walking = category or without or apart_from or apart_without or hidden or depth is not None
     if not conditions and not walking and size is None and like is None:
         raise ConnoteError(
             "Say which documents to keep, with --where, --category, --like or --size."
@@ -111,7 +114,7 @@ def context(
     parameters: dict[str, Any] = {"where": list(map(str, conditions))}
     columns: dict[str, Any] = {}
     if walking:
-        rules = Rules(category, without, depth, also_reachable, apart_from, hidden)
+        rules = Rules(category, without, depth, also_reachable, apart_from, apart_without, hidden)
         walk = CategoryWalk(source, rules)
         for row in walk.depths.query("kept").itertuples():
             sizes = counted(row.articles, "article"), counted(row.words, "word")

@@ -30,7 +30,7 @@ from connote.ground.reading import (
 from connote.ground.threads import in_background, thread_count
 from connote.human.items import Items, read_items
 from connote.wiki.dump import is_dump
-from connote.wiki.importing import WikiImport
+from connote.wiki.importing import WikiImport, parts_folder
 from connote.wiki.sql import is_table
 
 _READERS = {**READERS, ".conllu": read_conllu, ".conll": read_conllu}
@@ -74,6 +74,8 @@ def _readable(folder: Path) -> list[Path]:
     stored = [p.parent for p in files if p.name == "manifest.json" and read_manifest(p.parent)]
     files = [path for path in files if not any(map(path.is_relative_to, stored))]
     readable = [path for path in files if _is_known(path) and not is_notice(path)]
+    if not any(map(is_dump, readable)):
+        readable = [path for path in readable if not is_table(path)]
     if not readable:
         raise ConnoteError(
             f"{folder} holds no file of a known kind ({', '.join(_READERS)}, .xml). To read other "
@@ -163,7 +165,7 @@ def build_corpus(
     size = sum(path.stat().st_size for path in files)
     reading = Meter("Reading the dump", size, unit="bytes", show=progress and bool(dumps))
     processes = Processes(thread_count(threads) if size > _WORTH_PROCESSES else 1)
-    parts = draft.path.with_name(f".{draft.path.name[:100]}.parts")
+    parts = parts_folder(draft.path)
     wiki = WikiImport(tables, processes, parts if dumps[1:] or tables else None, reading)
     batches: Iterable[Batch] = itertools.chain.from_iterable(
         (wiki.read if source.path in dumps else _reader(source.path))(source)

@@ -1,6 +1,7 @@
 """Testing spaces against people, and against one another."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from inspect import signature
 from typing import Any
 
@@ -179,6 +180,7 @@ def _analyse(given: dict[str, Any], *, everything: bool) -> Results:
         covariates=load_covariates(given["covariates"]),
     )
     stated = coding(*(given[name] for name in ("column", "scale", "missing", "distance", "kind")))
+    stated = replace(stated, single_items=bool(scoring.features or scoring.methods))
     tests, opened = load_tests(sources, stated), named_spaces(spaces)
     check_items(scoring.items, tests)
     _check_use(scoring, tests)

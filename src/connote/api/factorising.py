@@ -46,6 +46,7 @@ def svd(
     cutoff: int | None = None,
     document_cutoff: int = Counting.document_cutoff,
     threads: int | None = None,
+    device: str = "cpu",
     force: bool = False,
     progress: bool = True,
 ) -> Space:
@@ -68,6 +69,7 @@ def svd(
         cutoff: The least window or dependency count kept; by default it grows with the corpus.
         document_cutoff: The least count kept of a word in a document.
         threads: By default, every core that this process may use. Results do not depend on it.
+        device: `cpu`, or `cuda` for an NVIDIA GPU.
         force: Replace a space that is at `output`.
         progress: Show progress on stderr.
     """
@@ -77,7 +79,7 @@ def svd(
     source, draft = as_corpus(corpus), Draft(output, "space", force=force)
     words = choose_words(source, counting, given_words(vocabulary))
     widths = plan(source, len(words), reduction)
-    with draft, workers(thread_count(threads)) as pool:
+    with draft, workers(thread_count(threads), device) as pool:
         factors = {}
         for kind, width in widths.items():
             found = count_words(source, words, kind, counting, draft.scratch, progress)
@@ -107,7 +109,9 @@ def store_svd(
     arrays = {name: array[kept] if array.ndim == 2 else array for name, array in arrays.items()}
     writer = SpaceWriter(draft)
     writer.add_run(0, None, vectors[kept], arrays)
-    return _finish(writer, corpus, words, kept, {"method": "svd", "parameters": parameters})
+    origin: dict[str, Any] = {"method": "svd", "parameters": parameters}
+    origin |= {"repeatable": False, "device": "cuda"} if pool.gpu else {}
+    return _finish(writer, corpus, words, kept, origin)
 
 
 def _finish(
@@ -124,7 +128,7 @@ def _finish(
             f"passes the cut-offs and bears on these dimensions: {listing(spelt[~kept], 5)}."
         )
     inputs = [corpus.as_input()]
-    origin = {**origin, "revision": REVISION, "repeatable": True, "device": "cpu", "inputs": inputs}
+    origin = {"repeatable": True, "device": "cpu", **origin, "revision": REVISION, "inputs": inputs}
     return writer.finish(list(spelt[kept]), corpus.counts[words[kept]], corpus.spelling, origin)
 
 

@@ -134,6 +134,11 @@ def propose(
             ends = (
                 sample.distinct[e[0]] for e in extremes(word_means(sample, sample.whole), ENDPOINTS)
             )
+            ranked = np.sort(word_means(sample, sample.whole)[0])
+            if ranked[ENDPOINTS - 1] == ranked[-ENDPOINTS]:
+                warn(
+                    f"{test.name}, {name}: ratings tie, so some endpoints are no lower than others."
+                )
             low, high = ([stimuli.words[i] for i in end] for end in ends)
             rows.append({"feature": name, "low_objects": low, "high_objects": high})
     table = pd.DataFrame(rows)

@@ -82,19 +82,31 @@ def _wiki(wiki: str, folder: Path, home: str, downloader: Downloader, force: boo
     if record.is_file():
         had = [remote.Remote(path, (*hashed,)) for path, hashed in json.loads(record.read_bytes())]
     files = had if had and not force else remote.newest_dump(downloader, home, wiki)
-    for old in {file.name for file in had} - {file.name for file in files}:
-        for name in (old, f".{old}.partial"):
-            (folder / name).unlink(missing_ok=True)
-    with whole_file(record, force=True) as out:
-        out.write(json.dumps([[file.path, file.checksum] for file in files]).encode())
+
+    def note() -> None:
+        with whole_file(record, force=True) as out:
+            out.write(json.dumps([[file.path, file.checksum] for file in files]).encode())
+
+    # A newer dump is gathered out of sight, so that the old one stays whole until it is replaced.
+    into = folder / f".{wiki}.newer" if had and had != files else folder
+    if into == folder:
+        note()
     for number, file in enumerate(files, 1):
         log.info("%s (%d of %d)", file.name, number, len(files))
         try:
-            downloader.file(f"{home}/{file.path}", folder / file.name, file.checksum)
+            downloader.file(f"{home}/{file.path}", into / file.name, file.checksum)
         except NotFoundError as error:
             raise ConnoteError(
                 f"{error} If that dump has gone, --force takes the newest."
             ) from error
+    if into != folder:
+        for file in had:
+            for name in (file.name, f".{file.name}.partial"):
+                (folder / name).unlink(missing_ok=True)
+        note()
+        for file in files:
+            (into / file.name).replace(folder / file.name)
+        shutil.rmtree(into)
     return folder
 
 

@@ -67,7 +67,7 @@ def load_covariates(sources: Sources) -> dict[str, Covariate]:
             found[source] = None
             continue
         with as_file(source) as path:
-            for values in load_judgments(path, Coding()):
+            for values in load_judgments(path, Coding(single_items=True)):
                 if not isinstance(values, Similarities | FeatureRatings):
                     raise ConnoteError(f"{path} must hold a number for each item or each pair.")
                 found[values.name + "'" * sum(values.name in name for name in found)] = values

@@ -1,6 +1,7 @@
 """Training skip-gram spaces."""
 
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from functools import partial
 from typing import Any
@@ -8,13 +9,15 @@ from typing import Any
 from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_whole, counted
-from connote.ground.folders import Draft
+from connote.ground.folders import Draft, digest
+from connote.ground.gpu import Gpu, gpu_for
 from connote.ground.progress import Meter, log
 from connote.ground.reading import PathLike
 from connote.ground.threads import run_all, thread_count
 from connote.learn.adaptation import Adapter, adaptable
+from connote.learn.gpu.skipgram import GpuTrainer
 from connote.learn.settings import SkipGram
-from connote.learn.skipgram import REVISION, Trainer, Weights
+from connote.learn.skipgram import REVISION, Run, Trainer, Weights
 from connote.space.model import Space
 from connote.space.store import SpaceWriter
 
@@ -34,6 +37,7 @@ def train(
     subsample: float | None = None,
     learning_rate: float = SkipGram.learning_rate,
     threads: int | None = None,
+    device: str = "cpu",
     force: bool = False,
     progress: bool = True,
 ) -> Space:
@@ -55,6 +59,7 @@ def train(
         subsample: word2vec's threshold for thinning frequent words, by default 0.001; 0 keeps all.
         learning_rate: The first rate, which falls in a straight line to 0.0001.
         threads: By default, every core that this process may use.
+        device: `cpu`, or `cuda` to train all runs at once on an NVIDIA GPU. Those do not repeat.
         force: Replace a space that is at `output`.
         progress: Show the rate and the time left on stderr.
     """
@@ -74,12 +79,12 @@ def train(
     first, count = check_whole("seed", seed, 0), 1 if seeds is None else check_whole("seeds", seeds)
     source, cores = as_corpus(corpus), thread_count(threads)
     check_trainable(source, settings if general is None else replace(settings, min_count=1))
-    with Draft(output, "space", force=force) as draft:
-        job = Training(source, settings, general)
+    with Draft(output, "space", force=force) as draft, gpu_for(device) as gpu:
+        job = Training(source, settings, general, gpu)
         with Meter("Training", count * epochs * source.size, show=progress) as meter:
             space = job.run(draft, range(first, first + count), cores, seeds is None, meter)
         log.info("Trained %s in %s", counted(count, "run"), meter.summary())
-    if not space.manifest["repeatable"]:
+    if not space.manifest["repeatable"] and device == "cpu":
         log.info("Threads shared this run, so it is not repeatable. With --seeds, runs are.")
     return space
 
@@ -107,38 +112,68 @@ def check_trainable(corpus: Corpus, settings: SkipGram) -> None:
 class Training:
     """A corpus and settings, ready to train."""
 
-    def __init__(self, corpus: Corpus, settings: SkipGram, general: Space | None = None) -> None:
-        self._corpus, self._settings, self._inputs = corpus, settings, [corpus.as_input()]
-        self._train: Callable[[int, int, int, Meter], Weights]
-        if general is None:
-            counts = corpus.counts[corpus.counts >= settings.min_count]
-            trainer = Trainer(corpus.ids, corpus.offsets, counts, settings)
-            self._train = lambda _, *arguments: trainer.train(*arguments)
-            self._vocabulary: tuple[list[str], Any] = corpus.commonest(len(counts)), counts
-        else:
-            adapter = Adapter(general, corpus, settings)
-            self._train, self._vocabulary = adapter.train, (adapter.words, adapter.counts)
-            self._inputs.append(general.as_input())
+    def __init__(
+        self,
+        corpus: Corpus,
+        settings: SkipGram,
+        general: Space | None = None,
+        gpu: Gpu | None = None,
+    ) -> None:
+        self._corpus, self._settings = corpus, settings
+        self._inputs = [corpus.as_input(), *([general.as_input()] if general else [])]
+        self._adapter = Adapter(general, corpus, settings) if general else None
+        counts = corpus.counts[corpus.counts >= settings.min_count]
+        self._trainer = (
+            self._adapter.trainer
+            if self._adapter
+            else Trainer(corpus.ids, corpus.offsets, counts, settings)
+        )
+        self._on_gpu = GpuTrainer(self._trainer, gpu) if gpu else None
+        if not gpu:
+            self._trainer.compile()
 
     def run(
         self, draft: Draft, seeds: Sequence[int], threads: int, shared: bool, meter: Meter
     ) -> Space:
-        """Train a run for each seed, and store them. `shared` puts all threads on each run."""
-        writer = SpaceWriter(draft)
+        """Train a run for each seed, and store them. `shared` puts all threads on each run.
 
-        def one(index: int) -> None:
-            weights = self._train(index, seeds[index], threads if shared else 1, meter)
+        Long runs keep checkpoints in a hidden folder beside the output, until it is written.
+        """
+        writer, trainer, adapter = SpaceWriter(draft), self._trainer, self._adapter
+        origin = {"method": "skipgram", "revision": REVISION, "parameters": asdict(self._settings)}
+        origin |= {
+            "seed": seeds[0],
+            "repeatable": not self._on_gpu and (not shared or threads == 1),
+        }
+        origin |= {"device": "cuda" if self._on_gpu else "cpu", "inputs": self._inputs}
+        saved = draft.path.with_name(f".{draft.path.name[:100]}.checkpoints")
+
+        def begin(index: int) -> Run:
+            start = partial(adapter.start, index) if adapter else None
+            run = trainer.begin(seeds[index], start, saved / f"{digest([origin, index])[:20]}.npz")
+            if run.epoch:
+                meter.advance(run.epoch * self._corpus.size)
+            return run
+
+        def store(index: int, weights: Weights) -> None:
+            weights = adapter.merged(index, weights) if adapter else weights
             writer.add_run(index, seeds[index], weights.inputs, {"outputs": weights.outputs})
 
-        tasks = [partial(one, index) for index in range(len(seeds))]
-        run_all(tasks, 1 if shared else threads, meter.stop)
-        origin = {
-            "method": "skipgram",
-            "revision": REVISION,
-            "parameters": asdict(self._settings),
-            "seed": seeds[0],
-            "repeatable": not shared or threads == 1,
-            "device": "cpu",
-            "inputs": self._inputs,
-        }
-        return writer.finish(*self._vocabulary, self._corpus.spelling, origin)
+        def one(index: int) -> None:
+            store(index, trainer.train(begin(index), threads if shared else 1, meter))
+
+        if self._on_gpu:
+            for first in range(0, len(seeds), step := self._on_gpu.runs_at_once):
+                runs = {i: begin(i) for i in range(first, min(first + step, len(seeds)))}
+                for epoch in sorted({run.epoch for run in runs.values()}):
+                    self._on_gpu.train([run for run in runs.values() if run.epoch == epoch], meter)
+                for index, run in runs.items():
+                    store(index, trainer.result(run))
+        else:
+            run_all(
+                [partial(one, i) for i in range(len(seeds))], 1 if shared else threads, meter.stop
+            )
+        words = adapter.words if adapter else self._corpus.commonest(len(trainer.counts))
+        space = writer.finish(words, (adapter or trainer).counts, self._corpus.spelling, origin)
+        shutil.rmtree(saved, ignore_errors=True)
+        return space

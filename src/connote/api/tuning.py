@@ -129,5 +129,11 @@ def _adapted(
     adapter = Adapter(space, context, replace(settings_of(space), epochs=epochs), grow=False)
     count = min(len(space.runs), _USUAL_RUNS)
     with Meter("Adapting", count * epochs * context.size, show=progress) as meter:
-        tasks = [partial(adapter.train, i, seed + i, 1, meter) for i in range(count)]
-        return procrustes_mean(run.inputs for run in run_all(tasks, threads, meter.stop))
+
+        def one(index: int) -> Any:
+            run = adapter.trainer.begin(seed + index, partial(adapter.start, index))
+            return adapter.merged(index, adapter.trainer.train(run, 1, meter)).inputs
+
+        return procrustes_mean(
+            run_all([partial(one, i) for i in range(count)], threads, meter.stop)
+        )

@@ -35,6 +35,7 @@ AlsoReachable = Annotated[
 ApartFrom = Annotated[
     list[str] | None, option("Leave out articles that are under this category too. Repeatable.")
 ]
+ApartWithout = Annotated[list[str] | None, option("--without, for that walk. Repeatable.")]
 Hidden = Annotated[bool, option("Enter hidden categories.", "--hidden")]
 
 
@@ -93,6 +94,7 @@ def context(
     depth: Depth = None,
     also_reachable: AlsoReachable = "keep",
     apart_from: ApartFrom = None,
+    apart_without: ApartWithout = None,
     hidden: Hidden = False,
     like: Annotated[
         str | None, option("Keep the documents most relevant to these words.", metavar="WORDS|FILE")
@@ -116,6 +118,7 @@ def categories(
     depth: Depth = None,
     also_reachable: AlsoReachable = "keep",
     apart_from: ApartFrom = None,
+    apart_without: ApartWithout = None,
     hidden: Hidden = False,
     why: Annotated[
         list[str] | None, option("Give this article's path instead. Repeatable.", metavar="TITLE")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import connote
-from connote.cli.options import CorpusIn, Force, Output, SpaceIn, Threads, option
+from connote.cli.options import CorpusIn, Device, Force, Output, SpaceIn, Threads, option
 from connote.cli.printing import announce_space
 from connote.learn.settings import Counting, Reduction, SparseCoding
 
@@ -37,6 +37,7 @@ def svd(
         int, option("The least count in a document.")
     ] = Counting.document_cutoff,
     threads: Threads = None,
+    device: Device = "cpu",
     force: Force = False,
 ) -> None:
     """Count, weight by PPMI, and keep the leading singular vectors."""
@@ -54,6 +55,7 @@ def svd(
         cutoff=cutoff,
         document_cutoff=document_cutoff,
         threads=threads,
+        device=device,
         force=force,
     )
     announce_space(space)
@@ -81,6 +83,7 @@ def nnse(
     seeds: Annotated[int | None, option("Runs.  [default: as many as the space has]")] = None,
     seed: Annotated[int, option("Run i uses this seed plus i.")] = 0,
     threads: Threads = None,
+    device: Device = "cpu",
     force: Force = False,
 ) -> None:
     """Recode any space in sparse, non-negative dimensions that can be read."""
@@ -98,6 +101,7 @@ def nnse(
         seeds=seeds,
         seed=seed,
         threads=threads,
+        device=device,
         force=force,
     )
     announce_space(coded)

@@ -37,6 +37,7 @@ TableOut = Annotated[Path | None, option("Write the table to this CSV file.", "-
 Force = Annotated[bool, option("Replace the output.", "--force")]
 Json = Annotated[bool, option("Print a JSON list of rows.", "--json")]
 Threads = Annotated[int | None, option("Threads to use.  [default: every core]")]
+Device = Annotated[str, option("cpu, or cuda for an NVIDIA GPU.")]
 Run = Annotated[int | None, option("Use this run alone, counting from 0.")]
 Encoding = Annotated[str | None, option("Of input with no byte-order mark.  [default: utf-8]")]
 Compose = Annotated[bool, option("Let a missing phrase be the mean of its words.", "--compose")]

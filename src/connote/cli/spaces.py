@@ -7,6 +7,7 @@ from typing import Annotated
 import connote
 from connote.cli.options import (
     CorpusIn,
+    Device,
     Encoding,
     Force,
     Json,
@@ -43,6 +44,7 @@ def train(
     ] = None,
     learning_rate: Annotated[float, option("The first rate.")] = SkipGram.learning_rate,
     threads: Threads = None,
+    device: Device = "cpu",
     force: Force = False,
 ) -> None:
     """Train skip-gram, by default with the settings of Iordan et al."""

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import connote
-from connote.cli.options import Threads, argument, option
+from connote.cli.options import Threads, argument, keywords, option
 from connote.cli.printing import print_table
 
 _MOST_ROWS = 40
@@ -41,6 +41,22 @@ def run(
         ),
     ] = None,
     threads: Threads = None,
+    device: Annotated[str | None, option("cpu or cuda, for every space that can use it.")] = None,
+    scheduler: Annotated[
+        str | None, option("Run the jobs on this Dask scheduler's workers.", metavar="ADDRESS")
+    ] = None,
+    dry_run: Annotated[
+        bool, option("List the jobs, with their time, memory and disk; do none.", "--dry-run")
+    ] = False,
 ) -> None:
     """Run a study file, doing only what is not cached, and write its tables and report."""
-    _finish(connote.run(study, output, overrides=overrides or (), threads=threads))
+    if not dry_run:
+        _finish(connote.run(**keywords(locals(), "dry_run")))
+        return
+    steps = connote.plan(study, output, overrides=overrides or ())
+    print_table(steps)
+    print(
+        f"\nTo do: {(steps['jobs'] - steps['cached']).sum():,} jobs, about "
+        f"{steps['core_minutes'].sum():,.0f} minutes of one core, {steps['memory_gb'].max():.1f} "
+        f"GB for the largest job, and {steps['disk_gb'].sum():.1f} GB of disk."
+    )

@@ -158,6 +158,9 @@ class Corpus:
         """How the manifest of a space records this corpus."""
         return {"name": self.name, "words": self.size, "content": self.text_hash()}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.open, (self.path.absolute(),)  # sent to another process by its path
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -2,18 +2,16 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
 
 from connote.ground.errors import ConnoteError
+from connote.ground.limits import memory_quotas
 
 
 def memory_limit() -> float:
     """The most bytes that this process can have: the machine's, its container's or its own cap."""
-    limits = [float("inf")]
+    limits = [float("inf"), *memory_quotas()]
     with suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    with suppress(OSError, ValueError):  # no container, or its limit is "max"
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
     with suppress(ImportError):
         import resource
 

@@ -1,5 +1,6 @@
 """Pure-Python work spread over processes, in order and with little of it in flight."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -32,7 +33,8 @@ class Processes:
     """
 
     def __init__(self, count: int) -> None:
-        self.count = count
+        # A daemon, such as a Dask worker, may have no children.
+        self.count = 1 if multiprocessing.current_process().daemon else count
         self._pool: Any = None
 
     def __enter__(self) -> Self:

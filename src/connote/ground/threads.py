@@ -4,11 +4,11 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from connote.ground.errors import check_whole
+from connote.ground.limits import cpu_quotas
 
 T = TypeVar("T")
 
@@ -18,10 +18,7 @@ def thread_count(threads: int | None) -> int:
     if threads is not None:
         return check_whole("threads", threads)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):  # no container, or its quota is "max"
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cores = min(cores or 1, math.ceil(int(quota) / int(period)))
-    return cores or 1
+    return min([cores or 1, *map(math.ceil, cpu_quotas())])
 
 
 def run_all(

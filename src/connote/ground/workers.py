@@ -14,15 +14,17 @@ import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from connote.ground.gpu import Gpu, gpu_for
+
 T = TypeVar("T")
 Matrix = NDArray[Any]
 
 
 class Workers:
-    """Applies a function to consecutive slices of a range."""
+    """Applies a function to consecutive slices of a range. Some steps use a `gpu`."""
 
-    def __init__(self, pool: ThreadPoolExecutor | None) -> None:
-        self._pool = pool
+    def __init__(self, pool: ThreadPoolExecutor | None, gpu: Gpu | None) -> None:
+        self._pool, self.gpu = pool, gpu
 
     def map(self, work: Callable[[slice], T], length: int, step: int) -> list[T]:
         """The result for each slice of `step` places, in order."""
@@ -48,12 +50,12 @@ class Workers:
 
 
 @contextmanager
-def workers(threads: int) -> Iterator[Workers]:
+def workers(threads: int, device: str = "cpu") -> Iterator[Workers]:
     """Threads to work with."""
     pool = ThreadPoolExecutor(threads) if threads > 1 else None
     try:
-        with threadpool_limits(1):
-            yield Workers(pool)
+        with threadpool_limits(1), gpu_for(device) as gpu:
+            yield Workers(pool, gpu)
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)

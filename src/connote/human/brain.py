@@ -16,7 +16,7 @@ from connote.ground.tables import Row, is_number, number
 Responses = NDArray[np.float32]
 """Words by presentations by voxels."""
 
-_FEWEST_VOXELS = 30
+FEWEST_VOXELS = 30
 """Narrower tables are taken for ratings, unless their kind is stated."""
 
 
@@ -45,7 +45,7 @@ def holds_images(rows: list[Row]) -> bool:
     word, *values = rows[-1].cells
     square = len(values) in (len(rows), len(rows) - 1)
     numeric = all(number(cell) is not None for cell in values) and not is_number(word)
-    return len(values) >= _FEWEST_VOXELS and numeric and not square
+    return len(values) >= FEWEST_VOXELS and numeric and not square
 
 
 def _by_word(trials: Iterable[tuple[str, Any]], path: Path) -> dict[str, Responses]:

@@ -17,13 +17,17 @@ _COMMON_CODES = (-999, -99, -9, -1, 99, 999, 9999)
 
 @dataclass(frozen=True)
 class Coding:
-    """What a user can state about a file: its kind, its column, and what its numbers mean."""
+    """What a user can state about a file: its kind, its column, and what its numbers mean.
+
+    `single_items` says that a table which could be ratings of features is that.
+    """
 
     column: str | None = None
     scale: tuple[float, float] | None = None
     missing: tuple[float, ...] = ()
     distance: bool = False
     kind: str | None = None
+    single_items: bool = False
 
     def __post_init__(self) -> None:
         if self.kind is not None:

@@ -1,5 +1,6 @@
 """From what a user passes as `--on` to judgments of whichever kind it holds."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -94,10 +95,12 @@ def _is_mat(path: Path) -> bool:
     return path.suffix.lower() == ".mat"
 
 
-def _kind(rows: list[Row]) -> str:
+def _kind(rows: list[Row], coding: Coding) -> str:
     if header_row(rows) is not None or holds_pairs(rows):
         return "similarity"
-    tests = {
+    if coding.single_items and holds_ratings(rows, expected=True):
+        return "features"
+    tests: dict[str, Callable[[list[Row]], bool]] = {
         "choice": holds_choices,
         "categories": holds_categories,
         "features": holds_ratings,
@@ -112,13 +115,13 @@ def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> lis
     rows = lru_cache(1)(_rows)  # the first file is looked at for its kind, and then read
     if not _is_mat(files[0]) and was_collected(rows(files[0])):
         return [*read_collected(name, [(file, rows(file)) for file in files], coding)]
-    kind = coding.kind or ("brain" if _is_mat(files[0]) else _kind(rows(files[0])))
+    kind = coding.kind or ("brain" if _is_mat(files[0]) else _kind(rows(files[0]), coding))
     if kind == "similarity":
         return [gather(name, [_answers(rows(file), file, coding) for file in files], credit)]
     if kind == "features":
         ratings = read_ratings([(file, rows(file)) for file in files], coding)
         return [gather_ratings(name, ratings, credit)]
-    if replace(coding, kind=None) != Coding():
+    if replace(coding, kind=None, single_items=False) != Coding():
         warn(
             f"{name}: column, scale, missing and distance describe ratings, so they were not used."
         )

@@ -14,6 +14,7 @@ from connote.ground.errors import ConnoteError, listing, warn
 from connote.ground.reading import plain_name
 from connote.ground.tables import Row, check_commas, is_number
 from connote.human import columns
+from connote.human.brain import FEWEST_VOXELS
 from connote.human.judgments import Coding, rater_means
 
 _ITEMS = ("item", "word", "stimulus", "stim", "object", "concept", "noun", "row", "name", "label")
@@ -64,6 +65,7 @@ class _Layout:
     feature: int | None
     rater: int | None
     numeric: list[int]
+    plain: bool
 
 
 def _layout(rows: list[Row]) -> _Layout | None:
@@ -81,24 +83,33 @@ def _layout(rows: list[Row]) -> _Layout | None:
     numeric = [i for i in rest if columns.mostly_numbers(cells[i])]
     text = [i for i in rest if i not in numeric and any(cells[i])]
     named = [names.index(name) for name in _ITEMS if name in names and names.index(name) in text]
-    plainly_long = named and (feature is not None or rater is not None)
-    if not numeric or not (len(text) == 1 or plainly_long):
+    if not numeric or not (len(text) == 1 or named):
         return None
     counted_off = all(columns.ONE_RATER.fullmatch(names[i]) for i in numeric if names[i])
     if any(is_number(names[i]) for i in numeric) and not (counted_off and named):
         return None
-    return _Layout(at, (named or text)[0], feature, rater, [i for i in numeric if names[i]])
+    plain = (
+        len(text) == 1
+        or feature is not None
+        or rater is not None
+        or {names[i] for i in text} <= {*_ITEMS, "id"}
+    )
+    return _Layout(at, (named or text)[0], feature, rater, [i for i in numeric if names[i]], plain)
 
 
-def holds_ratings(rows: list[Row]) -> bool:
-    """Whether a table holds ratings of single items, and not a brain image for each."""
-    if (layout := _layout(rows)) is None:
-        return False
+def holds_ratings(rows: list[Row], *, expected: bool = False) -> bool:
+    """Whether a table holds ratings of single items, and not a brain image for each.
+
+    Where they are `expected`, other columns of text do not matter.
+    """
+    if (layout := _layout(rows)) is None or expected:
+        return layout is not None
     names = [rows[layout.header].cells[i].casefold() for i in layout.numeric]
-    if all(columns.ONE_RATER.fullmatch(name) and not name.isdecimal() for name in names):
-        return True
-    numbered = sum(bool(re.search(r"\d$", name)) for name in names)
-    return len(names) <= _MOST_FEATURES and numbered < max(10, len(names) / 2)
+    numbered = [name for name in names if re.search(r"\d$", name)]
+    # A column such as p1 or r1 may be a parcel or a region.
+    of_people = all(columns.ONE_RATER.fullmatch(n) and re.match("[a-z]{2}", n) for n in numbered)
+    few = len(names) <= _MOST_FEATURES and len(numbered) < FEWEST_VOXELS
+    return layout.plain and (few or (bool(numbered) and of_people))
 
 
 def read_ratings(files: Sequence[tuple[Path, list[Row]]], coding: Coding) -> list[Rating]:
@@ -117,6 +128,30 @@ def read_ratings(files: Sequence[tuple[Path, list[Row]]], coding: Coding) -> lis
     return found
 
 
+def _rating_columns(
+    names: list[str], layout: _Layout, path: Path, coding: Coding
+) -> tuple[list[int], list[int]]:
+    """The columns to read, and which of them is headed as plain ratings, not as a feature."""
+    numeric = [i for i in layout.numeric if names[i].casefold() != "id"]
+    scores = [i for i in numeric if columns.names_rating(names[i])]
+    people = [i for i in numeric if columns.ONE_RATER.fullmatch(names[i].casefold())]
+    long = layout.feature is not None or layout.rater is not None
+    chosen = [i for i in numeric if not (long and columns.is_bookkeeping(names[i]))]
+    if coding.column is not None:
+        chosen = numeric = [columns.column_called(coding.column, names, layout.numeric, path)]
+    elif layout.feature is not None and len(scores) == 1:
+        chosen = numeric = scores
+    elif people[1:]:
+        chosen = people
+    elif {*chosen} - {*scores} and all(
+        names[i].casefold() in ("mean", "sd", "n") for i in {*chosen} - {*scores}
+    ):
+        chosen = scores or chosen
+    if passed := [names[i] for i in numeric if i not in chosen]:
+        warn(f"{path}: passed over the columns {listing(passed)}. To read one, pass --column.")
+    return chosen, [] if chosen[1:] else scores
+
+
 def _read(path: Path, rows: list[Row], title: str, person: str, coding: Coding) -> list[Rating]:
     if (layout := _layout(rows)) is None:
         raise ConnoteError(
@@ -124,12 +159,7 @@ def _read(path: Path, rows: list[Row], title: str, person: str, coding: Coding) 
             "`participant, item, feature, rating`. Head the columns so."
         )
     names, body = rows[layout.header].cells, rows[layout.header + 1 :]
-    chosen = [i for i in layout.numeric if not columns.is_bookkeeping(names[i])]
-    scores = [i for i in layout.numeric if columns.names_rating(names[i])]
-    if coding.column is not None:
-        chosen = [columns.column_called(coding.column, names, layout.numeric, path)]
-    elif len(scores) == 1:
-        chosen = scores
+    chosen, scores = _rating_columns(names, layout, path, coding)
     by_rater = all(columns.ONE_RATER.fullmatch(names[i].casefold()) for i in chosen)
     if not chosen or (layout.feature is not None and chosen[1:] and not by_rater):
         choices = listing(names[i] for i in layout.numeric)

@@ -1,11 +1,12 @@
 """Skip-gram continued on a context, from a general space's weights."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError
-from connote.ground.progress import Meter
 from connote.learn.relevance import rows_in
 from connote.learn.settings import SkipGram
 from connote.learn.skipgram import Trainer, Weights
@@ -47,22 +48,24 @@ class Adapter:
         if space.counts is not None:
             self.counts = np.append(space.counts, corpus.counts[new])
         counts = np.where(self._rows >= 0, corpus.counts, 0)
-        self._trainer = Trainer(corpus.ids, corpus.offsets, counts, settings)
+        self.trainer = Trainer(corpus.ids, corpus.offsets, counts, settings)
 
-    def train(self, index: int, seed: int, threads: int, meter: Meter) -> Weights:
-        """Go on from run `index`, or from the only run."""
+    def _general(self, index: int) -> tuple[Any, Any]:
         run = self._space.runs[index % len(self._space.runs)]
-        general = run.vectors, run.arrays["outputs"]
+        return run.vectors, run.arrays["outputs"]
 
-        def start(weights: Weights) -> None:
-            for own, matrix in zip((weights.inputs, weights.outputs), general, strict=True):
-                own[self._known, : run.dims] = matrix[self._rows[self._known]]
-
-        trained, used = self._trainer.train(seed, threads, meter, start), self._rows >= 0
-        whole = np.zeros((2, len(self.words), run.dims), np.float32)
-        for merged, matrix, own in zip(
-            whole, general, (trained.inputs, trained.outputs), strict=True
+    def start(self, index: int, weights: Weights) -> None:
+        """Set the context's weights from run `index`, or from the only run."""
+        for own, matrix in zip(
+            (weights.inputs, weights.outputs), self._general(index), strict=True
         ):
-            merged[: len(run)] = matrix
+            own[self._known, : self._space.dims] = matrix[self._rows[self._known]]
+
+    def merged(self, index: int, trained: Weights) -> Weights:
+        """That run's weights, with those that were trained in their places."""
+        whole, used = np.zeros((2, len(self.words), self._space.dims), np.float32), self._rows >= 0
+        parts = trained.inputs, trained.outputs
+        for merged, matrix, own in zip(whole, self._general(index), parts, strict=True):
+            merged[: len(matrix)] = matrix
             merged[self._rows[used]] = own[used]
         return Weights(*whole)

@@ -5,6 +5,7 @@ time, and the cut-off applied, so memory holds one piece and the final matrix.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,10 @@ from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError
 from connote.ground.memory import check_memory
 from connote.ground.progress import Meter
+from connote.ground.writing import whole_file
 
 _PIECE = 1 << 22
+_SHARD = 1 << 27
 _BAND = 1 << 23
 
 Integers = NDArray[np.int32]
@@ -106,50 +109,80 @@ def _features(
     }[kind]
 
 
-def count(
-    corpus: Corpus,
-    words: NDArray[np.int64],
-    kind: str,
-    *,
-    window: int,
-    min_count: int,
-    cutoff: int,
-    scratch: Path,
-    meter: Meter,
-) -> Counts:
-    """Count how often each of `words` (ids) occurs with each feature, keeping counts ≥ `cutoff`.
+def shards(corpus: Corpus) -> list[tuple[int, int]]:
+    """The stretches of a corpus that can be tallied apart, on any machine."""
+    return [(at, min(at + _SHARD, corpus.size)) for at in range(0, corpus.size, _SHARD)]
+
+
+class Tally:
+    """Counts how often each of `words` (ids) occurs with each feature, with a file for each shard.
 
     A feature is a document; a word to the left or to the right; or a word with a relation and its
     direction. Words rarer than `min_count` are no features, but keep their places in the text.
     """
-    row_of = np.full(len(corpus.counts), -1, np.int32)
-    row_of[words] = np.arange(len(words))
-    width, events = _features(corpus, kind, window, int((corpus.counts >= min_count).sum()))
-    if width >= 2**31:
-        raise ConnoteError(f"{corpus.path} has {width:,} features, too many. Raise --min-count.")
-    check_memory(24 * width, f"Counting {width:,} features", "Raise --min-count.")
-    totals, pieces = np.zeros(width, np.int64), []
-    step = max(_PIECE // (window if kind == "window" else 1), 1)
-    with (scratch / f"{kind}.cells").open("wb+") as spill:
-        for start in range(0, corpus.size, step):
-            stop = min(start + step, corpus.size)
-            rows, columns = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
-            for found, features in events(start, stop):
-                wanted = row_of[found] >= 0
-                rows.append(row_of[found[wanted]])
-                columns.append(features[wanted].astype(np.int32))
-            joined = np.concatenate(rows), np.concatenate(columns)
-            bounds, cells, times = _tally(*joined, None, len(words), totals)
-            pieces.append(bounds + spill.tell() // 8)
-            spill.write(np.stack([cells, times.astype(np.int32)], axis=1).data)
-            meter.advance(stop - start)
-        counts = _add_pieces(spill, np.array(pieces), totals, cutoff)
-    (scratch / f"{kind}.cells").unlink()
-    return counts
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        words: NDArray[np.int64],
+        kind: str,
+        window: int,
+        min_count: int,
+        folder: Path,
+    ) -> None:
+        self._corpus, self._words, self._kind, self._folder = corpus, words, kind, folder
+        self._width, self._events = _features(
+            corpus, kind, window, int((corpus.counts >= min_count).sum())
+        )
+        if self._width >= 2**31:
+            raise ConnoteError(
+                f"{corpus.path} has {self._width:,} features, too many. Raise --min-count."
+            )
+        check_memory(24 * self._width, f"Counting {self._width:,} features", "Raise --min-count.")
+        self._step = max(_PIECE // (window if kind == "window" else 1), 1)
+
+    def shard(self, first: int, last: int, meter: Meter) -> tuple[Path, Path]:
+        """Tally one shard, unless that is done. Returns its cells, and where their rows start."""
+        cells, starts = (self._folder / f"{self._kind}-{first}.{end}" for end in ("cells", "npy"))
+        if starts.is_file():
+            meter.advance(last - first)
+            return cells, starts
+        row_of = np.full(len(self._corpus.counts), -1, np.int32)
+        row_of[self._words] = np.arange(len(self._words))
+        totals, pieces = np.zeros(self._width, np.int64), []
+        with whole_file(cells, force=True) as spill:
+            for start in range(first, last, self._step):
+                stop = min(start + self._step, last)
+                rows, columns = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+                for found, features in self._events(start, stop):
+                    wanted = row_of[found] >= 0
+                    rows.append(row_of[found[wanted]])
+                    columns.append(features[wanted].astype(np.int32))
+                joined = np.concatenate(rows), np.concatenate(columns)
+                bounds, places, times = _tally(*joined, None, len(self._words), totals)
+                pieces.append(bounds + spill.tell() // 8)
+                spill.write(np.stack([places, times.astype(np.int32)], axis=1).data)
+                meter.advance(stop - start)
+        with whole_file(starts, force=True) as file:
+            np.save(file, pieces)
+        return cells, starts
+
+    def total(self, cutoff: int, meter: Meter) -> Counts:
+        """The counts of `cutoff` or more over all shards, whose files are then removed."""
+        files = [self.shard(*span, meter) for span in shards(self._corpus)]
+        starts = [np.load(path) for _, path in files]
+        with ExitStack() as stack:
+            opened = [stack.enter_context(path.open("rb")) for path, _ in files]
+            spills = [file for file, own in zip(opened, starts, strict=True) for _ in own]
+            counts = _add_pieces(spills, np.vstack(starts), np.zeros(self._width, np.int64), cutoff)
+        for cells, index in files:
+            index.unlink()
+            cells.unlink()
+        return counts
 
 
-def _add_pieces(spill: Any, pieces: NDArray[np.int64], totals: Any, cutoff: int) -> Counts:
-    """`pieces[p, row]` is where a row of piece p starts in the file, counted in cells."""
+def _add_pieces(spills: list[Any], pieces: NDArray[np.int64], totals: Any, cutoff: int) -> Counts:
+    """`pieces[p, row]` is where a row of piece p starts in its file, counted in cells."""
     height, width = pieces.shape[1] - 1, len(totals)
     before = (pieces - pieces[:, :1]).sum(axis=0)
     word_totals, feature_totals, bands = np.zeros(height), np.zeros(width), []
@@ -157,7 +190,7 @@ def _add_pieces(spill: Any, pieces: NDArray[np.int64], totals: Any, cutoff: int)
     while low < height:
         high = max(low + 1, int(np.searchsorted(before, before[low] + _BAND, "right")) - 1)
         stored = []
-        for start, stop in pieces[:, [low, high]]:
+        for spill, (start, stop) in zip(spills, pieces[:, [low, high]], strict=True):
             spill.seek(8 * start)
             stored.append(spill.read(8 * (stop - start)))
         columns, times = np.frombuffer(b"".join(stored), np.int32).reshape(-1, 2).T.copy()

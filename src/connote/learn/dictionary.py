@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from connote.ground.workers import Matrix, Workers
+from connote.learn.gpu import algebra
 from connote.learn.nnse_kernel import accumulate, move_atoms
 from connote.learn.sparse_coding import Coded
 
@@ -58,9 +59,12 @@ class Dictionary:
         self.usage *= fade
         self.targets *= fade
         self.seen = fade * self.seen + len(rows)
-        for first in range(0, len(rows), _ROWS_AT_ONCE):  # so few rows stay in the cache
-            part = slice(first, first + _ROWS_AT_ONCE)
-            self._add(rows[part], codes[part], pool)
+        if pool.gpu:
+            algebra.add_sums(rows, codes, self.usage, self.targets, pool.gpu)
+        else:
+            for first in range(0, len(rows), _ROWS_AT_ONCE):  # so few rows stay in the cache
+                part = slice(first, first + _ROWS_AT_ONCE)
+                self._add(rows[part], codes[part], pool)
         for first in range(0, len(self.atoms), _OUTER):
             self._move(slice(first, first + _OUTER), pool)
 

@@ -11,7 +11,7 @@ from connote.ground.errors import ConnoteError, counted, listing, warn
 from connote.ground.memory import check_memory
 from connote.ground.progress import Meter
 from connote.ground.workers import Matrix, Workers
-from connote.learn.counts import Counts, count, ppmi
+from connote.learn.counts import Counts, Tally, ppmi
 from connote.learn.settings import Counting, Reduction
 from connote.learn.truncated_svd import Singular, direct_svd, memory_needed, truncated_svd
 
@@ -80,8 +80,9 @@ def count_words(
     """One kind of count under the settings."""
     cutoff = counting.cutoff_for(kind, corpus.size)
     with Meter(f"Counting {kind}", corpus.size, show=show) as meter:
-        limits = {"window": counting.window, "min_count": counting.min_count, "cutoff": cutoff}
-        return count(corpus, words, kind, scratch=scratch, meter=meter, **limits)
+        return Tally(corpus, words, kind, counting.window, counting.min_count, scratch).total(
+            cutoff, meter
+        )
 
 
 def factorise(

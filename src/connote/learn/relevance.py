@@ -146,7 +146,7 @@ def quick_space(corpus: Corpus, words: Ints, seed: int, progress: bool) -> Space
         numbers[tokens], np.append(0, np.cumsum(lengths[chosen])), counts[kept], settings
     )
     with Meter("Learning the words", epochs * len(tokens), show=progress) as meter:
-        vectors = trainer.train(seed, 1, meter).inputs
+        vectors = trainer.train(trainer.begin(seed), 1, meter).inputs
     space = Space([corpus.words[i] for i in kept], vectors, name=corpus.name)
     space.spelling = corpus.spelling
     return space

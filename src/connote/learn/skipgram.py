@@ -10,6 +10,8 @@ over `negatives` words n drawn in proportion to count^0.75.
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,14 +22,20 @@ from connote.ground.errors import ConnoteError
 from connote.ground.progress import Meter
 from connote.ground.simd import aligned_rows
 from connote.ground.threads import run_all
+from connote.learn.checkpoints import Checkpoint
 from connote.learn.settings import FINAL_RATE, SkipGram
-from connote.learn.skipgram_kernel import BLOCK, sweep
+from connote.learn.skipgram_kernel import BLOCK, MERGE_EVERY, sweep
 
 REVISION = 1
 """Raised by any change that gives a seed different vectors, so that studies train again."""
 
 _NOISE_EXPONENT = 0.75
 _BLOCKS_PER_CALL = 256
+_BLOCKS_IN_A_LOAD, _STRETCHES_IN_A_LOAD = 1 << 19, 1024
+_THREADS_THAT_FIGHT, _MOST_PRIVATE = 4, 512
+_CURVATURE = 0.1
+"""About how sharply one pair's loss bends along a row's stiffest direction."""
+
 _ALWAYS = 2**32 - 1
 
 
@@ -71,6 +79,38 @@ def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
     return table
 
 
+def stretches(random: np.random.Generator, blocks: int, most: int) -> list[NDArray[np.int64]]:
+    """Loads of up to `most` blocks, each as the starts and stops of stretches from all over."""
+    size = max(1, most // _STRETCHES_IN_A_LOAD)
+    starts, count = random.permutation(np.arange(0, blocks, size)), most // size
+    loads = np.array_split(starts, -(-len(starts) // count))
+    return [np.stack([np.sort(s), np.minimum(np.sort(s) + size, blocks)], axis=1) for s in loads]
+
+
+@dataclass
+class Run:
+    """A model in training, whose padded `matrices` have been through `epoch` epochs."""
+
+    matrices: tuple[NDArray[np.float32], NDArray[np.float32]]
+    random: np.random.Generator
+    checkpoint: Checkpoint
+    epoch: int
+
+    def keys(self) -> NDArray[np.uint64]:
+        """The next keys for the kernel's draws."""
+        return self.random.integers(2**64, size=3, dtype=np.uint64)
+
+    def due(self) -> bool:
+        """Whether the end of this epoch would be saved."""
+        return self.checkpoint.due()
+
+    def reach(self, epoch: int) -> None:
+        """Record that an epoch has ended."""
+        self.epoch = epoch
+        if self.due():
+            self.checkpoint.save(epoch, self.matrices, self.random)
+
+
 class Trainer:
     """Trains any number of runs on one corpus. Ids with no count, or one of 0, are skipped."""
 
@@ -81,67 +121,104 @@ class Trainer:
         counts: NDArray[np.int64],
         settings: SkipGram,
     ) -> None:
-        self._tokens, self._offsets, self._settings = tokens, offsets, settings
-        self.counts = counts
-        self._keep = keep_thresholds(self.counts, settings.subsample)
-        self._alias = alias_table(self.counts**_NOISE_EXPONENT)
-        # Compile now, so that a meter started after this counts training alone.
-        none = np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(3, np.uint64)
-        self._sweep(Weights(aligned_rows(1, 1), aligned_rows(1, 1)), *none)
+        self.tokens, self.offsets, self.counts, self.settings = tokens, offsets, counts, settings
+        self.keep = keep_thresholds(counts, settings.subsample)
+        self.alias = alias_table(counts**_NOISE_EXPONENT)
+        self._blocks = -(-len(tokens) // BLOCK)
 
-    def train(
-        self, seed: int, threads: int, meter: Meter, start: Callable[[Weights], None] | None = None
-    ) -> Weights:
-        """One run, from weights that `start` may set. On one thread, the seed decides every bit."""
-        words, dims = len(self.counts), self._settings.dims
-        random = np.random.default_rng(seed)
-        weights = Weights(aligned_rows(words, dims), aligned_rows(words, dims))
+    def compile(self) -> None:
+        """Compile now, so that a meter started after this counts training alone."""
+        none = np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(3, np.uint64)
+        matrices = aligned_rows(1, 1), aligned_rows(1, 1)
+        self._sweep(matrices, none, self._private(matrices, 1))
+
+    def begin(
+        self, seed: int, start: Callable[[Weights], None] | None = None, saved: Path | None = None
+    ) -> Run:
+        """A run at random weights, or those that `start` sets; or as it was `saved`."""
+        words, dims, random = len(self.counts), self.settings.dims, np.random.default_rng(seed)
+        matrices = aligned_rows(words, dims), aligned_rows(words, dims)
         for first in range(0, words, 8192):
-            rows = weights.inputs[first : first + 8192, :dims]
+            rows = matrices[0][first : first + 8192, :dims]
             rows[:] = random.uniform(-1 / dims, 1 / dims, rows.shape)
         if start is not None:
-            start(weights)
-        calls, turn = self._calls(random, threads), threading.Lock()
+            start(Weights(*matrices))
+        checkpoint = Checkpoint(saved)
+        return Run(matrices, random, checkpoint, checkpoint.restore(matrices, random))
 
-        def work() -> None:
+    def train(self, run: Run, threads: int, meter: Meter) -> Weights:
+        """Take a run to its end. On one thread, the seed decides every bit of the result."""
+        turn = threading.Lock()
+
+        def work(calls: Iterator[tuple[Any, ...]]) -> None:
+            private = self._private(run.matrices, threads)
             while True:
                 with turn:
                     call = next(calls, None)
                 if call is None:
                     return
-                self._sweep(weights, *call)
-                meter.advance(int(np.minimum(BLOCK, len(self._tokens) - call[0] * BLOCK).sum()))
+                self._sweep(run.matrices, call, private)
+                meter.advance(int(np.minimum(BLOCK, len(self.tokens) - call[0] * BLOCK).sum()))
 
-        run_all([work] * threads, threads, meter.stop)
-        largest = np.max([weights.inputs.max(), -weights.inputs.min()])
-        if not largest < 1e3:
-            raise ConnoteError(
-                f"Training diverged at a learning rate of {self._settings.learning_rate:g} with a "
-                f"window of {self._settings.window}. Lower --learning-rate."
+        for epoch in range(run.epoch, self.settings.epochs):
+            run_all(
+                [partial(work, self._calls(run, epoch, threads))] * threads, threads, meter.stop
             )
-        return Weights(weights.inputs[:, :dims], weights.outputs[:, :dims])
+            run.reach(epoch + 1)
+        return self.result(run)
 
-    def _calls(self, random: np.random.Generator, threads: int) -> Iterator[tuple[Any, ...]]:
-        """Each epoch's blocks in a new order, in handfuls, with their rates and the keys."""
-        blocks = -(-len(self._tokens) // BLOCK)
-        handful = min(_BLOCKS_PER_CALL, -(-blocks // (4 * threads)))
-        first_rate, epochs = self._settings.learning_rate, self._settings.epochs
-        for epoch in range(epochs):
-            order = random.permutation(blocks)
-            keys = random.integers(2**64, size=3, dtype=np.uint64)
-            for first in range(0, blocks, handful):
+    def result(self, run: Run) -> Weights:
+        """A finished run's weights."""
+        inputs, outputs = (matrix[:, : self.settings.dims] for matrix in run.matrices)
+        if not np.max([inputs.max(), -inputs.min()]) < 1e3:
+            raise ConnoteError(
+                f"Training diverged at a learning rate of {self.settings.learning_rate:g} with a "
+                f"window of {self.settings.window}. Lower --learning-rate."
+            )
+        return Weights(inputs, outputs)
+
+    def rates(self, epoch: int, first: int, count: int) -> NDArray[np.float32]:
+        """The learning rates of some consecutive blocks."""
+        done = (epoch * self._blocks + first + np.arange(count)) / (
+            self.settings.epochs * self._blocks
+        )
+        start = self.settings.learning_rate
+        return (start + np.minimum(done, 1) * (FINAL_RATE - start)).astype(np.float32)
+
+    def _calls(self, run: Run, epoch: int, threads: int) -> Iterator[tuple[Any, ...]]:
+        """An epoch's blocks in a new order, in handfuls, with their rates and the keys.
+
+        A large corpus is shuffled a load at a time, so that memory need hold only one load.
+        """
+        handful, done = min(_BLOCKS_PER_CALL, -(-self._blocks // (4 * threads))), 0
+        loads = [np.array([[0, self._blocks]])]
+        if self._blocks > _BLOCKS_IN_A_LOAD:
+            loads = stretches(run.random, self._blocks, _BLOCKS_IN_A_LOAD)
+        for spans in loads:
+            order = run.random.permutation(np.concatenate([np.arange(*span) for span in spans]))
+            keys = run.keys()
+            for first in range(0, len(order), handful):
                 chosen = order[first : first + handful]
-                done = (epoch * blocks + first + np.arange(len(chosen))) / (epochs * blocks)
-                rates = first_rate + done * (FINAL_RATE - first_rate)
-                yield chosen, rates.astype(np.float32), keys
+                yield chosen, self.rates(epoch, done, len(chosen)), keys
+                done += len(chosen)
 
-    def _sweep(
-        self,
-        weights: Weights,
-        blocks: NDArray[np.int64],
-        rates: NDArray[np.float32],
-        keys: NDArray[np.uint64],
-    ) -> None:
-        shape = self._settings.dims, self._settings.window, self._settings.negatives
-        text = self._tokens, self._offsets, blocks, rates
-        sweep(*text, self._keep, self._alias, weights.inputs, weights.outputs, *shape, keys)
+    def _private(self, matrices: Any, threads: int) -> tuple[Any, ...]:
+        """A thread's copies of the rows that many threads would fight over, for the kernel."""
+        hot, settings = 0, self.settings
+        relaxation = np.zeros(0)
+        if threads >= _THREADS_THAT_FIGHT:
+            kept = self.counts * keep_chances(self.counts, settings.subsample)
+            in_use = threads * 2 * settings.window * kept[:_MOST_PRIVATE] / kept.sum()
+            hot = int(np.flatnonzero(in_use > 0.1).max(initial=-1)) + 1
+            meetings = (settings.window + 1) * (settings.negatives + 1) * MERGE_EVERY * BLOCK
+            relaxation = _CURVATURE * meetings * (kept[:hot] + 1) / len(self.tokens)
+        rows = aligned_rows(max(4 * hot, 1), settings.dims)
+        for part in range(4 * bool(hot)):
+            rows[part * hot : (part + 1) * hot] = matrices[part % 2][:hot]
+        return rows, relaxation.astype(np.float32), threads
+
+    def _sweep(self, matrices: Any, call: tuple[Any, ...], private: tuple[Any, ...]) -> None:
+        blocks, rates, keys = call
+        shape = self.settings.dims, self.settings.window, self.settings.negatives
+        text = self.tokens, self.offsets, blocks, rates
+        sweep(*text, self.keep, self.alias, *matrices, *shape, keys, *private)

@@ -45,6 +45,8 @@ BLOCK = 512
 
 CENTRES = 3
 GROUP = 8
+MERGE_EVERY = 32
+"""Blocks between a thread's merges of its private rows."""
 
 Integers = NDArray[np.int64]
 Rows = NDArray[np.float32]
@@ -229,6 +231,29 @@ def _count_pairs(changes: int, low: int, centre: int, high: int, meets: Any) -> 
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
+def _merge(inputs: Rows, outputs: Rows, private: Rows, relaxed: Any, threads: int) -> None:
+    """Add a thread's changes to the commonest words' rows to the model, and take its rows anew.
+
+    `private` is its inputs, its outputs, and both as they were last taken. Between merges a row
+    covers 1 − exp(−relaxed) of the way to its optimum. Every thread covers that same way, so each
+    change is scaled until their sum is what one thread would have done in their place.
+    """
+    hot = len(relaxed)
+    for side, shared in enumerate((inputs, outputs)):
+        for word in range(hot):
+            share = np.float32(
+                np.expm1(-threads * relaxed[word]) / np.expm1(-relaxed[word]) / threads
+            )
+            row, own, taken = (
+                shared[word],
+                private[side * hot + word],
+                private[(side + 2) * hot + word],
+            )
+            for i in range(len(row)):
+                row[i] = own[i] = taken[i] = row[i] + share * (own[i] - taken[i])
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
 def sweep(
     tokens: NDArray[np.uint32],
     offsets: Integers,
@@ -242,10 +267,14 @@ def sweep(
     window: int,
     negatives: int,
     keys: NDArray[np.uint64],
+    private: Rows,
+    relaxation: NDArray[np.float32],
+    threads: int,
 ) -> None:
     """Train `inputs` and `outputs` (from `aligned_rows`) in place, on each block at its rate.
 
-    The three `keys` start the sequences for subsampling, negatives and window sizes.
+    The three `keys` start the sequences for subsampling, negatives and window sizes. The
+    first `len(relaxation)` words are trained in `private`, as `_merge` describes.
     """
     stride = 4 * inputs.shape[1]
     width = -(-dims // LANES) * LANES
@@ -265,20 +294,25 @@ def sweep(
     blank = np.zeros(width, np.float32)
     targets = np.full(steps * slots, _address(blank), np.int64)
     first_input, first_output, first_meets = _address(inputs), _address(outputs), _address(meets)
+    hot = len(relaxation)
+    own_input, own_output = _address(private), _address(private) + hot * stride
 
     for b in range(len(blocks)):
         start, rate = blocks[b] * BLOCK, rates[b]
         end = _gather(tokens, offsets, start, keep, window, keys[0], words, lows, highs)
         for i in range(end + window):
-            rows[i] = first_input + words[i] * stride
+            rows[i] = (own_input if words[i] < hot else first_input) + words[i] * stride
         for step, first in enumerate(range(window, end, CENTRES)):
             at = step * slots
             for c in range(CENTRES):
                 centre = words[uint64(min(first + c, end - 1))]
-                targets[uint64(at + c)] = first_output + centre * stride
+                targets[uint64(at + c)] = (
+                    own_output if centre < hot else first_output
+                ) + centre * stride
             for n in range(negatives):
                 word = _negative(alias, _random(keys[1], (start + step) * negatives + n))
-                targets[uint64(at + CENTRES + n)] = first_output + word * stride
+                home = own_output if word < hot else first_output
+                targets[uint64(at + CENTRES + n)] = home + word * stride
                 for c in range(CENTRES):
                     meets[uint64(step), c, uint64(CENTRES + n)] = word != words[uint64(first + c)]
 
@@ -303,4 +337,6 @@ def sweep(
                 _errors(scores, high - low, load8(labels, group), changes, rate)
                 coming = _tile(targets, at + GROUP) + (entering[0], entering[1], entering[2])
                 _descend(rows, low, high, outs, width, scores, coming)
+        if hot and ((b + 1) % MERGE_EVERY == 0 or b + 1 == len(blocks)):
+            _merge(inputs, outputs, private, relaxation * rate, threads)
     scratch[0, 0] = blank[0] + meets[0, 0, 0]  # used by address alone, these must live until here

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from connote.ground.workers import Matrix, Workers
+from connote.learn.gpu import algebra
 from connote.learn.nnse_kernel import code_rows
 
 _ROWS_AT_ONCE = 512
@@ -42,9 +43,16 @@ def encode(
     The optimality conditions hold nearly to the precision of the arrays; with `rough`, only as well
     as learning needs.
     """
-    gram, size = pool.gram(atoms), len(atoms)
+    size = len(atoms)
     tolerance, rounds = (2e-3, 8) if rough else (2e-6 if rows.dtype == np.float32 else 1e-12, 200)
     first = sparse.csr_array((len(rows), size), dtype=rows.dtype) if start is None else start
+    if pool.gpu:  # which comes close; the loop below then finishes in double precision
+        first, objectives = algebra.code(
+            rows, atoms, alpha, first, max(tolerance / 2, 1e-5), pool.gpu
+        )
+        if rough:
+            return Coded(first, objectives, 0)
+    gram = pool.gram(atoms)
 
     def code(part: slice) -> Coded:
         squares = np.einsum("ij,ij->i", rows[part], rows[part]).astype(np.float64)

@@ -4,6 +4,7 @@ PPMI spectra are flat, so a fixed number of power iterations leaves the last val
 grows a Krylov basis, fully reorthogonalised, until every wanted pair meets a tolerance.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from scipy import linalg, sparse
 from connote.ground.progress import Meter
 from connote.ground.simd import fma, load8, multiply, store
 from connote.ground.workers import Matrix, Workers
+from connote.learn.gpu import algebra
 
 BLOCK = 32
 TOLERANCE = 2e-3
@@ -61,6 +63,11 @@ def _apply(matrix: sparse.csr_array, block: Matrix, pool: Workers) -> Matrix:
     return result
 
 
+def _gram_operator(matrix: sparse.csr_array, pool: Workers) -> Callable[[Matrix], Matrix]:
+    transposed = sparse.csr_array(matrix.T)
+    return lambda block: _apply(matrix, _apply(transposed, block, pool), pool)
+
+
 class _Basis:
     """Orthonormal columns, kept in bands of rows that threads take in turn."""
 
@@ -96,7 +103,7 @@ class _Basis:
         return result
 
 
-def _orthonormal(block: Matrix, basis: _Basis, scale: float, random: Any) -> Matrix:
+def _orthonormal(block: Matrix, basis: _Basis | algebra.Basis, scale: float, random: Any) -> Matrix:
     """A basis for the block. Directions that have run out are replaced by random new ones."""
     for _ in range(4):
         wide = block.astype(np.float64)
@@ -113,8 +120,9 @@ def _orthonormal(block: Matrix, basis: _Basis, scale: float, random: Any) -> Mat
 
 def _lanczos(matrix: sparse.csr_array, dims: int, pool: Workers, meter: Meter) -> Singular | None:
     """None if the basis would span most of the space, where a direct method is better."""
-    rows, transposed = matrix.shape[0], sparse.csr_array(matrix.T)
-    random, basis = np.random.default_rng(0), _Basis(rows, pool)
+    rows, random = matrix.shape[0], np.random.default_rng(0)
+    basis = algebra.Basis(rows, pool.gpu) if pool.gpu else _Basis(rows, pool)
+    apply = algebra.gram_operator(matrix, pool.gpu) if pool.gpu else _gram_operator(matrix, pool)
     block = random.standard_normal((rows, BLOCK), np.float32)
     columns: list[Matrix] = []
     scale, goal = 0.0, int(2.2 * dims) + 8 * BLOCK
@@ -123,7 +131,7 @@ def _lanczos(matrix: sparse.csr_array, dims: int, pool: Workers, meter: Meter) -
         while basis.size < goal:
             block = _orthonormal(block, basis, scale, random)
             basis.append(block)
-            block = _apply(matrix, _apply(transposed, block, pool), pool)
+            block = apply(block)
             scale = float(np.linalg.norm(block, axis=0).max())
             recent = basis.remove_from(block, max(basis.size - 2 * BLOCK, 0))
             columns.append(basis.remove_from(block))

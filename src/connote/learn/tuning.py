@@ -39,7 +39,7 @@ class Blend:
     """The views' weights beside the window view's 1, and how sharply mentions are weighted."""
 
     adapted: float = 0.1
-    documents: float = 0.6
+    documents: float = 0.3
     temperature: float = 0.15
 
     def __post_init__(self) -> None:

@@ -75,9 +75,10 @@ def sections(tables: Tables) -> Iterator[Section]:
     sweeps = tables.get("sweeps", pd.DataFrame(columns=["space", "series", "setting", "at"]))
     steps = scores.merge(sweeps, on="space").groupby(["entry", "series"])["at"].nunique()
     swept = {entry for (entry, _), count in steps.items() if count >= 3}
+    apart = tests["entry"][tests["kind"].isin(["interpretability", "features", "regression"])]
     groups: dict[str, dict[str, None]] = {}
     for test in tests.itertuples():
-        alone = test.entry in swept or test.kind in ("interpretability", "features", "regression")
+        alone = test.entry in swept or test.entry in set(apart)
         groups.setdefault(test.section or (test.entry if alone else ""), {})[test.entry] = None
     steady = scores.loc[~scores["entry"].isin(swept), "space"].unique()
     shared = colours(steady) if len(steady) <= len(PALETTE) else {}

@@ -1,7 +1,7 @@
 """The job that makes each kind of corpus."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from connote.corpus.store import Corpus
 from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError
 from connote.ground.folders import Folder, read_manifest
+from connote.ground.processes import Processes
 from connote.ground.reading import sha256
 from connote.human.items import read_items
 from connote.study.cache import Cache, Job
@@ -20,6 +21,7 @@ from connote.study.entry import Entry
 from connote.study.grammar import ContextCorpus, MixedCorpus, TextCorpus
 from connote.study.spec import Study
 from connote.wiki import dump
+from connote.wiki.importing import part_name, parts_folder, read_part
 
 
 def text_inputs(study: Study, entry: TextCorpus) -> tuple[list[Path], list[str]]:
@@ -36,32 +38,48 @@ def text_inputs(study: Study, entry: TextCorpus) -> tuple[list[Path], list[str]]
     return list(input_files(paths)), sorted(phrases)
 
 
-def make_corpus(
-    study: Study, name: str, entry: Entry, made: Mapping[str, Corpus], cache: Cache
-) -> Folder:
-    """An entry's corpus, from the cache if it is there."""
+def corpus_job(
+    study: Study, entry: Entry, made: Mapping[str, Corpus], cache: Cache
+) -> Job | Folder:
+    """The job that makes an entry's corpus, or the folder of one that is built already."""
     if isinstance(entry, TextCorpus):
         files, phrases = text_inputs(study, entry)
         if files[0].is_dir():
             return Folder.open(files[0], "corpus")
-        job = _text_job(entry, files, phrases, cache)
-    else:
-        assert isinstance(entry, ContextCorpus | MixedCorpus)
-        job = _selection_job(study, entry, made, cache)
-    return cache.get(f"Corpus {name}", job)
+        return _text_job(entry, [file.absolute() for file in files], phrases, cache)
+    assert isinstance(entry, ContextCorpus | MixedCorpus)
+    return _selection_job(study, entry, made, cache)
+
+
+def _read_ahead(file: Path, threads: int, output: Path) -> None:
+    """Leave a dump's part where its import will find it."""
+    with Processes(threads) as processes:
+        for _ in read_part(dump.Dump(file), processes, parts_folder(output) / part_name(file)):
+            pass
+
+
+@lru_cache(4096)
+def _hash(path: Path, *_: int) -> str:
+    """A job is described more than once, and a dump is too large to hash each time."""
+    return sha256(path)
 
 
 def _text_job(entry: TextCorpus, files: list[Path], phrases: list[str], cache: Cache) -> Job:
     options = {**entry.parameters(), "phrases": phrases}
     # A file's name is metadata of its documents, and its suffix says how it is read.
-    inputs = [[name, sha256(path)] for path, name in input_files(files).items()]
+    inputs = [
+        [name, _hash(path, path.stat().st_mtime_ns, path.stat().st_size)]
+        for path, name in input_files(files).items()
+    ]
     parser = entry.parse and describe_model(entry.parse)
     running: dict[str, Any] = {"progress": cache.progress, "threads": cache.threads}
-    wiki = {"dump": dump.REVISION} if any(map(dump.is_dump, files)) else {}
+    dumps = list(filter(dump.is_dump, files))
+    wiki = {"dump": dump.REVISION} if dumps else {}
     return Job(
         "corpus",
         {"text": build.REVISION, "options": {**options, "parse": parser}, "inputs": inputs} | wiki,
         lambda path, _: build_corpus(files, path, force=True, **running, **options),
+        pieces=[partial(_read_ahead, file, cache.threads) for file in dumps if dumps[1:]],
     )
 
 

@@ -1,9 +1,11 @@
 """What all entries of a study file share."""
 
 from dataclasses import fields
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from connote.corpus.selection import parse_size
 
 T = TypeVar("T")
 Many = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
@@ -11,6 +13,7 @@ Many = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) els
 
 Seed = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
+Device = Literal["cpu", "cuda"]
 Size = Positive | str
 
 
@@ -32,6 +35,16 @@ class Entry(BaseModel):
         """The fields that are plain settings, as keyword arguments."""
         skipped = {*self.paths, *self.names, "source", "method"}
         return {name: value for name, value in self if name not in skipped}
+
+    def sources(self) -> list[tuple[str, str]]:
+        """The section and the name of each entry that this one is made from."""
+        given = self.model_dump(by_alias=True)
+        return [
+            (section, name)
+            for key, section in self.names.items()
+            for name in (given[key] if isinstance(given[key], list) else [given[key]])
+            if isinstance(name, str) and not (key == "size" and parse_size(name))
+        ]
 
     def patterns(self) -> list[str]:
         """The files that the entry names singly."""

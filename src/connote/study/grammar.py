@@ -12,7 +12,7 @@ from connote.corpus.where import parse_conditions
 from connote.ground.errors import ConnoteError, check_choice
 from connote.ground.reading import check_encoding
 from connote.learn.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
-from connote.study.entry import Entry, Many, Positive, Seed, Size
+from connote.study.entry import Device, Entry, Many, Positive, Seed, Size
 from connote.study.grammar_of_tests import InteractionTest, InterpretabilityTest, JudgmentTest
 from connote.wiki.subtree import Rules
 
@@ -44,7 +44,7 @@ class TextCorpus(Entry):
 class ContextCorpus(Entry):
     """Some of another corpus's documents."""
 
-    lists = ("where", "category", "without", "apart_from", "like")
+    lists = ("where", "category", "without", "apart_from", "apart_without", "like")
     names: ClassVar = {"from": "corpora", "size": "corpora"}
 
     source: str = Field(alias="from")
@@ -54,6 +54,7 @@ class ContextCorpus(Entry):
     depth: int | str | None = None
     also_reachable: str = Rules.also_reachable
     apart_from: Many[str] = Field(default_factory=list)
+    apart_without: Many[str] = Field(default_factory=list)
     hidden: bool = False
     like: list[str] | str | None = None
     size: Size | None = None
@@ -105,6 +106,7 @@ class SkipGramSpace(Entry):
     min_count: int = SkipGram.min_count
     subsample: float = SkipGram.subsample
     learning_rate: float = SkipGram.learning_rate
+    device: Device = "cpu"
 
     def settings(self) -> SkipGram:
         """The settings that every run shares."""
@@ -138,6 +140,7 @@ class SvdSpace(_CountedSpace):
     window: int = Counting.window
     cutoff: int | None = None
     document_cutoff: int = Counting.document_cutoff
+    device: Device = "cpu"
 
     def counting(self) -> Counting:
         """What is counted."""
@@ -175,6 +178,7 @@ class AdaptedSpace(Entry):
     window: Positive | None = None
     epochs: Positive = SkipGram.epochs
     learning_rate: Annotated[float, Field(gt=0, le=1)] = SkipGram.learning_rate
+    device: Device = "cpu"
 
 
 class TunedSpace(Entry):
@@ -223,6 +227,7 @@ class NnseSpace(Entry):
     active: float | None = None
     top: Positive | None = None
     within: str | None = None
+    device: Device = "cpu"
     center: bool = SparseCoding.center
     passes: int = SparseCoding.passes
     tolerance: float = SparseCoding.tolerance

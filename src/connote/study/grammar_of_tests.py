@@ -54,7 +54,10 @@ class JudgmentTest(TestEntry):
     def coding(self) -> Coding:
         """What the test states about its file."""
         scale = (self.scale[0], self.scale[1]) if self.scale else None
-        return Coding(self.column, scale, tuple(self.missing), self.distance, self.kind)
+        of_features = bool(self.features or self.method) and not self.regress
+        return Coding(
+            self.column, scale, tuple(self.missing), self.distance, self.kind, of_features
+        )
 
     def scoring(self, **read: Any) -> Scoring:
         """How to score, given what was read from the files that the test names."""

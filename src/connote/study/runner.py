@@ -1,7 +1,8 @@
 """Running a study from its file to its report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,7 +10,9 @@ import pandas as pd
 
 from connote.analysis.results import Results
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, warn
+from connote.ground.errors import ConnoteError, check_choice, listing, warn
+from connote.ground.folders import Folder
+from connote.ground.gpu import DEVICES, Gpu
 from connote.ground.outputs import Outputs, exclusive_outputs
 from connote.ground.reading import PathLike, existing
 from connote.ground.tables import csv_text
@@ -18,8 +21,10 @@ from connote.ground.writing import file_names
 from connote.report.page import render
 from connote.space.model import Space
 from connote.space.store import open_space
-from connote.study.cache import Cache
-from connote.study.corpus_jobs import make_corpus, text_inputs
+from connote.study.cache import Cache, Job
+from connote.study.cluster import connect
+from connote.study.corpus_jobs import corpus_job, text_inputs
+from connote.study.entry import Entry
 from connote.study.exploring import explored
 from connote.study.grammar import ImportedSpace, PretrainedSpace, TextCorpus
 from connote.study.notes import noting
@@ -40,12 +45,30 @@ class StudyResult:
     tables: Mapping[str, pd.DataFrame] = field(repr=False)
 
 
+class Prepared:
+    """A study whose file, inputs and judgments have been checked, before any work."""
+
+    def __init__(self, study: PathLike, output: PathLike | None, overrides: Overrides) -> None:
+        self.study = spec = read_study(existing(study), overrides)
+        self.folder = Path(output or f"{spec.path.stem}.study").expanduser()
+        self.absent = _find_inputs(spec, self.folder)
+        self.tests: list[PreparedTest] = []
+        for name, entry in spec.tests.items():
+            with spec.at("tests", name):
+                self.tests.append(prepare_test(spec, name, entry, {t.name: t for t in self.tests}))
+        self.items = sorted(
+            {w for test in self.tests for words in test.labels().values() for w in words}
+        )
+
+
 def run(
     study: PathLike,
     output: PathLike | None = None,
     *,
     overrides: Overrides = (),
     threads: int | None = None,
+    device: str | None = None,
+    scheduler: str | None = None,
     progress: bool = True,
 ) -> StudyResult:
     """Check a study file, do whatever of it is not cached, and write its tables and report.
@@ -55,23 +78,27 @@ def run(
         output: The folder, which is also the cache; by default `NAME.study`, here.
         overrides: Dotted keys and their values, as in `{"spaces.*.seeds": 3}`.
         threads: By default, every core that this process may use. Results do not depend on it.
+        device: `cpu` or `cuda`, for every space that can be made on either.
+        scheduler: The address of a Dask scheduler whose workers share the inputs and `output`.
         progress: Show the rate and the time left on stderr.
     """
-    spec, cores = read_study(existing(study), overrides), thread_count(threads)
-    folder = Path(output or f"{spec.path.stem}.study").expanduser()
-    absent = _find_inputs(spec, folder)
-    tests: list[PreparedTest] = []
-    for name, entry in spec.tests.items():
-        with spec.at("tests", name):
-            tests.append(prepare_test(spec, name, entry, {t.name: t for t in tests}))
-    items = sorted({word for test in tests for words in test.labels().values() for word in words})
+    prepared, cores = Prepared(study, output, overrides), thread_count(threads)
+    spec, folder, tests, absent = prepared.study, prepared.folder, prepared.tests, prepared.absent
+    _choose_device(spec, device, here=scheduler is None)
     notes = list(absent.values())
-    with exclusive_outputs(folder, "study") as outputs:
+    with (
+        connect(scheduler, folder.absolute()) as cluster,
+        exclusive_outputs(folder.absolute(), "study") as outputs,
+    ):
         outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
-        cache = Cache(folder / "cache", threads=cores, progress=progress)
+        cache = making = Cache(folder / "cache", threads=cores, progress=progress)
+        if cluster:
+            making = Cache(cache.path, threads=cluster.threads, progress=progress, cluster=cluster)
         with noting(notes):
-            corpora = _make_corpora(spec, cache, outputs)
-            spaces = _make_spaces(SpaceMaker(spec, corpora, cache, items), absent, outputs)
+            corpora = _make_corpora(spec, making, outputs)
+            spaces = _make_spaces(
+                SpaceMaker(spec, corpora, making, prepared.items), absent, outputs
+            )
         results = Results()
         for test in tests:
             with spec.at("tests", test.name):
@@ -133,26 +160,58 @@ def _find_inputs(study: Study, folder: Path) -> dict[str, str]:
     return absent
 
 
+def _choose_device(study: Study, device: str | None, *, here: bool) -> None:
+    """Set the device, and fail now if this machine needs a GPU and has none."""
+    able = {name: entry for name, entry in study.spaces.items() if hasattr(entry, "device")}
+    if device is not None:
+        check_choice("device", device, DEVICES)
+        study.spaces |= {name: e.model_copy(update={"device": device}) for name, e in able.items()}
+    if here and any(getattr(entry, "device", "cpu") == "cuda" for entry in study.spaces.values()):
+        Gpu()
+
+
+def _make(
+    study: Study,
+    section: str,
+    entries: Mapping[str, Entry],
+    job: Callable[[Entry], Job | Folder],
+    cache: Cache,
+) -> Iterator[tuple[str, Folder]]:
+    """Each entry's folder, in waves of those whose sources the caller has taken."""
+    waiting, noun = dict(entries), {"corpora": "Corpus", "spaces": "Space"}[section]
+    while waiting:
+        jobs = {}
+        for name, entry in waiting.items():
+            if not any(kind == section and other in waiting for kind, other in entry.sources()):
+                with study.at(section, name):
+                    jobs[name] = job(entry)
+        with study.at(section, listing(jobs, 4)):
+            cache.spread(section.title(), jobs.values())
+        for name in jobs:
+            with study.at(section, name):
+                yield name, cache.get(f"{noun} {name}", jobs[name])
+            del waiting[name]
+
+
 def _make_corpora(study: Study, cache: Cache, outputs: Outputs) -> dict[str, Corpus]:
     corpora: dict[str, Corpus] = {}
-    for name, file in file_names(study.corpora).items():
-        with study.at("corpora", name):
-            made = make_corpus(study, name, study.corpora[name], corpora, cache)
-            corpora[name] = Corpus.open(outputs.stage(f"corpora/{file}.corpus", made))
-    return corpora
+    files, job = file_names(study.corpora), partial(corpus_job, study, made=corpora, cache=cache)
+    for name, made in _make(study, "corpora", study.corpora, job, cache):
+        corpora[name] = Corpus.open(outputs.stage(f"corpora/{files[name]}.corpus", made))
+    return {name: corpora[name] for name in study.corpora}
 
 
 def _make_spaces(
     maker: SpaceMaker, absent: Mapping[str, str], outputs: Outputs
 ) -> dict[str, Space]:
-    names = file_names(maker.study.spaces)
+    study, names = maker.study, file_names(maker.study.spaces)
     places = {name: f"spaces/{file}.space" for name, file in names.items() if name not in absent}
     outputs.claim(places.values())
     maker.start()
-    for name, place in places.items():
-        with maker.study.at("spaces", name):
-            maker.spaces[name] = open_space(outputs.stage(place, maker.make(name)))
-    return maker.spaces
+    entries = {name: study.spaces[name] for name in places}
+    for name, made in _make(study, "spaces", entries, maker.job, maker.cache):
+        maker.spaces[name] = open_space(outputs.stage(places[name], made))
+    return {name: maker.spaces[name] for name in places}
 
 
 def _describe(

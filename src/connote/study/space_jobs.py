@@ -6,22 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from connote.api import pretrained
 from connote.api.coding import nnse
-from connote.api.factorising import given_words, lda, store_svd
+from connote.api.factorising import given_words, lda
 from connote.api.spaces import convert
 from connote.api.training import Training, check_trainable, train
 from connote.api.tuning import tune
 from connote.corpus.store import Corpus
-from connote.ground.folders import Draft, Folder, digest
+from connote.ground.folders import Draft, Folder
 from connote.ground.progress import Meter
 from connote.ground.reading import files_under, sha256
-from connote.ground.workers import workers
 from connote.learn import nnse_solver, reduction, skipgram, tuning
 from connote.learn.settings import SkipGram
-from connote.learn.truncated_svd import Singular
 from connote.space.model import Space
 from connote.space.store import SpaceWriter, open_space
 from connote.study.cache import Cache, Job
@@ -36,6 +32,7 @@ from connote.study.grammar import (
     TunedSpace,
 )
 from connote.study.spec import Study
+from connote.study.svd_jobs import SvdPlan
 
 _IMPORT_REVISION = 1
 
@@ -57,16 +54,21 @@ class SpaceMaker:
             with self.study.at("spaces", name):
                 if isinstance(entry, SvdSpace):
                     self._plan(entry)
-                elif isinstance(entry, SkipGramSpace):
-                    runs = self._runs(entry)
-                    if not all(map(self.cache.has, runs)):  # compile, off the clock
-                        Training(self.corpora[entry.corpus], entry.settings())
-                    jobs += runs
+                jobs += (runs := self.runs(entry))
+                if not self.cache.cluster and not all(map(self.cache.has, runs)):
+                    assert isinstance(entry, SkipGramSpace)
+                    Training(
+                        self.corpora[entry.corpus], entry.settings()
+                    )  # compiles, off the clock
         self.cache.complete("Training", jobs)
+        svds = [entry for entry in self.study.spaces.values() if isinstance(entry, SvdSpace)]
+        self.cache.spread(
+            "Counting", (job for e in svds for job in self._plan(e).factor_jobs().values())
+        )
 
-    def make(self, name: str) -> Folder:
-        """One entry's space."""
-        makers: dict[type, Callable[[str, Any], Folder]] = {
+    def job(self, entry: Any) -> Job | Folder:
+        """The job that makes an entry's space, or the folder of one that is made already."""
+        makers: dict[type, Callable[[Any], Job | Folder]] = {
             SkipGramSpace: self._skipgram,
             SvdSpace: self._svd,
             NnseSpace: self._nnse,
@@ -76,11 +78,12 @@ class SpaceMaker:
             LdaSpace: self._lda,
             ImportedSpace: self._imported,
         }
-        entry = self.study.spaces[name]
-        return makers[type(entry)](f"Space {name}", entry)
+        return makers[type(entry)](entry)
 
-    def _runs(self, entry: SkipGramSpace) -> list[Job]:
-        """One job for each seed, so that more seeds, or a study that was stopped, redo none."""
+    def runs(self, entry: Any) -> list[Job]:
+        """On the CPU, a job for each seed, so that more seeds or a stopped study redo none."""
+        if not isinstance(entry, SkipGramSpace) or entry.device != "cpu":
+            return []
         corpus, settings = self.corpora[entry.corpus], entry.settings()
         check_trainable(corpus, settings)
         shared = {"skipgram": skipgram.REVISION, "device": "cpu", "input": corpus.text_hash()}
@@ -94,124 +97,85 @@ class SpaceMaker:
             for seed in range(entry.seed, entry.seed + entry.seeds)
         ]
 
-    def _skipgram(self, _: str, entry: SkipGramSpace) -> Folder:
-        runs = [self.cache.place(job) for job in self._runs(entry)]
+    def _skipgram(self, entry: SkipGramSpace) -> Job:
+        if entry.device != "cpu":
+            return self._derived(entry, train, skipgram.REVISION, corpus=self.corpora[entry.corpus])
+        runs = [self.cache.place(job) for job in self.runs(entry)]
         identity = {"runs": [[run.name, Folder.open(run, "space").content()] for run in runs]}
-        return self.cache.get("", Job("space", identity, partial(_join, runs)))
+        return Job("space", identity, partial(_join, runs))
 
     def _vocabulary(self, entry: SvdSpace | LdaSpace) -> list[str] | None:
         given = entry.vocabulary
         return given_words(self.study.find_one(given) if isinstance(given, str) else given)
 
-    def _plan(self, entry: SvdSpace) -> tuple[Any, dict[str, int]]:
-        corpus = self.corpora[entry.corpus]
+    def _plan(self, entry: SvdSpace) -> SvdPlan:
+        corpus, cache = self.corpora[entry.corpus], self.cache
         words = reduction.choose_words(corpus, entry.counting(), self._vocabulary(entry))
-        return words, reduction.plan(corpus, len(words), entry.reduction())
+        return SvdPlan(
+            corpus,
+            words,
+            entry,
+            reduction.plan(corpus, len(words), entry.reduction()),
+            cache.threads,
+            cache.progress,
+        )
 
-    def _svd(self, label: str, entry: SvdSpace) -> Folder:
-        """Each kind's SVD is a step of its own, which a sweep over `dims` shares."""
-        corpus, counting, cache = self.corpora[entry.corpus], entry.counting(), self.cache
-        words, widths = self._plan(entry)
-        shared = {
-            "svd": reduction.REVISION,
-            "input": corpus.text_hash(),
-            "words": digest(words.tolist()),
-        }
+    def _svd(self, entry: SvdSpace) -> Job:
+        return self._plan(entry).job(Cache(self.cache.path, threads=1, progress=False))
 
-        def factorise(kind: str, path: Path, _: Meter) -> None:
-            with Draft(path, "factors", force=True) as draft, workers(cache.threads) as pool:
-                counts = reduction.count_words(
-                    corpus, words, kind, counting, draft.scratch, cache.progress
-                )
-                found = reduction.factorise(
-                    corpus, kind, counts, widths[kind], pool, cache.progress
-                )
-                for name, array in vars(found).items():
-                    np.save(draft.data / f"{name}.npy", array)
-                draft.commit({})
-
-        def combine(path: Path, _: Meter) -> None:
-            factors = {}
-            for kind, width in widths.items():
-                identity = {**shared, **asdict(counting), "kind": kind, "width": width}
-                data = cache.get("", Job("factors", identity, partial(factorise, kind))).data
-                factors[kind] = Singular(
-                    np.load(data / "vectors.npy"), np.load(data / "values.npy")
-                )
-            with Draft(path, "space", force=True) as draft, workers(cache.threads) as pool:
-                store_svd(draft, corpus, words, factors, counting, entry.reduction(), pool)
-
-        identity = {**shared, **asdict(counting), **asdict(entry.reduction()), "counts": widths}
-        return cache.get(label, Job("space", identity, combine))
-
-    def _derived(
-        self, label: str, entry: Any, function: Any, revision: int, **inputs: Any
-    ) -> Folder:
+    def _derived(self, entry: Any, function: Any, revision: int, **inputs: Any) -> Job:
         """A space that a function makes from others. `inputs` stand in for the entry's names."""
         options = entry.parameters() | inputs
         identity = {"method": function.__name__, "revision": revision}
         identity |= {name: _content(value) for name, value in options.items()}
+        options = {k: v.path if isinstance(v, Space) else v for k, v in options.items()}
         work = partial(
             function, threads=self.cache.threads, progress=self.cache.progress, **options
         )
-        return self.cache.get(
-            label, Job("space", identity, lambda path, _: work(output=path, force=True))
-        )
+        return Job("space", identity, lambda path, _: work(output=path, force=True))
 
-    def _nnse(self, label: str, entry: NnseSpace) -> Folder:
-        within = entry.within and self.corpora[entry.within]
-        return self._derived(
-            label, entry, nnse, nnse_solver.REVISION, space=self.spaces[entry.source], within=within
-        )
+    def _nnse(self, entry: NnseSpace) -> Job:
+        inputs = {
+            "space": self.spaces[entry.source],
+            "within": entry.within and self.corpora[entry.within],
+        }
+        return self._derived(entry, nnse, nnse_solver.REVISION, **inputs)
 
-    def _adapted(self, label: str, entry: AdaptedSpace) -> Folder:
+    def _adapted(self, entry: AdaptedSpace) -> Job:
         inputs = {"corpus": self.corpora[entry.corpus], "from_space": self.spaces[entry.source]}
-        return self._derived(label, entry, train, skipgram.REVISION, **inputs)
+        return self._derived(entry, train, skipgram.REVISION, **inputs)
 
-    def _tuned(self, label: str, entry: TunedSpace) -> Folder:
+    def _tuned(self, entry: TunedSpace) -> Job:
         inputs = {"space": self.spaces[entry.source], "corpus": self.corpora[entry.corpus]}
         return self._derived(
-            label, entry, tune, tuning.REVISION, like=self.study.words(entry.like), **inputs
+            entry, tune, tuning.REVISION, like=self.study.words(entry.like), **inputs
         )
 
-    def _pretrained(self, label: str, entry: PretrainedSpace) -> Folder:
+    def _pretrained(self, entry: PretrainedSpace) -> Job:
         words = self.items if entry.items is None else self.study.words(entry.items)
-        options = {
-            "model": entry.model,
-            "items": words,
-            "template": entry.template,
-            "revision": entry.revision,
-        }
+        options: dict[str, Any] = {"model": entry.model, "items": words, "template": entry.template}
+        options["revision"] = entry.revision
+        identity = {"pretrained": pretrained.REVISION, **options}
         if self.study.has(entry.model):  # a folder, whose content is the model
-            options["model"] = str(folder := self.study.find_one(entry.model))
-            identity = {**options, "model": [sha256(file) for file in files_under(folder)]}
-        else:
-            identity = options
-        work = partial(pretrained.encode, force=True, **options)  # type: ignore[arg-type]
-        job = Job(
-            "space",
-            {"pretrained": pretrained.REVISION, **identity},
-            lambda path, _: work(output=path),
-        )
-        return self.cache.get(label, job)
+            options["model"] = str(folder := self.study.find_one(entry.model).absolute())
+            identity["model"] = [sha256(file) for file in files_under(folder)]
+        work = partial(pretrained.encode, force=True, **options)
+        return Job("space", identity, lambda path, _: work(output=path))
 
-    def _lda(self, label: str, entry: LdaSpace) -> Folder:
+    def _lda(self, entry: LdaSpace) -> Job:
         corpus = self.corpora[entry.corpus]
         options = {**entry.parameters(), "vocabulary": self._vocabulary(entry)}
         identity = {"lda": reduction.REVISION, "options": options, "input": corpus.text_hash()}
         work = partial(lda, corpus, progress=self.cache.progress, **options)
-        return self.cache.get(
-            label, Job("space", identity, lambda path, _: work(output=path, force=True))
-        )
+        return Job("space", identity, lambda path, _: work(output=path, force=True))
 
-    def _imported(self, label: str, entry: ImportedSpace) -> Folder:
-        file = self.study.find_one(entry.file)
+    def _imported(self, entry: ImportedSpace) -> Job | Folder:
+        file = self.study.find_one(entry.file).absolute()
         if file.is_dir():
             return Folder.open(file, "space")
         options: dict[str, Any] = {"encoding": entry.encoding, "escape": entry.escape}
         identity = {"import": _IMPORT_REVISION, "options": options, "input": sha256(file)}
-        job = Job("space", identity, lambda path, _: convert(file, path, force=True, **options))
-        return self.cache.get(label, job)
+        return Job("space", identity, lambda path, _: convert(file, path, force=True, **options))
 
 
 def _content(value: Any) -> Any:

@@ -23,7 +23,7 @@ from connote.analysis.stimuli import relabel
 from connote.api.judging import check_items, load_covariates
 from connote.api.opening import distinct_names
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_choice
+from connote.ground.errors import ConnoteError, check_choice, warn
 from connote.ground.folders import Draft
 from connote.ground.progress import Meter
 from connote.ground.writing import file_names
@@ -110,7 +110,7 @@ class PreparedTest:
         """Score the test's spaces, or take their scores from the cache."""
         entry = self.entry
         chosen = {name: spaces[name] for name in entry.spaces if name in spaces}
-        if not chosen:
+        if not chosen and not self.crossed:
             raise ConnoteError("None of its spaces is present. Provide one, or remove the test.")
         if isinstance(entry, JudgmentTest):
             return self._judgments(entry, chosen, cache)
@@ -119,8 +119,15 @@ class PreparedTest:
         names = [part.name for test in self.crossed for part in test.parts]
         results, metric = Results(), self.crossed[0].scoring.metric or "pearson"
         with noting(self.notes):
-            rows = interaction(self.name, earlier, names, entry.spaces, metric)
-        results.add_rows("interactions", rows)
+            try:
+                results.add_rows(
+                    "interactions", interaction(self.name, earlier, names, entry.spaces, metric)
+                )
+            except ConnoteError:
+                warn(
+                    f"{self.name} is left out. It needs both spaces to be present and to have "
+                    "scores, with several seeds or a bootstrap."
+                )
         return results
 
     def _judgments(self, entry: JudgmentTest, spaces: Mapping[str, Space], cache: Cache) -> Results:
@@ -234,6 +241,12 @@ def prepare_test(
             scored = all(set(entry.spaces) <= set(other.entry.spaces) for other in test.crossed)
             if kinds != ["similarity"] * 2 or not scored:
                 raise ConnoteError("Name two tests of similarity that each score both spaces.")
+            if len({other.scoring.metric for other in test.crossed}) > 1:
+                raise ConnoteError("Its two tests have different metrics. Give them the same.")
+            for other in test.crossed:
+                other.scoring = replace(
+                    other.scoring, crossed=(*other.scoring.crossed, tuple(entry.spaces))
+                )
         elif isinstance(entry, InterpretabilityTest) and entry.sets and entry.answers:
             sets = read_sets(study.find_one(entry.sets))
             # `intruders` knows a study's space by the name of its folder.

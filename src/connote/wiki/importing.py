@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from connote.corpus.batches import Batch, metadata_table
 from connote.corpus.readers import Source
-from connote.ground.errors import ConnoteError, counted, listing, warn
+from connote.ground.errors import counted, listing, warn
 from connote.ground.folders import digest
 from connote.ground.processes import Processes
 from connote.ground.progress import Meter, log
@@ -39,6 +39,11 @@ _MISSES = {
     "cirrus": "These pages name their categories, but no category's parents, so a walk stops at "
     "its roots. Add the wiki's `general` index, or the categorylinks, linktarget and page files.",
 }
+
+
+def parts_folder(output: Path) -> Path:
+    """Where an import keeps its finished parts until the corpus is written."""
+    return output.with_name(f".{output.name[:100]}.parts")
 
 
 def part_name(path: Path) -> str:
@@ -147,9 +152,9 @@ class WikiImport:
         page_ids = np.concatenate([np.zeros(0, np.int64), *self._page_ids])
         known = page_ids[page_ids >= 0]
         if twice := len(known) - len(np.unique(known)):
-            raise ConnoteError(
-                f"{listing(self._sites, 3)}: {counted(twice, 'article')} occur twice. Give a dump "
-                "whole or in parts but not both, and of one date."
+            warn(
+                f"{listing(self._sites, 3)}: the corpus repeats {counted(twice, 'page id')}, so it "
+                "may hold articles twice. Give a dump whole or in parts, and of one date."
             )
         documents = np.full(len(page_ids), -1, np.int32)
         for numbers, places in self._kept:

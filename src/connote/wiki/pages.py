@@ -129,4 +129,6 @@ def cirrus_pages(content: bytes, line: int, path: str, site: Site) -> list[Page]
                 f"{path}, line {at:,}: the CirrusSearch dump is cut short or damaged. Download it "
                 "again."
             ) from error
+    if content.rstrip().rpartition(b"\n")[2].startswith(b'{"index"'):
+        raise ConnoteError(f"{path}, line {at:,}: the dump is cut short. Download it again.")
     return pages

@@ -10,6 +10,11 @@ ARTICLES, FILES, CATEGORIES = 0, 6, 14
 _UNSEEN = re.compile("[\u200e\u200f\u202a-\u202e]")
 
 
+def unescaped(text: str) -> str:
+    """Text with its entities resolved, less any number too long to be a character."""
+    return html.unescape(re.sub(r"&#\d{9,};?", " ", text)) if "&" in text else text
+
+
 @dataclass(frozen=True)
 class Site:
     """`namespaces` holds each one's number and local name. English names work on every wiki."""
@@ -31,7 +36,7 @@ class Site:
     def title(self, text: str) -> str:
         """A title as the wiki stores it, with spaces for underscores."""
         if not text.isascii() or "&" in text:
-            text = unicodedata.normalize("NFC", _UNSEEN.sub("", html.unescape(text)))
+            text = unicodedata.normalize("NFC", _UNSEEN.sub("", unescaped(text)))
         text = " ".join(text.partition("#")[0].replace("_", " ").split())
         first = text[:1].upper()
         # MediaWiki leaves ß alone, and Georgian too.

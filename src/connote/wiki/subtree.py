@@ -32,10 +32,11 @@ class Rules:
     depth: int | str | None = None
     also_reachable: str = "keep"
     apart_from: Sequence[str] = ()
+    apart_without: Sequence[str] = ()
     hidden: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("category", "without", "apart_from"):
+        for name in ("category", "without", "apart_from", "apart_without"):
             given = getattr(self, name)
             object.__setattr__(self, name, [given] if isinstance(given, str) else list(given))
         if isinstance(self.depth, str) and self.depth.isdecimal():
@@ -53,21 +54,22 @@ class CategoryWalk:
     def __init__(self, corpus: Corpus, rules: Rules) -> None:
         self._corpus, self._graph, self._rules = corpus, corpus.category_graph(), rules
         self._lengths = np.diff(corpus.offsets)
-        roots, excluded, rivals = (
+        roots, excluded, rivals, not_theirs = (
             find_categories(self._graph, names, corpus.manifest["categories"]["namespace"])
-            for names in (rules.category, rules.without, rules.apart_from)
+            for names in (rules.category, rules.without, rules.apart_from, rules.apart_without)
         )
         if both := set(roots) & {*excluded, *rivals}:
             raise ConnoteError(f"{self._names(both)} is both asked for and left out. Choose one.")
         closed = self._graph.hidden & (not rules.hidden)
-        closed[excluded] = True
+        closed_to_rivals = closed.copy()
+        closed[excluded] = closed_to_rivals[not_theirs] = True
         self._walk = walk(self._graph, len(corpus), roots, closed)
         self._depths = self._walk.document_depths()
         self.depth = self._chosen_depth(self._depths)
         reached = (self._depths >= 0) & (self._depths <= self.depth)
         self._removed: dict[str, Numbers] = {}
         if rivals:
-            theirs = walk(self._graph, len(corpus), rivals, closed).document_depths()
+            theirs = walk(self._graph, len(corpus), rivals, closed_to_rivals).document_depths()
             shared = reached & (theirs >= 0) & (theirs <= self._chosen_depth(theirs))
             self._removed[f"it is also under {self._names(rivals)}"] = shared
             log.info(

@@ -4,12 +4,11 @@ Regular expressions first take out the templates and links that hold no others, 
 them. A stack then resolves what is left.
 """
 
-import html
 import re
 from functools import cache
 
 from connote.wiki import templates
-from connote.wiki.site import CATEGORIES, FILES, Site
+from connote.wiki.site import CATEGORIES, FILES, Site, unescaped
 
 _HIDDEN = (
     "ref|references|math|chem|ce|gallery|timeline|imagemap|score|source|syntaxhighlight|table"
@@ -85,7 +84,7 @@ class Wikitext:
         if "//" in text:
             text = _ADDRESS.sub(" ", " ".join(_EXTERNAL.split(text)))
         text = _TAG.sub(" ", _INLINE_TAG.sub("", text))
-        return html.unescape(_SWITCH.sub("", _EMPHASIS.sub("", text))), categories
+        return unescaped(_SWITCH.sub("", _EMPHASIS.sub("", text))), categories
 
     def category_page(self, wikitext: str) -> tuple[list[str], bool, str | None]:
         """A category's parents, whether it says that it is hidden, and where it has moved."""

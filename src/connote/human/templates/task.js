@@ -8,6 +8,8 @@ const given = ["PROLIFIC_PID", "participant", "workerId"]
 const storeKey = `connote:${task.id}:${given || ""}`;
 let state = restore();
 let keys = {};
+// On a scale with points such as 10 or -2, one key could be the start of another answer.
+const oneKeyEach = task.kind === "intrusion" || task.points.every((point) => point >= 0 && point <= 9);
 
 function restore() {
   try {
@@ -98,7 +100,8 @@ function instructions() {
     keep();
     next();
   });
-  const length = `There are ${state.trials.length} questions. Click an answer, or press its number.`;
+  const how = oneKeyEach ? "press its number" : "choose it with the arrow keys and press Enter";
+  const length = `There are ${state.trials.length} questions. Click an answer, or ${how}.`;
   show(element("h1", {}, task.title), ...paragraphs([...task.instructions, length]), start);
   start.focus();
 }
@@ -134,7 +137,12 @@ function ask(trial) {
       element("p", { className: "small" }, `${state.answers.length + 1} of ${state.trials.length}`),
     ),
   );
-  choices.forEach((choice, i) => (keys[keyOf(choice, i)] = answer(choice)));
+  if (oneKeyEach) return choices.forEach((choice, i) => (keys[keyOf(choice, i)] = answer(choice)));
+  const move = (by) => () => {
+    const at = buttons.indexOf(document.activeElement);
+    buttons[at < 0 ? buttons.length >> 1 : Math.max(0, Math.min(buttons.length - 1, at + by))].focus();
+  };
+  keys = { ArrowLeft: move(-1), ArrowRight: move(1) };
 }
 
 function cells(trial, value) {

@@ -1,0 +1,217 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from worlds import pair_table, space_of, unit
+
+import connote
+from connote import ConnoteError, ConnoteWarning
+from connote.analysis.shift import relabellings
+from connote.api.likeness import topic_of
+from connote.learn import tuning
+
+ANIMALS = ["otter", "beaver", "seal", "heron", "eagle", "owl"]
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_like_finds_the_documents_and_shows_them(topics, trained, command, tmp_path, given):
+    more = ["--space", trained.path] * given
+    done = command(
+        "context", topics.path, "-o", "a.corpus", "--like", "otter,Heron,zzz", "--size", 8000, *more
+    )
+    chosen = connote.Corpus.open(tmp_path / "a.corpus")
+    assert set(chosen.documents["topic"]) == {"nature"}
+    assert 7900 < chosen.size <= 8000
+    best = chosen.documents["title"][chosen.documents["relevance"].idxmax()]
+    assert re.search(rf"best \(.*\): {best};", done.stderr)
+    assert "play no part: zzz" in done.stderr
+
+
+def test_relevance_by_hand(topics, trained):
+    topic = topic_of(topics, ["otter"], trained, 0, False)
+    times = np.array([[doc.count(word) for word in trained.words] for doc in topics])
+    vectors = unit(trained.vectors)
+    documents = unit(np.log1p(times) * np.log(401 / (times > 0).sum(0)) @ vectors)
+    expected = unit(documents - documents.mean(0)) @ unit(unit(trained["otter"]) - vectors.mean(0))
+    assert topic.relevance(2) == pytest.approx(expected, abs=1e-4)
+
+
+def test_adapting_keeps_the_vocabulary_and_moves_only_the_context(topics, trained):
+    swapped = {"bus": "otter", "ship": "newword"}
+    documents = [" ".join(swapped.get(word, word) for word in words) for words in list(topics)[1::2]]
+    text = connote.build_corpus([*documents, "one rare word"])
+    adapted = connote.train(text, from_space=trained, epochs=10)
+    assert adapted.words == [*trained.words, "newword"]
+    assert adapted.manifest["parameters"]["dims"] == 20
+    for before, after in zip(trained.runs, adapted.runs, strict=True):
+        assert after["heron"].tobytes() == before["heron"].tobytes()
+        assert after.similarity("otter", "car") > before.similarity("otter", "car") + 0.2
+    with pytest.raises(ConnoteError, match="no skip-gram output weights"):
+        connote.train(text, from_space=connote.Space(trained.words, trained.vectors))
+
+
+def test_cosines_with_stimuli_are_the_blend_of_the_views(topics, trained):
+    topic, blend = topic_of(topics, ANIMALS, trained, 0, False), tuning.Blend()
+    rows, views = topic.words.tolist(), tuning.CountedViews(topic)
+    own = views.of_stimuli([[row] for row in rows], np.zeros(len(topics)), 1e9)
+    others = views.of_others(np.arange(len(topics)))
+    met, index = np.zeros((len(trained), len(trained))), {w: i for i, w in enumerate(trained.words)}
+    for document in topics:
+        ids = np.array([index[word] for word in document])
+        for gap in range(1, 11):
+            np.add.at(met, (ids[:-gap], ids[gap:]), 1.1 - gap / 10)
+    met, chance = met + met.T, topics.counts**0.75 / (topics.counts**0.75).sum()
+    windows = np.log(np.maximum(met / met.sum(1, keepdims=True) / chance, 1))
+    rates = np.sqrt(
+        [[doc.count(word) / (len(doc) + 50) for doc in topics] for word in trained.words]
+    )
+    parts = [tuning.without_shared(m, rows) for m in (trained.vectors, windows)] + [unit(rates)]
+    weights = blend.adapted, 1, blend.documents
+    expected = sum(w * m @ m[rows].T for w, m in zip(weights, parts, strict=True)) / sum(weights)
+    vectors = tuning.blended(topic.vectors, trained.vectors, rows, own, others, blend)
+    assert vectors @ vectors[rows].T == pytest.approx(expected, abs=1e-4)
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-4)
+
+
+def test_tune_repeats_and_is_a_kind_of_space_in_a_study(topics, trained, ratings_file, tmp_path):
+    tuned = connote.tune(trained, topics, ",".join(ANIMALS), threads=2)
+    assert tuned.words == trained.words
+    assert connote.evaluate(tuned, ratings_file)["value"][0] > 0.9
+    (tmp_path / "items.txt").write_text("\n".join(ANIMALS))
+    (tmp_path / "s.toml").write_text(
+        f"""version = 1
+[corpora]
+all = {{ files = '{topics.path}' }}
+near = {{ from = "all", like = "items.txt", size = 9000 }}
+[spaces]
+general = {{ file = '{trained.path}' }}
+tuned = {{ method = "tune", from = "general", corpus = "all", like = "items.txt" }}
+adapted = {{ from = "general", corpus = "near" }}
+sparse = {{ method = "nnse", from = "adapted", within = "near", dims = 6 }}
+[tests]
+t = {{ on = "ratings.csv", spaces = "sparse", regress = true }}
+"""
+    )
+    tables = connote.run(tmp_path / "s.toml", tmp_path / "out", threads=1).tables
+    assert (
+        connote.load(tmp_path / "out/spaces/tuned.space").vectors.tobytes()
+        == tuned.vectors.tobytes()
+    )
+    sparse = connote.load(tmp_path / "out/spaces/sparse.space")
+    assert ("otter" in sparse, "truck" in sparse) == (True, False)
+    assert "stability" in tables["weights"]
+
+
+def test_the_dimensions_that_people_use_are_found():
+    random = np.random.default_rng(0)
+    vectors = unit(random.random((30, 8)) * (random.random((30, 8)) < 0.5) + 1e-3)
+    first, second = np.triu_indices(30, 1)
+    ratings = 3 * (vectors[first] * vectors[second])[:, 5] + 0.05 * random.normal(size=435)
+    space = space_of([vectors, vectors[:, ::-1] + 0.02 * random.random((30, 8))])
+    fitted = connote.regress(space, pair_table(ratings[:, None], 30))
+    r = fitted.scores.query("metric == 'pearson'").set_index("method")["value"]
+    assert r["regression"] > 0.9 > 0.6 > r["cosine"]
+    best = fitted.weights.iloc[0]
+    assert (best["dimension"], best["explained"] > 0.6, best["stability"] > 0.99) == (5, True, True)
+    predicted = fitted.predict([f"w{i}" for i in range(30)])["similarity"]
+    assert np.corrcoef(predicted, ratings)[0, 1] > 0.9
+
+
+@pytest.fixture(scope="module")
+def contexts(topics):
+    """In the first context `mole` stands among otters, and in the second among cars. The words
+    `same0` and on are scattered at random. Twenty people each wrote in both."""
+    random, rows = np.random.default_rng(0), []
+    for i, words in enumerate(topics):
+        side = int(random.random() < 0.5)
+        words += ["mole"] * 2 * (("nature0x1", "transport0x1")[side] in words)
+        words += [f"same{k}" for k in random.integers(40, size=8)] + ["once"] * (i == 0)
+        rows.append({"text": " ".join(random.permutation(words)), "side": side, "person": i % 20})
+    corpus = connote.build_corpus(pd.DataFrame(rows))
+    return [connote.context(corpus, where={"side": s}) for s in (0, 1)], connote.train(
+        corpus, seeds=1, dims=12, subsample=0, min_count=1
+    )
+
+
+def test_a_planted_shift_is_found_and_others_keep_the_tests_level(contexts):
+    sides, space = contexts
+    with pytest.warns(ConnoteWarning, match="once occurs with 0 documents.*not tested"):
+        table = connote.shift(*sides, ["mole", "once"], space=space, dims=6, top=4, permutations=99)
+    mole = table.iloc[0]
+    assert (mole["p"], mole["shift"] > 3 * mole["typical"]) == (0.01, True)
+    for side, group in (
+        ("first", "nature0|otter|beaver|seal"),
+        ("second", "transport0|car|bus|truck"),
+    ):
+        assert all(re.match(group, word) for word in mole[f"{side}_neighbours"])
+        assert re.match(group, mole[f"{side}_dimensions"][0])
+    words = [f"same{k}" for k in range(40)]
+    for by in (None, "person"):
+        p = connote.shift(
+            *sides, words[: 12 if by else 40], space=space, dims=0, permutations=39, by=by
+        )["p"]
+        assert (p <= 0.05).mean() < 0.18
+        assert 0.3 < p.mean() < 0.7
+
+
+def test_a_person_in_both_contexts_keeps_one_text_in_each():
+    sides = relabellings(np.array([1, 1, 1, 0, 0, 0], bool), np.array([0, 1, 2, 0, 3, 4]), 50, 0)
+    assert (sides[:, 0] != sides[:, 3]).all()
+    assert (sides.sum(axis=1) == 3).all()
+    assert len(np.unique(sides, axis=0)) == 12
+
+
+def test_a_pretrained_encoder_becomes_a_space(tmp_path):
+    pytest.importorskip("sentence_transformers")
+    try:
+        space = connote.encode("sentence-transformers/all-MiniLM-L6-v2", "polar bear,grizzly,truck")
+    except ConnoteError as error:
+        pytest.skip(f"needs the model hub: {error}")
+    assert (space.words, space.dims) == (["polar bear", "grizzly", "truck"], 384)
+    assert space.similarity("polar bear", "grizzly") > space.similarity("polar bear", "truck") + 0.1
+
+
+@pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
+def test_the_explorer(page, tmp_path):
+    nasty = ["</script><img src=x onerror=alert(1)>", "<b>bold</b>", "__proto__"]
+    words = [*nasty, *(f"w{i}" for i in range(40))]
+    dense = connote.Space(words, np.random.default_rng(0).normal(size=(43, 10)))
+    connote.convert(dense, tmp_path / "dense.space")
+    pair_table(np.arange(15.0)[:, None], 6).replace("w0", nasty[0]).to_csv(
+        tmp_path / "r.csv", index=False
+    )
+    (tmp_path / "s.toml").write_text(
+        "version = 1\n[spaces]\ndense = { file = 'dense.space' }\n"
+        "sparse = { method = 'nnse', from = 'dense', dims = 12 }\n[tests]\nt = { on = 'r.csv' }\n"
+    )
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(connote.run(tmp_path / "s.toml", tmp_path / "out").report.as_uri())
+    sparse = connote.load(tmp_path / "out" / "spaces" / "sparse.space")
+    for word in nasty:
+        page.fill("#word", word)
+        for card, space in zip(page.locator("#cards section").all(), (dense, sparse), strict=True):
+            best, cosine = space.most_similar(word)[0]
+            shown = card.locator(".neighbours li").first
+            assert shown.locator("button").inner_text() == best
+            assert float(shown.locator(".n").inner_text()) == pytest.approx(cosine, abs=0.015)
+    page.locator("#cards .dimensions").nth(1).locator("button").first.click()
+    heaviest = connote.explain(sparse, nasty[2]).iloc[0]
+    assert f"sparse, dimension {heaviest['dimension']}" in page.inner_text("#dimension")
+    assert page.locator("#dimension button").first.inner_text() == heaviest["words"][0]
+    page.select_option("#space", "dense")
+    page.fill("#low", "w20, w21")
+    page.fill("#high", "w30, nonsense")
+    items = page.locator("#scale .item").all_text_contents()
+    feature = connote.Feature("f", ["w20", "w21"], ["w30"])
+    expected = connote.project(dense, items, features=feature)["rating"]
+    shown = [
+        json.loads(text.replace("−", "-"))
+        for text in page.locator("#scale .value").all_text_contents()
+    ]
+    assert shown == pytest.approx(expected.tolist(), abs=0.015)
+    assert nasty[0] in page.locator("#map .item").all_text_contents()
+    assert "nonsense" in page.inner_text("#absent")
+    assert (page.locator("#explorer img, #explorer b").count(), len(requests)) == (0, 1)
