@@ -167,3 +167,8 @@ def site(monkeypatch):
     yield server
     server.shutdown()
     server.server_close()
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and parallel workers must agree on each test's name."""
+    return argname if isinstance(val, bytes) else None

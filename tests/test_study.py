@@ -58,7 +58,10 @@ def test_a_study_equals_its_commands(study, topics, ratings_file):
 
 def test_the_report_stands_alone_and_keeps_text_as_text(study):
     page = connote.run(study, study.parent / "out").report.read_text("utf-8")
-    assert re.findall("<script[^>]*>", page) == ['<script type="application/json" id="explored">', "<script>"]
+    assert re.findall("<script[^>]*>", page) == [
+        '<script type="application/json" id="explored">',
+        "<script>",
+    ]
     assert "<b>$x" not in page
     assert re.search(r"<text[^>]*>&lt;b&gt;\$x\$</text>", page)
     assert all(link.startswith("#") for link in re.findall(r'(?:href|src)="([^"]*)', page))

@@ -40,7 +40,9 @@ def test_relevance_by_hand(topics, trained):
 
 def test_adapting_keeps_the_vocabulary_and_moves_only_the_context(topics, trained):
     swapped = {"bus": "otter", "ship": "newword"}
-    documents = [" ".join(swapped.get(word, word) for word in words) for words in list(topics)[1::2]]
+    documents = [
+        " ".join(swapped.get(word, word) for word in words) for words in list(topics)[1::2]
+    ]
     text = connote.build_corpus([*documents, "one rare word"])
     adapted = connote.train(text, from_space=trained, epochs=10)
     assert adapted.words == [*trained.words, "newword"]

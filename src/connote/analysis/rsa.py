@@ -44,9 +44,9 @@ def _covariates(
         if covariate is None:
             columns.append(np.ptp(_built_in(name, comparison)[pairs], axis=1))
             continue
-        known = {item.casefold(): i for i, item in enumerate(covariate.ids)}
+        known = {item.lower(): i for i, item in enumerate(covariate.ids)}
         places = [
-            known.get(item.casefold(), known.get(label.casefold(), -1))
+            known.get(item.lower(), known.get(label.lower(), -1))
             for item, label in zip(test.ids, test.labels, strict=True)
         ]
         found = np.array(places)[pairs]

@@ -103,7 +103,7 @@ def score_similarity(comparison: Comparison, test: Similarities, scoring: Scorin
 
 def _apart(words: Sequence[object], test: Similarities, selves: bool) -> NDArray[np.bool_]:
     """Which pairs have two words; with `selves`, also those of an item with itself."""
-    ids = [item.casefold() for item in test.ids]
+    ids = [item.lower() for item in test.ids]
     return np.array([words[a] != words[b] or (selves and ids[a] == ids[b]) for a, b in test.pairs])
 
 
@@ -111,7 +111,7 @@ def _say_what_is_alike(judgments: Similarities, found: Mapping[str, Stimuli], lo
     groups: dict[str, dict[str, str]] = defaultdict(dict)
     for stimuli in found.values():
         for item, word in zip(judgments.ids, stimuli.words, strict=True):
-            groups[word].setdefault(item.casefold(), item)
+            groups[word].setdefault(item.lower(), item)
     alike = [f"{' and '.join(g.values())} ({w})" for w, g in groups.items() if w and len(g) > 1]
     if alike:
         warn(

@@ -11,9 +11,9 @@ from connote.space.model import Space, unit_rows
 
 def relabel(ids: Sequence[str], labels: Sequence[str], items: Mapping[str, str]) -> list[str]:
     """The labels, overridden where `items` names an item by its id, or else by its label."""
-    folded = {key.casefold(): word for key, word in items.items()}
+    folded = {key.lower(): word for key, word in items.items()}
     return [
-        items.get(key, folded.get(key.casefold(), folded.get(label.casefold(), label)))
+        items.get(key, folded.get(key.lower(), folded.get(label.lower(), label)))
         for key, label in zip(ids, labels, strict=True)
     ]
 

@@ -12,7 +12,7 @@ from connote.corpus.batches import Batch, thin
 from connote.corpus.build import build
 from connote.corpus.conllu import read_conllu
 from connote.corpus.parsing import describe_model, parse_batches
-from connote.corpus.readers import READERS, Reader, Source, read_objects
+from connote.corpus.readers import READERS, Reader, Source, read_objects, read_workbook
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_real, listing, warn
 from connote.ground.folders import Draft, read_manifest
@@ -28,6 +28,7 @@ from connote.ground.reading import (
     sha256,
 )
 from connote.ground.threads import in_background, thread_count
+from connote.ground.workbooks import is_workbook
 from connote.human.items import Items, read_items
 from connote.wiki.dump import is_dump
 from connote.wiki.importing import WikiImport, parts_folder
@@ -46,7 +47,8 @@ def _is_known(path: Path) -> bool:
 
 
 def _reader(path: Path) -> Reader:
-    return _READERS.get(plain_name(path).suffix.lower(), READERS[".txt"])
+    usual = read_workbook if is_workbook(path) else READERS[".txt"]
+    return _READERS.get(plain_name(path).suffix.lower(), usual)
 
 
 def input_files(inputs: Iterable[PathLike]) -> dict[Path, str]:
@@ -124,6 +126,7 @@ def build_corpus(
     encoding: str | None = None,
     fraction: float = 1,
     parse: str | None = None,
+    lemmas: bool = False,
     threads: int | None = None,
     force: bool = False,
     progress: bool = True,
@@ -143,6 +146,7 @@ def build_corpus(
         encoding: Of files that have no byte-order mark; by default UTF-8.
         fraction: Keep each document with this chance, by the same draws every time.
         parse: The spaCy model, by name or folder, that tokenises and parses the text.
+        lemmas: Keep each word's lemma, from CoNLL-U or from the parse, in place of its form.
         threads: Processes that read a dump or parse; by default, one for each core.
         force: Replace a corpus that is at `output`.
         progress: Show progress on stderr.
@@ -152,7 +156,8 @@ def build_corpus(
     draft, paths = Draft(output, "corpus", force=force), _paths(inputs)
     files = input_files(paths) if paths else {}
     sources = [
-        Source(path, name, text_field, encoding, whole_files) for path, name in files.items()
+        Source(path, name, text_field, encoding, whole_files, lemmas)
+        for path, name in files.items()
     ]
     dumps, tables = [path for path in files if is_dump(path)], [p for p in files if is_table(p)]
     if tables and not dumps:
@@ -176,9 +181,13 @@ def build_corpus(
         batches = read_objects(inputs, text_field)  # type: ignore[arg-type]
     if (fraction := check_real("fraction", fraction, 0, 1)) < 1:
         batches, parameters["fraction"] = thin(batches, fraction), fraction
+    if lemmas:
+        if parse is None and not (files and all(_reader(path) is read_conllu for path in files)):
+            raise ConnoteError("Lemmas come from CoNLL-U or from a parse. Add --parse MODEL.")
+        parameters["lemmas"] = True
     if parse is not None:
         parameters["parse"] = describe_model(parse)
-        batches = parse_batches(batches, parse, thread_count(threads))
+        batches = parse_batches(batches, parse, thread_count(threads), lemmas)
 
     def origin() -> dict[str, Any]:
         graph = wiki.store_graph(draft.data) if dumps else {}

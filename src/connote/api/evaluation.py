@@ -52,6 +52,7 @@ def evaluate(
     items: Items | None = None,
     compose: bool = False,
     column: str | None = None,
+    item_columns: str | Sequence[str] = (),
     scale: tuple[float, float] | None = None,
     missing: Iterable[float] = (),
     distance: bool = False,
@@ -82,6 +83,7 @@ def evaluate(
         items: Ids and the words that stand for them, as a file or a mapping.
         compose: Let a phrase that a space lacks be the mean of its words.
         column: The column of ratings, where a file has several.
+        item_columns: The two columns of items, or the one, where their names do not show it.
         scale: The lowest and the highest rating; others are left out.
         missing: Numbers that mark a missing answer.
         distance: Higher ratings mean less alike.
@@ -179,7 +181,12 @@ def _analyse(given: dict[str, Any], *, everything: bool) -> Results:
         methods=tuple(dict.fromkeys(method.strip() for method in methods)),
         covariates=load_covariates(given["covariates"]),
     )
-    stated = coding(*(given[name] for name in ("column", "scale", "missing", "distance", "kind")))
+    stated = coding(
+        *(
+            given[name]
+            for name in ("column", "scale", "missing", "distance", "kind", "item_columns")
+        )
+    )
     stated = replace(stated, single_items=bool(scoring.features or scoring.methods))
     tests, opened = load_tests(sources, stated), named_spaces(spaces)
     check_items(scoring.items, tests)
@@ -208,6 +215,7 @@ def raters(
     *,
     clean: str = Scoring.clean,
     column: str | None = None,
+    item_columns: str | Sequence[str] = (),
     scale: tuple[float, float] | None = None,
     missing: Iterable[float] = (),
     kind: str | None = None,
@@ -220,7 +228,7 @@ def raters(
     Scoring(clean=clean)
     results = Results()
     names: list[str] = []
-    for test in load_tests(on, coding(column, scale, missing, kind=kind)):
+    for test in load_tests(on, coding(column, scale, missing, False, kind, item_columns)):
         parts: dict[Any, Any] = {None: test} if isinstance(test, Similarities) else {}
         for feature, part in (test.scales if isinstance(test, FeatureRatings) else parts).items():
             clean_raters(part.ratings, clean, 0, test.name, feature, results)

@@ -36,10 +36,12 @@ def coding(
     missing: Iterable[float],
     distance: bool = False,
     kind: str | None = None,
+    item_columns: str | Sequence[str] = (),
 ) -> Coding:
     """What was stated about the files."""
     codes = (missing,) if isinstance(missing, int | float) else tuple(missing)
-    return Coding(column, scale, codes, distance, kind)
+    names = item_columns.split(",") if isinstance(item_columns, str) else item_columns
+    return Coding(column, scale, codes, distance, kind, tuple(names))
 
 
 def load_tests(on: Sources, stated: Coding) -> list[Judgments]:
@@ -77,12 +79,12 @@ def load_covariates(sources: Sources) -> dict[str, Covariate]:
 def check_items(items: Mapping[str, str], tests: Sequence[Judgments]) -> None:
     """Warn of entries in `--items` that rename nothing."""
     known = {
-        name.casefold()
+        name.lower()
         for test in tests
         if not isinstance(test, IntrusionVotes)
         for name in (*test.ids, *test.labels)
     }
-    if idle := [item for item in items if item.casefold() not in known]:
+    if idle := [item for item in items if item.lower() not in known]:
         warn(f"These items are not in {listing(t.name for t in tests)}: {listing(idle)}.")
 
 

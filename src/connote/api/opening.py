@@ -3,13 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_whole
 from connote.ground.reading import PathLike, existing
+from connote.space.array_readers import from_object
+from connote.space.foreign import as_imported, read_vectors
 from connote.space.model import Space
 from connote.space.store import open_space
-from connote.space.word2vec_reader import read_word2vec
 
 CorpusLike = Corpus | PathLike
 SpaceLike = Space | PathLike
@@ -21,22 +23,31 @@ def as_corpus(corpus: CorpusLike) -> Corpus:
     return corpus if isinstance(corpus, Corpus) else Corpus.open(corpus)
 
 
-def load(path: PathLike, *, encoding: str | None = None, escape: bool = False) -> Space:
-    """Open a space folder, or read a word2vec or GloVe file, which may be compressed.
+def load(path: PathLike | Any, *, encoding: str | None = None, escape: bool = False) -> Space:
+    """Open a space folder, or read other tools' vectors.
 
     Args:
-        path: The folder or file.
+        path: The folder; a file of word2vec, GloVe, fastText, NNSE, CSV, Parquet or `.npz`, which
+            may be compressed; gensim's or spaCy's vectors; or a DataFrame.
         encoding: Of a file's words; by default UTF-8.
         escape: Keep bytes that do not decode as `\\xNN`, so that all words stay distinct.
     """
-    found = existing(path)
-    if found.is_dir():
-        return open_space(found)
-    return read_word2vec(found, encoding=encoding, escape=escape)
+    if isinstance(path, str | os.PathLike):
+        found = existing(path)
+        return (
+            open_space(found)
+            if found.is_dir()
+            else read_vectors(found, encoding=encoding, escape=escape)
+        )
+    if (given := from_object(path)) is None:
+        raise ConnoteError(
+            f"A {type(path).__name__} holds no vectors. Give a path, or gensim's or spaCy's."
+        )
+    return as_imported(*given, "space", f"The {type(path).__name__}")
 
 
 def as_space(space: SpaceLike) -> Space:
-    """The space itself, or the one at a path."""
+    """The space itself, or the one at a path or in another library's object."""
     return space if isinstance(space, Space) else load(space)
 
 
@@ -59,9 +70,17 @@ def named_spaces(spaces: Spaces) -> dict[str, Space]:
     """Spaces under distinct names."""
     if isinstance(spaces, Mapping) and spaces:
         return {str(name): as_space(space) for name, space in spaces.items()}
-    given = [spaces] if isinstance(spaces, Space | str | os.PathLike) else list(spaces)
+    foreign = any(
+        hasattr(spaces, name) for name in ("wv", "vocab", "vectors", "key2row", "columns")
+    )
+    given: list[Any] = (
+        [spaces] if foreign or isinstance(spaces, str | os.PathLike) else list(spaces)
+    )
     if not given:
         raise ConnoteError("Give at least one space.")
     opened = [as_space(space) for space in given]
-    paths = [entry.name if isinstance(entry, Space) else entry for entry in given]
+    paths = [
+        e if isinstance(e, str | os.PathLike) else s.name
+        for e, s in zip(given, opened, strict=True)
+    ]
     return dict(zip(distinct_names([space.name for space in opened], paths), opened, strict=True))

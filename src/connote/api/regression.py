@@ -1,6 +1,6 @@
 """Models of similarity fitted to people's ratings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +13,7 @@ from connote.analysis.stimuli import Stimuli
 from connote.api.judging import check_items, check_tables_free, coding, load_tests, write_tables
 from connote.api.opening import Spaces, named_spaces
 from connote.ground.errors import ConnoteError, listing, warn
+from connote.ground.notebook import scores_html
 from connote.ground.reading import PathLike
 from connote.ground.threads import thread_count
 from connote.human.features import Features, read_features
@@ -30,6 +31,9 @@ class Regression:
     scores: pd.DataFrame
     weights: pd.DataFrame
     _models: Mapping[str, Fitted] = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return scores_html(self.scores) + self.weights.to_html(index=False, max_rows=24, na_rep="")
 
     def predict(self, items: Items, *, compose: bool = False) -> pd.DataFrame:
         """The rating expected for every pair of some items; for distances, with its sign turned."""
@@ -67,6 +71,7 @@ def regress(
     items: Items | None = None,
     compose: bool = False,
     column: str | None = None,
+    item_columns: str | Sequence[str] = (),
     scale: tuple[float, float] | None = None,
     missing: Iterable[float] = (),
     distance: bool = False,
@@ -107,7 +112,7 @@ def regress(
         solver=solver,
         penalty=penalty,
     )
-    tests = load_tests(on, coding(column, scale, missing, distance))
+    tests = load_tests(on, coding(column, scale, missing, distance, None, item_columns))
     if tests[1:]:
         raise ConnoteError(
             f"A model is fitted to one test. Choose from {listing(t.name for t in tests)}."

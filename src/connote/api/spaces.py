@@ -11,6 +11,7 @@ from connote.ground.reading import PathLike, existing, plain_name, sha256
 from connote.ground.writing import check_free
 from connote.space.model import Space
 from connote.space.store import save_space
+from connote.space.table_writers import write_csv, write_npz, write_parquet, write_projector
 from connote.space.word2vec_writer import write_word2vec
 
 if TYPE_CHECKING:
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
 
 
 _FORMATS = {".space": "space", "": "space", ".txt": "text", ".vec": "text", ".bin": "binary"}
+_FORMATS |= {".csv": "csv", ".parquet": "parquet", ".npz": "npz", ".tsv": "projector"}
+_WRITERS = {
+    "csv": write_csv,
+    "parquet": write_parquet,
+    "npz": write_npz,
+    "projector": write_projector,
+}
 
 
 def neighbors(
@@ -46,8 +54,10 @@ def convert(
     Args:
         source: A space, or anything that `load` reads.
         output: `.space` for a folder, `.txt` or `.vec` for word2vec text, `.bin` for its binary
-            format. A further `.gz`, `.bz2` or `.xz` compresses a file.
-        format: `space`, `text` or `binary`, for an output with another suffix.
+            format; `.csv`, `.parquet` or `.npz`; `.tsv` for TensorBoard's projector. A further
+            `.gz`, `.bz2` or `.xz` compresses word2vec or CSV.
+        format: `space`, `text`, `binary`, `csv`, `parquet`, `npz` or `projector`, for an output
+            with another suffix.
         run: Write this run alone, rather than all runs (folder) or `space.vectors` (file).
         underscores: Write spaces inside words as underscores, since word2vec files hold none.
         encoding: As for `load`.
@@ -58,15 +68,20 @@ def convert(
     format = format or _FORMATS.get(plain_name(path).suffix.lower() or path.suffix)
     if format is None:
         raise ConnoteError(
-            f"{path}: the name does not say what to write. End it with .space, .txt, .vec or .bin, "
-            "or pass --format."
+            f"{path}: the name does not say what to write. End it with .space, .txt, .vec, .bin, "
+            ".csv, .parquet, .npz or .tsv, or pass --format."
         )
     check_choice("format", format, dict.fromkeys(_FORMATS.values()))
+    if format in ("parquet", "npz", "projector") and plain_name(path).name != path.name:
+        raise ConnoteError(f"{path}: {format} is not compressed further. Leave out {path.suffix}.")
     draft = Draft(path, "space", force=force) if format == "space" else None
     if draft is None:
         check_free(path, force=force, inputs=[source])
     space = source if isinstance(source, Space) else load(source, encoding=encoding, escape=escape)
     space = one_run(space, run)
+    if format in _WRITERS:
+        _WRITERS[format](space, path, force=force)
+        return path
     if draft is None:
         write_word2vec(space, path, binary=format == "binary", underscores=underscores, force=force)
         return path

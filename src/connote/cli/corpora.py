@@ -59,6 +59,7 @@ def corpus(
     encoding: Encoding = None,
     fraction: Annotated[float, option("Keep this share of the documents, at random.")] = 1,
     parse: Annotated[str | None, option("Parse with this spaCy model.", metavar="MODEL")] = None,
+    lemmas: Annotated[bool, option("Keep lemmas, from CoNLL-U or --parse.", "--lemmas")] = False,
     threads: Threads = None,
     force: Force = False,
 ) -> None:
@@ -76,6 +77,7 @@ def corpus(
         encoding=encoding,
         fraction=fraction,
         parse=parse,
+        lemmas=lemmas,
         threads=threads,
         force=force,
     )

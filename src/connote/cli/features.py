@@ -92,6 +92,7 @@ def regress(
     items: shared.Items = None,
     compose: Compose = False,
     column: shared.Column = None,
+    item_columns: shared.ItemColumns = None,
     scale: shared.Scale = None,
     missing: shared.Missing = None,
     distance: shared.Distance = False,

@@ -14,6 +14,9 @@ On = Annotated[
 ]
 Items = Annotated[Path | None, option("A table of item ids and their words.")]
 Column = Annotated[str | None, option("The column of ratings, if there are several.")]
+ItemColumns = Annotated[
+    str | None, option("The columns of items, if their names do not show it.", metavar="A,B")
+]
 Scale = Annotated[str | None, option("Leave out ratings beyond it.", metavar="LOW,HIGH")]
 Missing = Annotated[str | None, option("Codes for no answer.", metavar="CODE,...")]
 Distance = Annotated[bool, option("Higher ratings mean less alike.", "--distance")]

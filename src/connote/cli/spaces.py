@@ -75,16 +75,20 @@ def info(
 
 
 def convert(
-    source: Annotated[Path, argument("A space folder, or a word2vec or GloVe file.", "IN")],
-    output: Annotated[Path, argument("X.space; X.txt or X.vec for text; X.bin for binary.", "OUT")],
-    format: Annotated[str | None, option("space, text or binary, whatever the suffix.")] = None,
+    source: Annotated[Path, argument("A space folder, or other tools' vectors.", "IN")],
+    output: Annotated[
+        Path, argument("X.space, .txt, .vec, .bin, .csv, .parquet, .npz or .tsv.", "OUT")
+    ],
+    format: Annotated[
+        str | None, option("space, text, binary, csv, parquet, npz or projector.")
+    ] = None,
     run: Run = None,
     underscores: Annotated[bool, option("Write spaces in words as _.", "--underscores")] = False,
     encoding: Encoding = None,
     escape: Annotated[bool, option("Keep bytes that do not decode as \\xNN.", "--escape")] = False,
     force: Force = False,
 ) -> None:
-    """Import or export word2vec text or binary."""
+    """Import vectors, or export them for word2vec, R, NumPy or TensorBoard's projector."""
     written = connote.convert(
         source,
         output,

@@ -40,7 +40,12 @@ def _sentence(lines: list[tuple[int, str]], source: Source) -> list[Token]:
                 f"{source.path}, line {line:,}: the head {head!r} is not another of the sentence's "
                 f"{counted(len(rows), 'word')}, nor 0. Mend the line."
             )
-        tokens.append((cells[1], None if head in ("_", "0") else int(head) - 1, cells[7]))
+        word = cells[2] if source.lemmas and cells[2] not in ("_", "") else cells[1]
+        tokens.append((word, None if head in ("_", "0") else int(head) - 1, cells[7]))
+    if source.lemmas and len(rows) > 3 and all(cells[2] == "_" != cells[1] for _, cells in rows):
+        raise ConnoteError(
+            f"{source.path}, line {rows[0][0]:,}: this sentence has no lemmas. Leave out --lemmas."
+        )
     return tokens
 
 

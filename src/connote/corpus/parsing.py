@@ -4,14 +4,13 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib import util
 from typing import Any
 
 import numpy as np
 
 from connote.corpus.batches import Batch
 from connote.corpus.syntax import Sentences
-from connote.ground.errors import ConnoteError
+from connote.ground.errors import ConnoteError, needs_extra
 
 _PORTION = 1 << 17
 _UNUSED = ["tagger", "morphologizer", "attribute_ruler", "lemmatizer", "ner"]
@@ -20,13 +19,12 @@ _PASSAGE = re.compile(r".{1,3000}(?:\n|\Z)|.{1,10000}(?:[.!?]\s|\Z)|.{1,10000}\s
 
 
 @cache
-def _pipeline(model: str) -> Any:
-    if util.find_spec("spacy") is None:
-        raise ConnoteError('Parsing needs spaCy. Install it with: pip install ".[parse]"')
-    import spacy
+def _pipeline(model: str, lemmas: bool = False) -> Any:
+    with needs_extra("parse", "parsing with spaCy"):
+        import spacy
 
     try:
-        pipeline = spacy.load(model, exclude=_UNUSED)
+        pipeline = spacy.load(model, exclude=["ner"] if lemmas else _UNUSED)
     except OSError as error:
         raise ConnoteError(
             f"spaCy has no model {model!r}. Give a model's folder, or install one with: "
@@ -62,21 +60,31 @@ def _portions(batch: Batch) -> Iterator[Batch]:
     yield Batch(batch.text[start:], batch.ends[first:] - start, batch.metadata[first:])
 
 
-def _parse(batch: Batch, model: str) -> Batch:
+def _spelt(word: Any, lemmas: bool) -> str:
+    if lemmas and not word.lemma_:
+        raise ConnoteError("This spaCy model gives no lemmas. Use another, or leave out --lemmas.")
+    return str(word.lemma_ if lemmas else word.text)
+
+
+def _parse(batch: Batch, model: str, lemmas: bool) -> Batch:
     assert isinstance(batch.text, bytes)
     bounds = itertools.pairwise([0, *batch.ends, len(batch.text)])
     documents = [_PASSAGE.findall(batch.text[start:stop].decode()) for start, stop in bounds]
     passages = (" ".join(passage.split()) for document in documents for passage in document)
-    parsed, sentences, ends = _pipeline(model).pipe(passages, batch_size=8), Sentences(), []
+    parsed, sentences, ends = _pipeline(model, lemmas).pipe(passages, batch_size=8), Sentences(), []
     for document in documents:
         for passage in itertools.islice(parsed, len(document)):
             for span in passage.sents:
-                sentences.add((word.text, word.head.i - span.start, word.dep_) for word in span)
+                sentences.add(
+                    (_spelt(word, lemmas), word.head.i - span.start, word.dep_) for word in span
+                )
         ends.append(len(sentences.words))
     return Batch(sentences.words, np.array(ends[:-1], np.int64), batch.metadata, sentences.syntax())
 
 
-def parse_batches(batches: Iterable[Batch], model: str, processes: int) -> Iterator[Batch]:
+def parse_batches(
+    batches: Iterable[Batch], model: str, processes: int, lemmas: bool
+) -> Iterator[Batch]:
     """The same documents, in spaCy's tokens and with its parse."""
     from joblib import Parallel, delayed
 
@@ -84,4 +92,4 @@ def parse_batches(batches: Iterable[Batch], model: str, processes: int) -> Itera
     remaining = itertools.chain.from_iterable(map(_portions, batches))
     # Read here, a few at a time: the pool would read on another thread and never wait.
     while handful := list(itertools.islice(remaining, 32 * processes)):
-        yield from pool(delayed(_parse)(batch, model) for batch in handful)
+        yield from pool(delayed(_parse)(batch, model, lemmas) for batch in handful)

@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 from connote.corpus.batches import BATCH_SIZE, Batch, Record, batch_records, metadata_table
 from connote.ground.errors import ConnoteError, listing, warn
 from connote.ground.reading import open_text, plain_name
+from connote.ground.tables import read_rows
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Source:
     text_field: str = "text"
     encoding: str | None = None
     whole_files: bool = False
+    lemmas: bool = False
 
 
 Reader = Callable[[Source], Iterator[Batch]]
@@ -174,6 +176,22 @@ def read_parquet(source: Source) -> Iterator[Batch]:
     return batch_records(
         enumerate(rows(), 1), source.name, source.text_field, f"{source.path}, row"
     )
+
+
+def read_workbook(source: Source) -> Iterator[Batch]:
+    """One document for each row of the first sheet, below the row that names the text's column."""
+    rows = read_rows(source.path)
+    named = (
+        i
+        for i, row in enumerate(rows[:_LINES_ABOVE_HEADER])
+        if source.text_field.casefold() in map(str.casefold, row.cells)
+    )
+    header = rows[at := next(named, 0)].cells
+    records = (
+        (row.line, {n: cell or None for n, cell in zip(header, row.cells, strict=True) if n})
+        for row in rows[at + 1 :]
+    )
+    return batch_records(records, source.name, source.text_field, f"{source.path}, row")
 
 
 def read_objects(documents: Iterable[Any], text_field: str) -> Iterator[Batch]:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from connote.corpus.graph import CategoryGraph
 from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
-from connote.ground.errors import ConnoteError, counted
+from connote.ground.errors import ConnoteError, counted, listing
 from connote.ground.folders import Folder, damaged, digest
+from connote.ground.notebook import card
 from connote.ground.reading import PathLike
 from connote.ground.spelling import Spelling
 
@@ -157,6 +158,10 @@ class Corpus:
     def as_input(self) -> dict[str, Any]:
         """How the manifest of a space records this corpus."""
         return {"name": self.name, "words": self.size, "content": self.text_hash()}
+
+    def _repr_html_(self) -> str:
+        facts = {"fields": listing(self._documents.schema_arrow.names)}
+        return card(repr(self)[1:-1], facts | {"commonest words": listing(self.commonest(12))})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.open, (self.path.absolute(),)  # sent to another process by its path

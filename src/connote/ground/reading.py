@@ -9,13 +9,15 @@ import io
 import lzma
 import os
 import re
+import struct
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from connote.ground.errors import ConnoteError, nearest
+from connote.ground.errors import ConnoteError, listing, nearest
 
 PathLike = str | os.PathLike[str]
 
@@ -24,7 +26,7 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
-_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -107,11 +109,41 @@ def open_bytes(
             import pyarrow as pa
 
             opener = lambda file: pa.CompressedInputStream(file, "zstd")  # noqa: E731
+        if head.startswith(b"PK\x03\x04") and path.is_file():
+            opener = lambda file: _only_member(file, path)  # noqa: E731
         if opener is None:
             yield raw
             return
         with opener(raw) as unpacked:
             yield io.BufferedReader(_Unpacked(unpacked, path), 1 << 20)
+
+
+def archive_names(path: Path) -> list[str]:
+    """What a zip archive holds; nothing, for any other file or a damaged one."""
+    with (
+        suppress(zipfile.BadZipFile, ValueError, OSError, NotImplementedError, struct.error),
+        zipfile.ZipFile(path) as archive,
+    ):
+        return archive.namelist()
+    return []
+
+
+def _only_member(file: Any, path: Path) -> Any:
+    """The one file in a zip archive, less notices and what macOS adds."""
+    try:
+        archive = zipfile.ZipFile(file)
+        names = [
+            name for name in archive.namelist() if not re.search(r"(^|/)(\.|__MACOSX)|/$", name)
+        ]
+        if len(names := [name for name in names if not is_notice(Path(name))]) == 1:
+            return archive.open(names[0])
+    except (zipfile.BadZipFile, RuntimeError, ValueError, struct.error) as error:
+        raise ConnoteError(
+            f"{path}: the archive is cut short, damaged or locked ({error}). Copy it again."
+        ) from error
+    raise ConnoteError(
+        f"{path} holds {len(names)} files ({listing(names, 5)}). Unzip it, and name what you need."
+    )
 
 
 class _Counted(io.FileIO):
@@ -137,7 +169,7 @@ class _Unpacked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             count: int = self._stream.readinto(buffer)
-        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
             raise ConnoteError(
                 f"{self._path}: the compressed file is cut short or damaged, past byte "
                 f"{self._done:,} of its content ({error}). Download or copy it again."

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
 _COMMENT = re.compile(r"#(\s|#|$)|sep=.$")
+_MOST_BYTES = 1 << 30
 _SEPARATORS = "\t;,|"
 
 
@@ -38,7 +40,11 @@ class Row:
 def read_text(path: Path) -> str:
     """A small file's text: as its mark says, else UTF-8 if it is that, else Windows Latin."""
     with open_bytes(path) as file:
-        content = file.read()
+        content = b"".join(islice(iter(lambda: file.read(1 << 20), b""), (_MOST_BYTES >> 20) + 1))
+    if len(content) > _MOST_BYTES:
+        raise ConnoteError(
+            f"{path} holds over 1 GB, too much for a table. Check that it is the file you meant."
+        )
     marked = marked_encoding(content[:400])
     if not marked and (b"\0" in content or content.startswith(b"PK\x03\x04")):
         raise ConnoteError(f"{path} is not a text file. Save it as CSV.")
@@ -143,7 +149,7 @@ def as_file(source: Any) -> Iterator[Any]:
         yield path
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     """Keep a spreadsheet from running text as a formula, by the apostrophe it knows."""
     if isinstance(value, list):
         value = "; ".join(map(str, value))
@@ -161,9 +167,9 @@ def csv_text(table: "pd.DataFrame") -> str:
     """A result table as CSV. Lists are joined by semicolons."""
     safe = table.set_axis(range(table.shape[1]), axis=1)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].astype(object).map(_as_text)
+        safe[column] = safe[column].astype(object).map(as_text)
     text = io.StringIO()
-    header = [_as_text(name) for name in table.columns]
+    header = [as_text(name) for name in table.columns]
     safe.to_csv(text, index=False, header=header, lineterminator="\n")
     return text.getvalue()
 

@@ -1,14 +1,17 @@
 """Single files that appear whole or not at all."""
 
+import bz2
+import gzip
+import lzma
 import os
 import re
 import secrets
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from connote.ground.errors import ConnoteError
 from connote.ground.reading import PathLike, matches
@@ -46,6 +49,14 @@ def whole_file(path: Path, *, force: bool) -> Iterator[BinaryIO]:
         raise unwritable(path, error) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def compressing(file: BinaryIO, path: Path) -> Any:
+    """A context that writes to a file, compressed as its name says."""
+    if (suffix := path.suffix.lower()) in (".zst", ".zip"):
+        raise ConnoteError(f"{path}: connote compresses with .gz, .bz2 or .xz. Use one of those.")
+    openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+    return openers[suffix](file, "wb") if suffix in openers else nullcontext(file)
 
 
 def unwritable(path: Path, error: OSError) -> ConnoteError:

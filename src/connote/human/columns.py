@@ -7,13 +7,19 @@ from pathlib import Path
 from connote.ground.errors import ConnoteError, suggest
 from connote.ground.tables import Row, is_number, number
 
-ONE_RATER = re.compile(r"(rater|participant|subject|subj|sub|judge|pp|[rsp])?[ _.-]*\d+")
+ONE_RATER = re.compile(r"(rater|participant|subject|subj|sub|judge|pp|vp|[rsp])?[ _.-]*\d+")
+_ITEM = re.compile(
+    r"(word|wort|item|stim(ulus)?|concept|object|term|var|w)[ _.-]*([12ab]|left|right)"
+    r"|(first|second|left|right)([ _.-]*(word|item|stim(ulus)?))?"
+)
 _RATERS = {
+    *("vp", "versuchsperson", "proband", "teilnehmer"),
     *("rater", "participant", "subject", "subj", "sub", "worker", "annotator", "judge", "pp"),
     *("pid", "respondent", "workerid", "responseid", "participantid", "subjectid", "raterid"),
 }
 _DISTANCES = {"distance", "dist", "dissimilarity", "dissim"}
 _SCORES = _DISTANCES | {
+    *("ähnlichkeit", "bewertung"),
     *("similarity", "sim", "relatedness", "score", "rating", "judgment", "judgement", "response"),
     *("human", "mean", "average", "avg", "value", "gold", "simlex999", "slider", "resp", "answer"),
 }
@@ -22,6 +28,11 @@ _BOOKKEEPING = {"rt", "time", "duration", "trial", "block", "index", "order", "i
 
 def _parts(name: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def item_columns(names: Sequence[str]) -> list[int]:
+    """The columns that are headed as one of a pair's items."""
+    return [i for i, name in enumerate(names) if _ITEM.fullmatch(name.casefold())]
 
 
 def names_rater(name: str) -> bool:
@@ -78,6 +89,6 @@ def numbers(row: Row, columns: Sequence[int], path: Path) -> list[float | None]:
     if None in values:
         raise ConnoteError(
             f"{path}, line {row.line}: the rating {row.cells[columns[values.index(None)]]!r} is "
-            "not a number. Mend it, or leave the cell empty."
+            "not a number. Mend it, or leave the cell empty; from a survey, export numeric values."
         )
     return values

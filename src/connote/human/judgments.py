@@ -27,11 +27,14 @@ class Coding:
     missing: tuple[float, ...] = ()
     distance: bool = False
     kind: str | None = None
+    item_columns: tuple[str, ...] = ()
     single_items: bool = False
 
     def __post_init__(self) -> None:
         if self.kind is not None:
             check_choice("kind", self.kind, KINDS)
+        if len(self.item_columns) > 2:
+            raise ConnoteError("Name the two columns of items, or for features the one.")
         if self.scale is not None and not (len(self.scale) == 2 and self.scale[0] < self.scale[1]):
             raise ConnoteError(f"Give the scale as its low end and its high end, not {self.scale}.")
 
@@ -76,6 +79,7 @@ class Answers:
     labels: dict[str, str] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
     source: str = ""
+    layout: str = "a matrix"
 
 
 @dataclass(frozen=True)
@@ -119,9 +123,7 @@ def rater_means(
 
 def _keeps_rows(name: str, answers: Answers, credit: str) -> bool:
     """Whether a list has few enough repeats and self-pairs to score row by row. Says if any."""
-    pairs = [
-        frozenset(map(str.casefold, p)) for p in zip(answers.first, answers.second, strict=True)
-    ]
+    pairs = [frozenset(map(str.lower, p)) for p in zip(answers.first, answers.second, strict=True)]
     repeats, selves = len(pairs) - len(set(pairs)), sum(len(pair) == 1 for pair in pairs)
     rare = repeats + selves <= len(pairs) / 50
     if not rare and repeats:
@@ -150,11 +152,11 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
 
     def place(item: str, answers: Answers) -> int:
         key, label = unicodedata.normalize("NFC", item), answers.labels.get(item, item)
-        found = places.setdefault(key if listed else key.casefold(), len(ids))
+        found = places.setdefault(key if listed else key.lower(), len(ids))
         if found == len(ids):
             ids.append(item)
             labels.append(label)
-        elif answers.labels and label.casefold() != labels[found].casefold():
+        elif answers.labels and label.lower() != labels[found].lower():
             remarks[f"{item} is {labels[found]!r} (used) and, in another file, {label!r}"] = None
         return found
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
-from connote.ground.errors import ConnoteError, listing, suggest, warn
+from connote.ground.errors import ConnoteError, counted, listing, suggest, warn
+from connote.ground.progress import log
 from connote.ground.reading import (
     PathLike,
     data_folder,
@@ -21,9 +22,10 @@ from connote.human.categories import Categories, holds_categories, read_categori
 from connote.human.choices import Choices, holds_choices, read_choices
 from connote.human.collected import read_collected, was_collected
 from connote.human.datasets import DATASETS, files_of, named
+from connote.human.exports import reshaped, with_item_columns
 from connote.human.intrusion_answers import IntrusionVotes
 from connote.human.judgments import Answers, Coding, Similarities, gather
-from connote.human.matrices import header_row, read_matrix, with_row_labels
+from connote.human.matrices import completed, header_row, read_matrix, with_row_labels
 from connote.human.pair_lists import holds_pairs, read_pairs
 from connote.human.ratings import FeatureRatings, gather_ratings, holds_ratings, read_ratings
 from connote.human.rdm_files import SUFFIXES as RDM_SUFFIXES
@@ -87,8 +89,18 @@ def _tables(folder: Path) -> list[Path]:
     return files
 
 
-def _rows(path: Path) -> list[Row]:
-    return with_row_labels(read_rows(path, spaces=True))
+def _rows(coding: Coding, path: Path) -> tuple[str, list[Row]]:
+    """What kind of export a file is, if any, and its rows as a plain table."""
+    rows = read_rows(path, spaces=True)
+    if coding.item_columns:
+        rows = with_item_columns(rows, path, coding.item_columns)
+    if (
+        not was_collected(rows)
+        and coding.kind in (None, "similarity", "features")
+        and (export := reshaped(rows, path, coding))
+    ):
+        return export
+    return "", completed(with_row_labels(rows))
 
 
 def _is_mat(path: Path) -> bool:
@@ -112,15 +124,35 @@ def _kind(rows: list[Row], coding: Coding) -> str:
 def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> list[Judgments]:
     if files[0].suffix.lower() in RDM_SUFFIXES:
         return [gather(name, [replace(read_rdms(f, coding), source=f.name) for f in files])]
-    rows = lru_cache(1)(_rows)  # the first file is looked at for its kind, and then read
+    read_once = lru_cache(1)(partial(_rows, coding))  # the first is looked at, and then read
+
+    def rows(path: Path) -> list[Row]:
+        return read_once(path)[1]
+
+    export = "" if _is_mat(files[0]) else read_once(files[0])[0]
+    if export:  # whose column of ratings has been chosen
+        coding = replace(coding, column=None)
     if not _is_mat(files[0]) and was_collected(rows(files[0])):
         return [*read_collected(name, [(file, rows(file)) for file in files], coding)]
     kind = coding.kind or ("brain" if _is_mat(files[0]) else _kind(rows(files[0]), coding))
     if kind == "similarity":
-        return [gather(name, [_answers(rows(file), file, coding) for file in files], credit)]
+        answers = [_answers(rows(file), file, coding) for file in files]
+        if not credit:
+            log.info(
+                "%s: read %s as %s", name, counted(len(files), "file"), export or answers[0].layout
+            )
+        return [gather(name, answers, credit)]
     if kind == "features":
-        ratings = read_ratings([(file, rows(file)) for file in files], coding)
-        return [gather_ratings(name, ratings, credit)]
+        rated = gather_ratings(
+            name, read_ratings([(file, rows(file)) for file in files], coding), credit
+        )
+        log.info(
+            "%s: read %s, with the features %s",
+            name,
+            export or "ratings of single items",
+            listing(rated.scales),
+        )
+        return [rated]
     if replace(coding, kind=None, single_items=False) != Coding():
         warn(
             f"{name}: column, scale, missing and distance describe ratings, so they were not used."

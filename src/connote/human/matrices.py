@@ -20,7 +20,7 @@ _ENGLISH = re.compile(r"th|sh|wh|ck|ea|oa|ow|y|^c[aloru]|ing$|[^aeiou]le$| ")
 
 
 def _folded(cells: list[str]) -> list[str]:
-    return [cell.casefold() for cell in cells]
+    return [cell.lower() for cell in cells]
 
 
 def header_row(rows: list[Row]) -> int | None:
@@ -53,6 +53,38 @@ def with_row_labels(rows: list[Row]) -> list[Row]:
     ]
 
 
+def completed(rows: list[Row]) -> list[Row]:
+    """A triangle that leaves out its empty row, its empty column or both gets them back."""
+    at = next((i for i, row in enumerate(rows[:4]) if sum(map(bool, row.cells)) > 1), 0)
+    head, body = rows[at].cells[1:], rows[at + 1 :]
+    across, down = _folded(head), _folded([row.cells[0] for row in body])
+    if len(body) < 2 or set(across) == set(down):
+        return rows
+    if not all(across + down) or any(map(is_number, across)):
+        return rows
+    if across[1:] in (down, down[:-1]):
+        order = [head[0], *(row.cells[0] for row in body)]
+    elif down[1:] in (across, across[:-1]):
+        order = [body[0].cells[0], *head]
+    elif across[:-1] == down or down[:-1] == across:
+        order = max(head, [row.cells[0] for row in body], key=len)
+    else:
+        return rows
+    given = {
+        key: (row.line, dict(zip(across, row.cells[1:], strict=True)))
+        for key, row in zip(down, body, strict=True)
+    }
+    place = {key: i for i, key in enumerate(_folded(order))}
+    sides = {np.sign(place[a] - place[b]) for a in given for b, cell in given[a][1].items() if cell}
+    if {-1, 1} <= sides:  # a square that has lost a row or a column
+        return rows
+    found = (given.get(label.lower(), (0, {})) for label in order)
+    return [Row(rows[at].line, ["", *order])] + [
+        Row(line, [label, *(cells.get(key, "") for key in _folded(order))])
+        for label, (line, cells) in zip(order, found, strict=True)
+    ]
+
+
 def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
     """Read a matrix that has one label, or an id and a label, for each row and column."""
     leuven = any(cell.lower().startswith("exemplar") for r in rows[:2] for cell in r.cells[:2])
@@ -60,7 +92,7 @@ def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
     body = rows[start:]
     sides = [[row.cells[i] for row in body] for i in range(edge)]
     heads = [row.cells[edge:] for row in rows[start - edge : start]]
-    if not leuven and not heads[0][-1] and rows[start - 1].cells[0].casefold() in _folded(sides[0]):
+    if not leuven and not heads[0][-1] and rows[start - 1].cells[0].lower() in _folded(sides[0]):
         heads = [rows[start - 1].cells[:-1]]  # R writes no corner cell
     if len(heads[0]) != len(body):
         raise ConnoteError(
@@ -84,7 +116,7 @@ def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
         f"the row {side[i]!r} (used) is the column {head[order[i]]!r}"
         for side, head in zip(sides, heads, strict=True)
         for i in range(len(ids))
-        if side[i].casefold().replace(" ", "") != head[order[i]].casefold().replace(" ", "")
+        if side[i].lower().replace(" ", "") != head[order[i]].lower().replace(" ", "")
     ]
     first, second = np.triu_indices(len(ids), 1)
     return Answers(
@@ -106,7 +138,7 @@ def _column_order(ids: list[str], head: list[str], path: Path) -> list[int]:
     columns = {label: i for i, label in enumerate(_folded(head))}
     order = [columns.get(item, i) for i, item in enumerate(_folded(ids))]
     if len(set(order)) < len(order):
-        strays = [item for item in ids if item.casefold() not in columns]
+        strays = [item for item in ids if item.lower() not in columns]
         raise ConnoteError(f"{path}: no column is called {listing(strays)}. Make the labels agree.")
     return order
 

@@ -1,6 +1,5 @@
 """Files with a pair of items on each row. A column that is chosen by guess is named in a note."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,19 +10,10 @@ from connote.ground.tables import Row, check_commas, number
 from connote.human import columns
 from connote.human.judgments import Answers, Coding
 
-_ITEM = re.compile(
-    r"(word|item|stim(ulus)?|concept|object|term|var|w)[ _.-]*([12ab]|left|right)"
-    r"|first|second|left|right"
-)
-
-
-def _item_columns(names: list[str]) -> list[int]:
-    return [i for i, name in enumerate(names) if _ITEM.fullmatch(name.casefold())]
-
 
 def holds_pairs(rows: list[Row]) -> bool:
     """Whether a header names two columns of items."""
-    return any(len(_item_columns(row.cells)) == 2 for row in rows[:4])
+    return any(len(columns.item_columns(row.cells)) == 2 for row in rows[:4])
 
 
 def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
@@ -34,13 +24,13 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
     others = [i for i, name in enumerate(names) if not columns.names_rater(name)]
     scores = [i for i in others if columns.names_rating(names[i])]
     numeric = [i for i in others if columns.mostly_numbers(cells[i])]
-    if len(items := _item_columns(names)) != 2:
+    if len(items := columns.item_columns(names)) != 2:
         text = [i for i in others if i not in numeric + scores and any(cells[i])]
         items = sorted(sorted(text, key=lambda i: -len(set(cells[i])))[:2])
         if len(text) > 2:
             warn(
                 f"{path}: took the columns {listing(names[i] for i in items)} as the items. If "
-                "that is wrong, head the right ones word1 and word2."
+                "that is wrong, name the right ones with --item-columns."
             )
     numeric = [i for i in numeric if i not in items]
     if len(items) < 2 or not (numeric or scores):
@@ -65,7 +55,11 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
     raters = None
     if rater is not None or len(rated) > 1:
         raters = [names[i] if rater is None else row.cells[rater] for row in body for i in rated]
-    return Answers(first, second, values.ravel(), raters)
+    layout = f"pairs in the columns {listing(names[i] for i in items)}, rated in "
+    layout += listing((names[i] for i in rated), 3) + (
+        "" if rater is None else f" by {names[rater]}"
+    )
+    return Answers(first, second, values.ravel(), raters, layout=layout)
 
 
 def _split(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
@@ -78,7 +72,7 @@ def _split(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
     if not top[-1] and top[0] and all(row.cells[-1] and row.cells[0].isdecimal() for row in body):
         top = ["", *top[:-1]]  # R writes row numbers, and no header for them
     numeric = [i for i in range(len(top)) if columns.mostly_numbers([row.cells[i] for row in body])]
-    headed = any(number(top[i]) is None for i in numeric) or len(_item_columns(top)) == 2
+    headed = any(number(top[i]) is None for i in numeric) or len(columns.item_columns(top)) == 2
     return (top, body) if headed else (None, rows)
 
 

@@ -17,7 +17,19 @@ from connote.human import columns
 from connote.human.brain import FEWEST_VOXELS
 from connote.human.judgments import Coding, rater_means
 
-_ITEMS = ("item", "word", "stimulus", "stim", "object", "concept", "noun", "row", "name", "label")
+_ITEMS = (
+    "item",
+    "word",
+    "wort",
+    "stimulus",
+    "stim",
+    "object",
+    "concept",
+    "noun",
+    "row",
+    "name",
+    "label",
+)
 _FEATURES = ("feature", "dimension", "attribute", "property", "scale")
 _MOST_FEATURES = 99
 
@@ -189,7 +201,7 @@ def _read(path: Path, rows: list[Row], title: str, person: str, coding: Coding) 
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return unicodedata.normalize("NFC", text).lower()
 
 
 def gather_ratings(name: str, ratings: Iterable[Rating], credit: str = "") -> FeatureRatings:

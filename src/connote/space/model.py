@@ -19,8 +19,10 @@ from connote.ground.errors import (
     counted,
     listing,
     nearest,
+    needs_extra,
 )
 from connote.ground.folders import Folder
+from connote.ground.notebook import card
 from connote.ground.spelling import Spelling
 
 _ROWS_AT_ONCE = 1 << 14
@@ -171,6 +173,18 @@ class Space:
         cosines = np.clip(np.concatenate(list(parts)), -1, 1)
         best = np.argsort(-cosines, kind="stable")[: topn + 1]
         return [(self.words[i], float(cosines[i])) for i in best if i != row][:topn]
+
+    def to_gensim(self) -> Any:
+        """The words and `vectors` as gensim's `KeyedVectors`."""
+        with needs_extra("demo", "gensim's objects"):
+            from gensim.models import KeyedVectors
+        made = KeyedVectors(self.dims)
+        made.add_vectors(self.words, self.take(slice(None)))
+        return made
+
+    def _repr_html_(self) -> str:
+        facts = {"method": self.manifest["method"], **self.manifest.get("parameters", {})}
+        return card(repr(self)[1:-1], facts | {"first words": listing(self.words[:12])})
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         return self.take([self.row(word)])[0]

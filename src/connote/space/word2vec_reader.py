@@ -7,6 +7,8 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,17 +17,20 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from connote.ground.errors import ConnoteError, counted, listing, warn
-from connote.ground.reading import check_encoding, marked_encoding, open_bytes, plain_name
-from connote.space.model import Space
+from connote.ground.errors import ConnoteError, counted
+from connote.ground.reading import marked_encoding, open_bytes
+from connote.ground.threads import run_all, thread_count
 
 Rows = NDArray[np.float32]
 Piece = tuple[list[bytes], Rows]
 
-_FASTTEXT = b"\xba\x16\x4f\x2f"
+_COMMENTS = re.compile(rb"(?:#(?:singVals|target|labels)\b[^\n]*\n)*")
+"""What Murphy et al.'s released files start with."""
+
 _HEADER = re.compile(rb"\s*(\d{1,20})[ \t]+(\d{1,20})[ \t\r]*\n")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _NUMERIC = re.compile(rb"[-+.,0-9eE \t\r]+")
+_NUMBER = re.compile(rb"(?i)[-+]?(\d+\.?\d*|\.\d+|nan|inf)(e[-+]?\d+)?")
 _PIECE = 1 << 23
 _MOST_DIMS = 100_000
 _LONGEST_WORD = 1 << 16
@@ -41,8 +46,8 @@ class _Layout:
     header: bytes
 
 
-def read_word2vec(path: Path, *, encoding: str | None = None, escape: bool = False) -> Space:
-    """A space from a vector file, recognised by its content."""
+def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Rows, str | None]:
+    """The words, their vectors, and the words' encoding, which a byte-order mark overrules."""
     with open_bytes(path) as opened:
         file: BinaryIO = opened
         if marked := marked_encoding(opened.peek(400)):
@@ -68,15 +73,12 @@ def read_word2vec(path: Path, *, encoding: str | None = None, escape: bool = Fal
         rows = pieces.pop()[1]
         at -= len(rows)
         vectors[at : at + len(rows)] = rows
-    words = _decode(keys, check_encoding(encoding or "utf-8"), escape, path)
-    return _first_of_each(words, vectors, path)
+    return keys, vectors, encoding
 
 
 def _recognise(head: bytes, path: Path) -> _Layout:
-    if head.startswith(_FASTTEXT):
-        raise ConnoteError(f"{path} is a fastText model. Use the .vec file that goes with it.")
     match = _HEADER.match(head + b"\n")
-    header = match[0] if match else b""
+    header = match[0] if match else next(_COMMENTS.finditer(head))[0]
     body = head[len(header) :].lstrip(b"\r\n")
     word, numbers = (re.split(rb"[ \t]", body.partition(b"\n")[0].strip(), maxsplit=1) + [b""])[:2]
     if match is None:
@@ -85,10 +87,10 @@ def _recognise(head: bytes, path: Path) -> _Layout:
         if not numbers or _CONTROL.search(word + numbers):
             raise ConnoteError(
                 f"{path} is not a vector file that connote reads. It should hold a word and its "
-                "numbers on each line, divided by spaces, or be in word2vec's binary format. If it "
-                "came from a glob after --on, put the glob in quotes."
+                "numbers on each line, or be word2vec's or fastText's binary, .npz or Parquet. If "
+                "it came from a glob after --on, put the glob in quotes."
             )
-        return _Layout(None, len(numbers.split()), False, b"")
+        return _Layout(None, len(numbers.split()), False, header)
     count, dims = int(match[1]), int(match[2])
     if not 1 <= dims <= _MOST_DIMS:
         raise ConnoteError(
@@ -102,42 +104,56 @@ def _recognise(head: bytes, path: Path) -> _Layout:
 
 
 def _text_pieces(start: bytes, file: BinaryIO, layout: _Layout, path: Path) -> Iterator[Piece]:
+    threads, pieces = min(thread_count(None), 8), _lines(start, file, layout)
+    while some := list(islice(pieces, 2 * threads)):
+        tasks = [partial(_parse_quickly, lines, layout.dims) for lines, _ in some]
+        for (lines, line), parsed in zip(
+            some, run_all(tasks, min(threads, len(some))), strict=True
+        ):
+            yield parsed or _parse_lines(lines, line, layout, path)
+
+
+def _lines(start: bytes, file: BinaryIO, layout: _Layout) -> Iterator[tuple[list[bytes], int]]:
     line, text = 1 + layout.header.count(b"\n"), start + file.readline(_PIECE)
     while text:
         lines = text.removesuffix(b"\n").split(b"\n")
-        yield _parse_quickly(lines, layout.dims) or _parse_lines(lines, line, layout.dims, path)
+        yield lines, line
         line += len(lines)
         text = file.read(_PIECE) + file.readline(_PIECE)
 
 
 def _parse_quickly(lines: list[bytes], dims: int) -> Piece | None:
     """Parse well-formed lines, or return None if any is not."""
-    split = [line.rstrip(b" \r").partition(b" ") for line in lines]
+    gap = " " if b" " in lines[0].strip() and b"\t" not in lines[0] else "\t"
+    split = [line.rstrip(b" \t\r").partition(gap.encode()) for line in lines]
     numbers = b"\n".join([parts[2] for parts in split])
     names = [str(i) for i in range(dims)]
     try:
         table = csv.read_csv(
             pa.BufferReader(numbers),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=len(numbers) + 1),
-            csv.ParseOptions(delimiter=" ", quote_char=False, ignore_empty_lines=False),
+            csv.ParseOptions(delimiter=gap, quote_char=False, ignore_empty_lines=False),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.float32()), null_values=[]),
         )
     except pa.ArrowInvalid:
         return None
     rows = np.array([column.to_numpy() for column in table.columns]).T
-    keys = [parts[0] for parts in split]
+    keys = [parts[0].strip(b" ") for parts in split]
     return (
         (keys, rows) if len(rows) == len(keys) and all(keys) and np.isfinite(rows).all() else None
     )
 
 
-def _parse_lines(lines: list[bytes], first: int, dims: int, path: Path) -> Piece:
+def _parse_lines(lines: list[bytes], first: int, layout: _Layout, path: Path) -> Piece:
     """Parse lines one by one: allow blank ones, tabs and runs of spaces, and name a faulty one."""
-    keys, rows = [], []
+    keys, rows, dims = [], [], layout.dims
     for number, line in enumerate(lines, first):
         if not (fields := re.findall(rb"[^ \t\r]+", line)):
             continue
         place = f"{path}, line {number:,}"
+        name = fields[:-dims]
+        if name[1:] and not any(map(_NUMBER.fullmatch, name[1:])):  # GloVe has a few such words
+            fields[:-dims] = [b" ".join(name)]
         if len(fields) != dims + 1:
             raise ConnoteError(
                 f"{place}: {counted(len(fields) - 1, 'value')} after the word, where there should "
@@ -182,26 +198,3 @@ def _binary_pieces(start: bytes, file: BinaryIO, layout: _Layout, path: Path) ->
             f"{path}: the file is cut short or damaged in entry {done + 1:,} of {layout.count:,}. "
             "Copy it again."
         )
-
-
-def _decode(keys: list[bytes], encoding: str, escape: bool, path: Path) -> list[str]:
-    words = []
-    for entry, key in enumerate(keys, 1):
-        try:
-            words.append(key.decode(encoding, "backslashreplace" if escape else "strict"))
-        except UnicodeDecodeError as error:
-            raise ConnoteError(
-                f"{path}, entry {entry:,}: the word {key[:60]!r} is not {encoding}; word2vec cuts "
-                "long words in mid-character. Run `connote convert` with --escape to keep such "
-                "bytes as \\xNN, or with --encoding."
-            ) from error
-    return words
-
-
-def _first_of_each(words: list[str], vectors: Rows, path: Path) -> Space:
-    if len(set(words)) < len(words):
-        first: dict[str, int] = {}
-        again = [word for row, word in enumerate(words) if first.setdefault(word, row) != row]
-        warn(f"{path}: kept the first vector of words that occur again: {listing(again)}.")
-        words, vectors = list(first), vectors[list(first.values())]
-    return Space(words, vectors, name=plain_name(path).stem)

@@ -1,12 +1,8 @@
 """Writing vectors in word2vec's text and binary formats."""
 
-import bz2
-import gzip
-import lzma
 import re
 from collections import Counter
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +10,10 @@ import numpy as np
 import orjson
 
 from connote.ground.errors import ConnoteError, listing
-from connote.ground.writing import whole_file
+from connote.ground.writing import compressing, whole_file
 from connote.space.model import Space
 
 _SPACES = re.compile(r"[ \t\r\n\f\v]")
-_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ROWS_AT_ONCE = 4096
 
 
@@ -42,20 +37,22 @@ def _keys(space: Space, path: Path, underscores: bool) -> list[str]:
 def write_word2vec(
     space: Space, path: Path, *, binary: bool, underscores: bool, force: bool
 ) -> None:
-    """Write `space.vectors`. Text uses the fewest digits that read back as the same float32."""
+    """Write `space.vectors`."""
     keys = _keys(space, path, underscores)
-    if path.suffix.lower() == ".zst":
-        raise ConnoteError(f"{path}: connote compresses with .gz, .bz2 or .xz. Use one of those.")
-    compress = _COMPRESSORS.get(path.suffix.lower(), lambda file, _: nullcontext(file))
-    with whole_file(path, force=force) as raw, compress(raw, "wb") as file:
+    rows = (row.astype("<f4").tobytes() for part in _parts(space) for row in part)
+    with whole_file(path, force=force) as raw, compressing(raw, path) as file:
         file.write(f"{len(space)} {space.dims}\n".encode())
-        for first in range(0, len(space), _ROWS_AT_ONCE):
-            part = slice(first, first + _ROWS_AT_ONCE)
-            rows = np.ascontiguousarray(space.take(part), "<f4")
-            if binary:
-                values = [row.tobytes() for row in rows]
-            else:
-                nested = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)
-                values = nested[2:-2].replace(b",", b" ").split(b"] [")
-            lines = zip(keys[part], values, strict=True)
-            file.write(b"".join(b"%s %s\n" % (key.encode(), value) for key, value in lines))
+        for key, values in zip(keys, rows if binary else text_rows(space, b" "), strict=True):
+            file.write(b"%s %s\n" % (key.encode(), values))
+
+
+def _parts(space: Space) -> Iterator[Any]:
+    for first in range(0, len(space), _ROWS_AT_ONCE):
+        yield np.ascontiguousarray(space.take(slice(first, first + _ROWS_AT_ONCE)), np.float32)
+
+
+def text_rows(space: Space, gap: bytes) -> Iterator[bytes]:
+    """Each word's numbers, in the fewest digits that read back as the same float32."""
+    for part in _parts(space):
+        for row in orjson.dumps(part, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].split(b"],["):
+            yield row.replace(b",", gap)

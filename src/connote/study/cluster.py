@@ -57,7 +57,7 @@ class Cluster:
         ]
         try:
             with Meter(label, len(futures), unit="jobs", show=show) as meter:
-                for future in distributed.as_completed(futures):
+                for future in distributed.as_completed(futures, loop=self._client.loop):
                     future.result()
                     future.release()
                     meter.advance(1)

@@ -66,6 +66,8 @@ def _hash(path: Path, *_: int) -> str:
 
 def _text_job(entry: TextCorpus, files: list[Path], phrases: list[str], cache: Cache) -> Job:
     options = {**entry.parameters(), "phrases": phrases}
+    if not entry.lemmas:  # so that a corpus cached without the option is still found
+        del options["lemmas"]
     # A file's name is metadata of its documents, and its suffix says how it is read.
     inputs = [
         [name, _hash(path, path.stat().st_mtime_ns, path.stat().st_size)]

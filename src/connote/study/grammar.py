@@ -32,6 +32,7 @@ class TextCorpus(Entry):
     encoding: str | None = None
     fraction: Annotated[float, Field(gt=0, le=1)] = 1.0
     parse: str | None = None
+    lemmas: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:

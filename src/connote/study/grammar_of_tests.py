@@ -22,7 +22,7 @@ class TestEntry(Entry):
 class JudgmentTest(TestEntry):
     """Spaces compared on each of some sets of judgments."""
 
-    lists = ("on", "spaces", "scale", "missing", "method", "covariates", "select")
+    lists = ("on", "spaces", "scale", "missing", "method", "covariates", "select", "item_columns")
     paths = ("on", "items")
     names: ClassVar = {"spaces": "spaces", "select": "spaces"}
 
@@ -30,6 +30,7 @@ class JudgmentTest(TestEntry):
     items: str | dict[str, str] | None = None
     compose: bool = False
     column: str | None = None
+    item_columns: Many[str] = Field(default_factory=list)
     scale: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
     missing: Many[float] = Field(default_factory=list)
     distance: bool = False
@@ -56,7 +57,13 @@ class JudgmentTest(TestEntry):
         scale = (self.scale[0], self.scale[1]) if self.scale else None
         of_features = bool(self.features or self.method) and not self.regress
         return Coding(
-            self.column, scale, tuple(self.missing), self.distance, self.kind, of_features
+            self.column,
+            scale,
+            tuple(self.missing),
+            self.distance,
+            self.kind,
+            tuple(self.item_columns),
+            of_features,
         )
 
     def scoring(self, **read: Any) -> Scoring:

@@ -13,6 +13,7 @@ from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_choice, listing, warn
 from connote.ground.folders import Folder
 from connote.ground.gpu import DEVICES, Gpu
+from connote.ground.notebook import card, scores_html
 from connote.ground.outputs import Outputs, exclusive_outputs
 from connote.ground.reading import PathLike, existing
 from connote.ground.tables import csv_text
@@ -27,7 +28,7 @@ from connote.study.corpus_jobs import corpus_job, text_inputs
 from connote.study.entry import Entry
 from connote.study.exploring import explored
 from connote.study.grammar import ImportedSpace, PretrainedSpace, TextCorpus
-from connote.study.notes import noting
+from connote.study.notes import anonymous, noting
 from connote.study.overrides import Overrides
 from connote.study.space_jobs import SpaceMaker
 from connote.study.spec import Study, read_study
@@ -43,6 +44,11 @@ class StudyResult:
 
     report: Path
     tables: Mapping[str, pd.DataFrame] = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        facts = {"report": self.report, "tables": listing(self.tables, 30)}
+        scores = self.tables.get("evaluation")
+        return card("Study", facts) + ("" if scores is None else scores_html(scores))
 
 
 class Prepared:
@@ -228,8 +234,8 @@ def _describe(
 
     rows = {
         "tests": [row for test in tests for row in test.describe()],
-        "notes": [{"test": "", "note": note} for note in dict.fromkeys(notes)]
-        + [{"test": test.name, "note": note} for test in tests for note in test.notes],
+        "notes": [{"test": "", "note": anonymous(note)} for note in dict.fromkeys(notes)]
+        + [{"test": test.name, "note": anonymous(note)} for test in tests for note in test.notes],
         "corpora": [
             {"corpus": name, "documents": len(corpus), "words": corpus.size}
             | {"vocabulary": corpus.manifest["vocabulary"]}

@@ -126,7 +126,7 @@ class SpaceMaker:
     def _derived(self, entry: Any, function: Any, revision: int, **inputs: Any) -> Job:
         """A space that a function makes from others. `inputs` stand in for the entry's names."""
         options = entry.parameters() | inputs
-        identity = {"method": function.__name__, "revision": revision}
+        identity = {"method": entry.method, "revision": revision}
         identity |= {name: _content(value) for name, value in options.items()}
         options = {k: v.path if isinstance(v, Space) else v for k, v in options.items()}
         work = partial(

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from connote.corpus.graph import Numbers
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError, check_choice, check_whole, counted, listing, warn
+from connote.ground.notebook import card
 from connote.ground.progress import log
 from connote.wiki.site import Site
 from connote.wiki.walk import find_categories, walk
@@ -202,6 +203,10 @@ class CategoryWalk:
         reasons += [f"it is at depth {self._depths[at]}"] * bool(self._depths[at] > self.depth)
         path = f"{self._path(int(self._walk.via[at]))} > {titles[at]}"
         return f"{path} (left out: {reasons[0]})" if reasons else path
+
+    def _repr_html_(self) -> str:
+        tables = (table.to_html(index=False) for table in (self.depths, self.subtrees))
+        return card(repr(self)[1:-1], {}) + "".join(tables)
 
     def __repr__(self) -> str:
         size = counted(len(self.documents), "article")
