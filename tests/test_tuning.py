@@ -1,5 +1,6 @@
 import json
 import re
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -151,9 +152,10 @@ def test_a_planted_shift_is_found_and_others_keep_the_tests_level(contexts):
         assert re.match(group, mole[f"{side}_dimensions"][0])
     words = [f"same{k}" for k in range(40)]
     for by in (None, "person"):
-        p = connote.shift(
-            *sides, words[: 12 if by else 40], space=space, dims=0, permutations=39, by=by
-        )["p"]
+        with pytest.warns(ConnoteWarning, match="too few to tell much") if by else nullcontext():
+            p = connote.shift(
+                *sides, words[: 12 if by else 40], space=space, dims=0, permutations=39, by=by
+            )["p"]
         assert (p <= 0.05).mean() < 0.18
         assert 0.3 < p.mean() < 0.7
 

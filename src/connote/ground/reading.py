@@ -137,7 +137,7 @@ def _only_member(file: Any, path: Path) -> Any:
         ]
         if len(names := [name for name in names if not is_notice(Path(name))]) == 1:
             return archive.open(names[0])
-    except (zipfile.BadZipFile, RuntimeError, ValueError, struct.error) as error:
+    except (zipfile.BadZipFile, RuntimeError, ValueError, OSError, struct.error) as error:
         raise ConnoteError(
             f"{path}: the archive is cut short, damaged or locked ({error}). Copy it again."
         ) from error

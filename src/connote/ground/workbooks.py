@@ -60,7 +60,14 @@ def read_sheet(path: Path) -> list[list[str]] | None:
         sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
         filled = [sheet for sheet in sheets if sheet.height]
         rows = filled[0].to_python(skip_empty_area=False) if filled else []
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        RuntimeError,
+        EOFError,
+    ) as error:
         raise ConnoteError(
             f"{path} cannot be read as a workbook ({error}). Save it as CSV."
         ) from error

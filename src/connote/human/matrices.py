@@ -62,6 +62,8 @@ def completed(rows: list[Row]) -> list[Row]:
         return rows
     if not all(across + down) or any(map(is_number, across)):
         return rows
+    if any(number(cell) is None for row in body for cell in row.cells[1:]):
+        return rows
     if across[1:] in (down, down[:-1]):
         order = [head[0], *(row.cells[0] for row in body)]
     elif down[1:] in (across, across[:-1]):

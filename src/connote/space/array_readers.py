@@ -71,6 +71,7 @@ def _dimensions(names: list[str], place: object) -> list[int]:
 
 
 def _is_header(cells: list[str]) -> bool:
+    cells = [cells[0], *(cell for cell in cells[1:] if not _NO_DIMENSION.fullmatch(cell))]
     counting = any(cells[1:] == [str(i + k) for i in range(len(cells) - 1)] for k in (0, 1))
     named = cells[0].casefold() in _WORD_COLUMNS and counting
     return named or not cells[-1] or not any(map(is_number, cells[1:]))
@@ -119,7 +120,7 @@ def _from_arrow(table: pa.Table, place: object) -> Vectors:
     if not lists:
         names = [name for name in kinds if name in real or name in whole]
         names = [names[i] for i in _dimensions(names, place)]
-        return words, np.array([table[name].to_numpy() for name in names], np.float32).T
+        return words, np.array([table[name].to_numpy() for name in names]).T
     try:
         return words, np.stack(table[lists[0]].to_numpy())
     except ValueError as error:
@@ -131,7 +132,7 @@ def read_parquet(path: Path) -> Vectors:
     try:
         with pq.ParquetFile(path) as file:
             return _from_arrow(file.read(), path)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ConnoteError(f"{path} cannot be read as Parquet ({error}). Copy it again.") from error
 
 

@@ -26,9 +26,8 @@ def _compose(text: Any, ends: Any, matrix: Any, shortest: int, longest: int) -> 
             code, at, letters = 2166136261, first, 0
             while at < end and letters < longest:
                 while True:
-                    code = (
-                        code ^ (np.int64(np.int8(text[at])) & 0xFFFFFFFF)
-                    ) * 16777619 & 0xFFFFFFFF  # type: ignore[assignment]
+                    code ^= int(np.int8(text[at])) & 0xFFFFFFFF
+                    code = code * 16777619 & 0xFFFFFFFF
                     at += 1
                     if at == end or text[at] & 0xC0 != 0x80:
                         break
