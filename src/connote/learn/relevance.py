@@ -83,15 +83,22 @@ class Topic:
             np.float32
         )
         members = self.centred[words].astype(float)
-        if (
-            1 < len(words) < _FEW_WORDS
-        ):  # words near to most of them outweigh any one's other senses
-            cosines = np.sort(np.einsum("ij,kj->ik", self.centred, members), axis=1)
-            shared = cosines[:, : len(words) // 2 + 1].mean(axis=1)
-            near = np.argsort(-shared, kind="stable")[: min(_NEAR_WORDS, len(space) // 100)]
-            members = np.vstack([members, self.centred[near]])
+        if 1 < len(words) < _FEW_WORDS:
+            members = self._in_agreement(members)
         self.direction = unit_rows(members.mean(axis=0))
         self.nearness: Floats = np.einsum("ij,j->i", self.centred, self.direction)
+
+    def _in_agreement(self, members: Floats) -> Floats:
+        """Among a few words, one's other senses would lead astray.
+
+        So each counts by its likeness to the rest, and words near to most of them join in.
+        """
+        likeness = (np.einsum("ij,kj->i", members, members) - 1) / (len(members) - 1)
+        weights = np.maximum(likeness, 0.01) ** 2
+        cosines = np.sort(np.einsum("ij,kj->ik", self.centred, members), axis=1)
+        shared = cosines[:, (len(members) - 1) // 2] + cosines.mean(axis=1)
+        near = np.argsort(-shared, kind="stable")[: min(_NEAR_WORDS, len(cosines) // 100)]
+        return np.vstack([members * (weights / weights.mean())[:, None], self.centred[near]])
 
     def relevance(self, threads: int) -> Floats:
         """Each document's cosine with the direction: of its TF-IDF mean vector, centred."""
