@@ -128,6 +128,7 @@ def _adapted(
         return space.take(slice(None))
     adapter = Adapter(space, context, replace(settings_of(space), epochs=epochs), grow=False)
     count = min(len(space.runs), _USUAL_RUNS)
+    adapter.trainer.compile()
     with Meter("Adapting", count * epochs * context.size, show=progress) as meter:
 
         def one(index: int) -> Any:

@@ -1,16 +1,22 @@
 """bzip2 on several threads, whether a file has one stream or many.
 
 Blocks are independent, and each opens with a 48-bit mark at some bit offset. A block that is cut
-out and given a header and an ending is a stream that Python's `bz2` reads without the GIL.
+out and given a header and an ending is a stream that Python's `bz2` reads without the GIL. A
+large file's blocks go to a faster kernel first.
 """
 
 import bz2
 import re
+import zlib
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from connote.ground.errors import ConnoteError
 
@@ -18,6 +24,8 @@ _BLOCK, _END = 0x314159265359, 0x177245385090
 _READ = 1 << 21
 _LONGEST_BLOCK = 1 << 21
 _MARK_BITS, _CRC_BITS = 48, 32
+_WORTH_COMPILING = 1 << 23
+_MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
 def is_bzip2(path: Path) -> bool:
@@ -33,20 +41,23 @@ def _bits(data: bytes, start: int, stop: int) -> int:
     return (value >> (-stop % 8)) & ((1 << (stop - start)) - 1)
 
 
+@cache
+def _inside_marks() -> NDArray[np.bool_]:
+    """Which pairs of bytes lie wholly inside a mark, at some bit offset."""
+    table = np.zeros(1 << 16, bool)
+    table[[mark >> shift & 0xFFFF for mark in (_BLOCK, _END) for shift in range(33)]] = True
+    return table
+
+
 def _marks(data: bytes) -> list[int]:
-    """The bit offsets of all marks. At any offset, five of a mark's bytes are whole."""
-    found = []
-    for mark in (_BLOCK, _END):
-        for shift in range(8):
-            middle, at = (mark << (8 - shift)).to_bytes(7)[1:6], 0
-            while (at := data.find(middle, at + 1)) > 0:
-                start = 8 * (at - 1) + shift
-                if (
-                    start + _MARK_BITS <= 8 * len(data)
-                    and _bits(data, start, start + _MARK_BITS) == mark
-                ):
-                    found.append(start)
-    return sorted(found)
+    """The bit offsets of all marks. Wherever one starts, it covers two aligned pairs of bytes."""
+    inside = _inside_marks().take(np.frombuffer(data, ">u2", len(data) // 2))
+    return [
+        start
+        for pair in np.flatnonzero(inside[:-1] & inside[1:]).tolist()
+        for start in range(max(16 * pair - 15, 0), min(16 * pair, 8 * len(data) - _MARK_BITS) + 1)
+        if _bits(data, start, start + _MARK_BITS) in (_BLOCK, _END)
+    ]
 
 
 @dataclass(frozen=True)
@@ -65,10 +76,22 @@ class _Piece:
             self.bits << other.length | other.bits, self.length + other.length, self.place
         )
 
-    def unpacked(self) -> bytes | None:
+    def by_kernel(self) -> bytes | None:
+        """A block's content, if its checksum agrees. bzip2's is zlib's with the bits mirrored."""
+        from connote.ground.bzip2_kernel import unpack
+
+        length = max(self.length - _MARK_BITS - _CRC_BITS, 0)
+        body = (self.bits & ((1 << length) - 1)) << (-length % 8)
+        content = unpack(body.to_bytes(-(-length // 8)))
+        found = zlib.crc32(content.translate(_MIRRORED)).to_bytes(4, "little").translate(_MIRRORED)
+        return content if int.from_bytes(found) == self.field(_MARK_BITS, _CRC_BITS) else None
+
+    def unpacked(self, compiled: bool = False) -> bytes | None:
         """A block's content, nothing for an ending, and None if it is neither."""
         if self.field(0, _MARK_BITS) == _END:
             return b"" if self.length >= _MARK_BITS + _CRC_BITS else None
+        if compiled and (content := self.by_kernel()):
+            return content
         length = self.length + _MARK_BITS + _CRC_BITS
         ending = _END << _CRC_BITS | self.field(_MARK_BITS, _CRC_BITS)
         whole = (self.bits << (_MARK_BITS + _CRC_BITS) | ending) << (-length % 8)
@@ -94,7 +117,7 @@ def decompress(path: Path, threads: int) -> Iterator[tuple[bytes, int]]:
     """The content in order, each part with how far into the file it lies. Checksums are checked."""
     pool, pieces = ThreadPoolExecutor(threads), _pieces(path)
     waiting: deque[tuple[_Piece, Future[bytes | None]]] = deque()
-    checksum, ended = 0, False
+    checksum, ended, large = 0, False, path.stat().st_size >= _WORTH_COMPILING
 
     def damaged(place: int) -> ConnoteError:
         return ConnoteError(
@@ -105,7 +128,7 @@ def decompress(path: Path, threads: int) -> Iterator[tuple[bytes, int]]:
     try:
         while True:
             while len(waiting) < 2 * threads + 2 and (piece := next(pieces, None)):
-                waiting.append((piece, pool.submit(piece.unpacked)))
+                waiting.append((piece, pool.submit(piece.unpacked, large)))
             if not waiting:
                 break
             piece, future = waiting.popleft()

@@ -152,6 +152,7 @@ def quick_space(corpus: Corpus, words: Ints, seed: int, progress: bool) -> Space
     trainer = Trainer(
         numbers[tokens], np.append(0, np.cumsum(lengths[chosen])), counts[kept], settings
     )
+    trainer.compile()
     with Meter("Learning the words", epochs * len(tokens), show=progress) as meter:
         vectors = trainer.train(trainer.begin(seed), 1, meter).inputs
     space = Space([corpus.words[i] for i in kept], vectors, name=corpus.name)

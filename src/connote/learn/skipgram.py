@@ -195,10 +195,11 @@ class Trainer:
         if self._blocks > _BLOCKS_IN_A_LOAD:
             loads = stretches(run.random, self._blocks, _BLOCKS_IN_A_LOAD)
         for spans in loads:
-            order = run.random.permutation(np.concatenate([np.arange(*span) for span in spans]))
+            order = np.concatenate([np.arange(*span, dtype=np.int32) for span in spans])
+            run.random.shuffle(order)
             keys = run.keys()
             for first in range(0, len(order), handful):
-                chosen = order[first : first + handful]
+                chosen = order[first : first + handful].astype(np.int64)
                 yield chosen, self.rates(epoch, done, len(chosen)), keys
                 done += len(chosen)
 

@@ -51,7 +51,7 @@ class Dump:
 
     def _bytes(self, threads: int) -> Iterator[bytes]:
         done = 0
-        if threads > 1 and bzip2.is_bzip2(self.path):
+        if bzip2.is_bzip2(self.path):
             for content, place in bzip2.decompress(self.path, threads):
                 self._advance(place - done)
                 done = place
