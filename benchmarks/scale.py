@@ -28,7 +28,7 @@ def length(corpus, targets):
     """The rarest words are kept at both sizes, so that the vocabulary is the same."""
     with tempfile.TemporaryDirectory() as folder:
         long = connote.mix([corpus] * 10, Path(folder, "long.corpus"))
-        once, tenfold = (measure("train-all", c.path, times=1) for c in (corpus, long))
+        once, tenfold = (measure("train-all", c.path) for c in (corpus, long))
     print(f"{corpus.size:,} words: {once[0]:.0f} s, {once[1]:.0f} MB; tenfold: {tenfold.round()}")
     targets.check("time at ten times the text", tenfold[0] / once[0], most=10)
     targets.check("private memory at ten times the text", tenfold[1] / once[1], most=1.1)

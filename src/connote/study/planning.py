@@ -25,7 +25,7 @@ from connote.wiki.dump import is_dump
 from connote.wiki.sql import is_table
 
 # For one core, from the benchmarks. `_SKIPGRAM` is at 100 dimensions and a window of 9.
-_TEXT, _DUMP, _COPY, _SKIPGRAM, _COUNT = 7e6, 0.55e6, 40e6, 2.3e6, 5e6  # words a second
+_TEXT, _DUMP, _COPY, _SKIPGRAM, _COUNT = 7e6, 0.7e6, 40e6, 2.3e6, 5e6  # words a second
 _FLOPS = 2e10
 _BASE_MEMORY = 4e8
 
