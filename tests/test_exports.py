@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError, ConnoteWarning
+from connote.human.exports import _pair_in
 from connote.human.features import read_features
 from connote.human.items import read_items
 from connote.human.judgments import Coding
@@ -330,3 +331,11 @@ def test_a_german_study(tmp_path):
         [],
         True,
     )
+
+
+def test_a_title_above_a_word_list_and_decomposed_letters_in_a_question(tmp_path):
+    (tmp_path / "a.txt").write_text("Study 1\n\nword\notter\nseal\n")
+    (tmp_path / "b.txt").write_text("sea lion\n\notter\nword\n")
+    assert list(read_items(tmp_path / "a.txt")) == ["otter", "seal"]
+    assert list(read_items(tmp_path / "b.txt")) == ["sea lion", "otter", "word"]
+    assert _pair_in("How similar are otter and cafe\u0301?") == ("otter", "café")

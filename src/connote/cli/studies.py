@@ -6,6 +6,7 @@ from typing import Annotated
 import connote
 from connote.cli.options import Threads, argument, keywords, option
 from connote.cli.printing import print_table
+from connote.ground.progress import duration
 
 _MOST_ROWS = 40
 
@@ -57,6 +58,6 @@ def run(
     print_table(steps)
     print(
         f"\nTo do: {(steps['jobs'] - steps['cached']).sum():,} jobs, about "
-        f"{steps['core_minutes'].sum():,.0f} minutes of one core, {steps['memory_gb'].max():.1f} "
+        f"{duration(60 * steps['core_minutes'].sum())} of one core, {steps['memory_gb'].max():.1f} "
         f"GB for the largest job, and {steps['disk_gb'].sum():.1f} GB of disk."
     )

@@ -73,7 +73,9 @@ class Meter:
         return max(time.monotonic() - self._start, 1e-6)
 
     def _rate(self) -> str:
-        return f"{amount(self._done / self._elapsed())} {self._unit}/s"
+        if 0 < (rate := self._done / self._elapsed()) < 1:
+            return f"{duration(1 / rate)} each"
+        return f"{amount(rate)} {self._unit}/s"
 
     def _draw(self) -> None:
         state = f"{amount(self._done)} {self._unit}, {self._rate()}"

@@ -6,6 +6,7 @@ Only who answered, the items and the rating are taken, so addresses and the like
 import html
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -49,9 +50,8 @@ def _plain(markup: str) -> str:
 
 def _pair_in(text: str) -> tuple[str, ...]:
     """The two things that a question or a column's name is about, or nothing."""
-    text = re.sub(r"[\"“”*]", "", _plain(re.sub(r"</?(b|i|u|em|strong|span)\b[^<>]*>", "", text)))[
-        -300:
-    ]
+    text = _plain(re.sub(r"</?(b|i|u|em|strong|span)\b[^<>]*>", "", text))
+    text = unicodedata.normalize("NFC", re.sub(r"[\"“”*]", "", text))[-300:]
     found = _AS_A_NAME.fullmatch(text) or _IN_A_SENTENCE.fullmatch(text.replace("\n", " "))
     return found.groups() if found else ()
 

@@ -70,10 +70,12 @@ def _entries(path: Path) -> list[Item]:
             if found[1] is None:  # `id, item`
                 columns += [i for i, name in enumerate(names) if name in _ID_NAMES[1:]][:1]
             # In a bare list, these are more likely stimuli than headers.
-            if len(names) > 1 or (at == 0 and names[0] not in ("label", "name")):
+            if len(names) > 1 or names[0] not in ("label", "name"):
                 rows, header = rows[at + 1 :], names
                 break
-        if sum(map(bool, names)) > 1 or len(names) == 1:
+        # A title, unlike a stimulus, has an empty line below it.
+        titled = rows[at + 1 : at + 2] and rows[at + 1].line > row.line + 1
+        if sum(map(bool, names)) > 1 or (len(names) == 1 and not titled):
             columns = []
             break
     if not columns:

@@ -5,6 +5,7 @@ import io
 import math
 import re
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +16,11 @@ from numpy.lib import format as npy
 
 from connote.ground.errors import ConnoteError, counted, listing, warn
 from connote.ground.reading import archive_names, open_text
-from connote.ground.tables import check_commas, is_number, number, read_rows, unquoted
+from connote.ground.tables import Row, check_commas, is_number, number, read_rows, unquoted
 
 Vectors = tuple[list[str], Any]
 
-_WORD_COLUMNS = (
-    "word",
-    "words",
-    "token",
-    "term",
-    "item",
-    "vocab",
-    "vocabulary",
-    "label",
-    "labels",
-    "",
-)
+_WORD_COLUMN = re.compile(r"(?i)words?|token|term|item|vocab(ulary)?|labels?")
 _NO_DIMENSION = re.compile(
     r"(?i)(word.?|token.?)?(id|index|rank|count|freq(uency)?)|__index_level_\d__"
 )
@@ -38,43 +28,64 @@ _LARGE = 1 << 22
 
 
 def read_table(path: Path) -> Vectors:
-    """A column of words and then the numbers, with a header or without."""
+    """A column of words and a column for each dimension, with a header or without."""
     if path.stat().st_size > _LARGE and (found := _read_plain_csv(path)):
         return found
     rows = read_rows(path)
-    while rows[1:] and sum(map(bool, rows[0].cells)) < 2:  # a title
+    while rows[1:] and _is_title(rows[0].cells):
         rows = rows[1:]
-    numbered = all(row.cells[0].isdecimal() and not is_number(row.cells[1]) for row in rows[1:3])
-    first = int(numbered and len(rows[0].cells) > 2)  # R's and pandas's row numbers
-    header = rows[0].cells[first + 1 :] if _is_header(rows[0].cells[first:]) else None
-    rows = rows[header is not None :]
-    vectors = np.empty((len(rows), len(rows[0].cells) - first - 1 if rows else 0), np.float32)
+    header = rows.pop(0).cells if _is_header(rows[0].cells) else []
+    if not rows:
+        raise ConnoteError(f"{path} has a header and no vectors. Check that it is whole.")
+    word, columns = _layout(header, rows, path)
+    vectors = np.empty((len(rows), len(columns)), np.float32)
     for vector, row in zip(vectors, rows, strict=True):
-        values = [number(cell) for cell in row.cells[first + 1 :]]
+        values = [number(row.cells[i]) for i in columns]
         if bad := [i for i, value in enumerate(values) if value is None or not abs(value) < 3e38]:
             raise ConnoteError(
-                f"{path}, line {row.line:,}: {row.cells[first + 1 + bad[0]]!r} is not a number. "
+                f"{path}, line {row.line:,}: {row.cells[columns[bad[0]]]!r} is not a number. "
                 f"Each row needs a word and {counted(len(vector), 'number')}."
             )
         vector[:] = values
     check_commas(rows, path)
-    if header and rows:
-        vectors = vectors[:, _dimensions(header, path)]
-    return [unquoted(row.cells[first]) for row in rows], vectors
+    return [unquoted(row.cells[word]) for row in rows], vectors
 
 
-def _dimensions(names: list[str], place: object) -> list[int]:
-    """Which columns of numbers belong to the vector: an id or a count would swamp a cosine."""
-    if others := [name for name in names if _NO_DIMENSION.fullmatch(name)]:
+def _layout(header: list[str], rows: list[Row], path: Path) -> tuple[int, list[int]]:
+    """The column of words, and those of the dimensions."""
+    sample = list(zip(*(row.cells for row in rows[:50]), strict=True))
+    text = [i for i, cells in enumerate(sample) if sum(map(is_number, cells)) <= len(cells) / 4]
+    if header and not header[-1]:  # R's write.table has no name for its first column
+        header = ["", *header[:-1]]
+    named = [i for i, name in enumerate(header) if _WORD_COLUMN.fullmatch(name)]
+    if not (named or text) and header and header[0]:
+        raise ConnoteError(f"{path} has no column of words. Add one, headed `word`.")
+    word = [*sorted(named, key=lambda i: i not in text), *text, 0][0]
+    numbered = word == 1 and all(map(str.isdecimal, sample[0])) and not "".join(header[:1])
+    columns = [i for i in range(numbered, len(sample)) if i != word]
+    if not header:
+        return word, columns
+    names = [header[i] for i in columns]
+    return word, [columns[i] for i in _dimensions(names, path, [header[i] for i in text])]
+
+
+def _dimensions(names: list[str], place: object, text: Sequence[str] = ()) -> list[int]:
+    """Which columns belong to the vector: an id or a count would swamp a cosine."""
+    if others := [name for name in names if name in text or _NO_DIMENSION.fullmatch(name)]:
         warn(f"{place}: left out the columns {listing(others)}, which are not dimensions.")
     return [i for i, name in enumerate(names) if name not in others]
 
 
+def _is_title(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) < max(2, len(cells) - 1) and not any(map(is_number, cells))
+
+
 def _is_header(cells: list[str]) -> bool:
-    cells = [cells[0], *(cell for cell in cells[1:] if not _NO_DIMENSION.fullmatch(cell))]
-    counting = any(cells[1:] == [str(i + k) for i in range(len(cells) - 1)] for k in (0, 1))
-    named = cells[0].casefold() in _WORD_COLUMNS and counting
-    return named or not cells[-1] or not any(map(is_number, cells[1:]))
+    """Names, or pandas's 0, 1, 2 beside the name of the words' column."""
+    counting = [cell for cell in cells if is_number(cell)]
+    in_order = any(counting == [str(i + k) for i in range(len(counting))] for k in (0, 1))
+    named = not cells[0] or any(map(_WORD_COLUMN.fullmatch, cells))
+    return not any(map(is_number, cells[1:])) or (in_order and named)
 
 
 def _read_plain_csv(path: Path) -> Vectors | None:
@@ -95,12 +106,10 @@ def _read_plain_csv(path: Path) -> Vectors | None:
         )
     except (ConnoteError, pa.ArrowInvalid, csv.Error):
         return None
-    if len(names) < 2 or any(map(_NO_DIMENSION.fullmatch, cells[1:])):
+    words = [unquoted(word.strip()) for word in table["0"].to_pylist()]
+    if not names[1:] or any(map(_NO_DIMENSION.fullmatch, cells[1:])) or all(map(is_number, words)):
         return None
-    vectors = np.array([column.to_numpy() for column in table.columns[1:]]).T
-    return [unquoted(word.strip()) for word in table["0"].to_pylist()], np.ascontiguousarray(
-        vectors
-    )
+    return words, np.column_stack([column.to_numpy() for column in table.columns[1:]])
 
 
 def _from_arrow(table: pa.Table, place: object) -> Vectors:

@@ -16,6 +16,8 @@ from connote.space.word2vec_reader import read_word2vec
 
 _FASTTEXT = b"\xba\x16\x4f\x2f"
 _MOSTLY_ZEROS = 0.5
+_CELL_OF_NUMBERS = re.compile(r'[;|,]\s*"?[-+]?[\d.][\d.eE+-]*"?\s*([;|,]|$)')
+_AFTER_A_SPACE = re.compile(r"[^\s;|,]\s+[-+]?[\d.]+(e.?\d+)?\s*$")
 
 
 def _is_table(head: bytes) -> bool:
@@ -31,7 +33,7 @@ def _is_table(head: bytes) -> bool:
         return False
     lines = lines[1:] or lines  # the first may be a header
     in_cells = sum(
-        bool(re.search(r'[;|,]\s*"?[-+]?[\d.][\d.,eE+-]*"?[\s;|,]*$', line)) for line in lines
+        bool(_CELL_OF_NUMBERS.search(line)) and not _AFTER_A_SPACE.search(line) for line in lines
     )
     headed = "\t" in text.partition("\n")[0] and not re.search(
         r"\t-?[\d.]+(e-?\d+)?\s*$", text.partition("\n")[0]
