@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from itertools import combinations
 
 import numpy as np
@@ -13,11 +14,11 @@ from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.human.exports import _pair_in
 from connote.human.features import read_features
 from connote.human.items import read_items
 from connote.human.judgments import Coding
 from connote.human.loading import load_judgments
+from connote.human.questions import pair_in
 
 WORDS = ["otter", "sea lion", "null", "heron"]
 PAIRS = list(combinations(WORDS, 2))
@@ -132,10 +133,39 @@ EXPORTS = {
     "mturk, several pairs": mturk_many(),
     "qualtrics": qualtrics(),
     "qualtrics, old": qualtrics("How similar is a {} to the {}?", ids=False),
+    "qualtrics, slider": qualtrics('How alike are the words "{}" and "{}", from 1 to 7? - Slider'),
+    "qualtrics, matrix": qualtrics("How similar is {} to each of these? - {}"),
+    "qualtrics, German": qualtrics("Wie ähnlich sind {} und {}?"),
     "qualtrics, labels": qualtrics("{} - {}", lambda r: f"{r} - somewhat"),
     "jspsych": jspsych(),
     "jspsych, likert": jspsych("survey-likert", lambda r: json.dumps({"Q0": r - 1})),
     "jspsych, words in the stimulus": jspsych("html-slider-response", str, columns=False),
+    "jspsych, two questions": jspsych(
+        "survey-likert", lambda r: json.dumps({"familiar": 0, "similarity": r - 1})
+    ),
+    "jspsych, key codes": [
+        [[name.replace("response", "key_press") for name in rows[0]], *rows[1:]]
+        for rows in jspsych("html-keyboard-response", lambda r: r + (48, 96)[r % 2])
+    ],
+    "mturk, pair and then side": [
+        [[re.sub(r"word(\d)_(\d)", r"word\2_\1", name) for name in rows[0]], *rows[1:]]
+        for rows in mturk_many()
+    ],
+    "mturk, radio buttons": [
+        [[*MTURK, "Input.word1", "Input.word2", *(f"Answer.sim.{k}" for k in range(1, 8))]]
+        + [
+            ["H", 1, who, "Approved", 9, a, b, *(str(k == r).lower() for k in range(1, 8))]
+            for who, a, b, r in ANSWERS
+        ]
+    ],
+    "a column of pairs, and practice": [
+        [["subject", "pair", "rating", "is_practice"], [ANSWERS[0][0], "otter-heron", 7, "TRUE"]]
+        + [[who, f"{a}-{b}", r, "FALSE"] for who, a, b, r in ANSWERS]
+    ],
+    "merged cells": [
+        [["participant", "word1", "word2", "rating"]]
+        + [[who * (i % 6 == 0), *rest] for i, (who, *rest) in enumerate(ANSWERS)]
+    ],
     "psychopy": psychopy(),
     "psychopy, keys": psychopy("key_resp.keys", lambda r: f"num_{r}"),
     "a row for each person": [
@@ -165,7 +195,7 @@ def write(folder, files, form):
             )
 
 
-@pytest.mark.filterwarnings("ignore:.*(marked as|passed over)")
+@pytest.mark.filterwarnings("ignore:.*(marked as|passed over|the one above)")
 @pytest.mark.parametrize("form", ["csv", "tsv", "txt", "xlsx"])
 @pytest.mark.parametrize("name", EXPORTS)
 def test_every_export_gives_the_same_ratings(name, form, tmp_path):
@@ -208,6 +238,52 @@ def test_what_is_ambiguous_names_its_option(tmp_path):
     write(tmp_path, qualtrics(cell=lambda _: "Very similar"), "csv")
     with pytest.warns(ConnoteWarning), pytest.raises(ConnoteError, match="export numeric values"):
         load_judgments(tmp_path, Coding())
+
+
+@pytest.mark.filterwarnings("ignore:.*(marked as|passed over)")
+def test_two_questions_about_one_pair_are_not_averaged_in_silence(tmp_path):
+    rows = [[*answer, "alike"] for answer in ANSWERS] + [[*a[:3], 1, "sure"] for a in ANSWERS]
+    write(tmp_path, [[["participant", "word1", "word2", "rating", "task"], *rows]], "csv")
+    with pytest.warns(ConnoteWarning, match="--where task=alike"):
+        load_judgments(tmp_path, Coding())
+    space = connote.Space(WORDS, np.random.default_rng(0).random((4, 3)))
+    expected = np.corrcoef([space.similarity(*p) for p in PAIRS], list(MEANS.values()))[0, 1]
+    for where in ("task=alike", "Task != Sure", {"task": "alike"}):
+        assert connote.evaluate(space, tmp_path, where=where)["value"][0] == pytest.approx(expected)
+    with pytest.raises(ConnoteError, match=r"no row has task=alik\. Did you mean 'alike'"):
+        connote.evaluate(space, tmp_path, where="task=alik")
+    first, second = (qualtrics(f"How {w} are {{}} and {{}}?")[0] for w in ("alike", "different"))
+    second[0] = [f"other{name}" for name in second[0]]
+    write(tmp_path, [[a + b[6:] for a, b in zip(first, second, strict=True)]], "csv")
+    with pytest.raises(ConnoteError, match=r"several ways.*--column"):
+        load_judgments(tmp_path, Coding())
+    assert connote.evaluate(space, tmp_path, column="alike")["value"][0] == pytest.approx(expected)
+    with pytest.warns(ConnoteWarning, match="--distance"):
+        load_judgments(tmp_path, Coding(column="different"))
+
+
+@pytest.mark.filterwarnings("ignore:.*marked as")
+def test_jspsychs_json_is_read_as_its_csv_is(tmp_path):
+    for i, (header, *rows) in enumerate(jspsych()):
+        trials = [dict(zip(header, row, strict=False)) for row in rows]
+        (tmp_path / f"{i}.json").write_text(json.dumps(trials))
+    assert load_judgments(tmp_path, Coding(scale=(1, 7)))[0].mean.tolist() == list(MEANS.values())
+
+
+def test_two_pairs_in_a_hit_can_be_numbered_either_way(tmp_path):
+    inputs = [f"Input.word{i}_{j}" for i in (1, 2) for j in (1, 2)]
+    rows = [[*MTURK, *inputs, "Answer.q1", "Answer.q2"], ["H", 1, "A", "", 9, *WORDS, 1, 2]]
+    write(tmp_path, [rows], "csv")
+    with pytest.raises(ConnoteError, match="either number may be the pair's"):
+        load_judgments(tmp_path, Coding())
+
+
+def test_a_word_list_with_two_bare_columns(tmp_path):
+    (tmp_path / "a.csv").write_text("otter,mammal\nowl,bird\n")
+    with pytest.warns(ConnoteWarning, match="first column as ids"):
+        assert read_items(tmp_path / "a.csv") == {"otter": "mammal", "owl": "bird"}
+    pd.Series(["otter", "owl"]).to_csv(tmp_path / "a.csv")
+    assert read_items(tmp_path / "a.csv") == {"otter": "otter", "owl": "owl"}
 
 
 def test_a_qualtrics_matrix_of_features(tmp_path):
@@ -338,4 +414,4 @@ def test_a_title_above_a_word_list_and_decomposed_letters_in_a_question(tmp_path
     (tmp_path / "b.txt").write_text("sea lion\n\notter\nword\n")
     assert list(read_items(tmp_path / "a.txt")) == ["otter", "seal"]
     assert list(read_items(tmp_path / "b.txt")) == ["sea lion", "otter", "word"]
-    assert _pair_in("How similar are otter and cafe\u0301?") == ("otter", "café")
+    assert pair_in("How similar are otter and cafe\u0301?") == ("otter", "café")

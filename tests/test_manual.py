@@ -27,6 +27,7 @@ ANIMALS = ["otter", "seal", "bear", "whale", "cat", "jaguar", "polar bear", "owl
 OTHERS = ["hammer", "saw", "chisel", "pear", "peach", "shuttle"]
 # These need a network, a model, a cluster, a GPU or an hour. Other tests cover what they can.
 NOT_RUN = re.compile(r"connote (fetch|encode)|--parse|--scheduler|cuda|studies/|dask_jobqueue")
+OTHER_TOOLS_FLAGS = ("--no-templates", "--no-nanny", "--memory-limit")
 
 
 def blocks(page):
@@ -130,7 +131,7 @@ def test_every_option_exists_and_every_link_arrives(page):
         flag for c in commands.values() for p in c.params for flag in p.opts + p.secondary_opts
     }
     named = set(re.findall(r"--[a-z][a-z-]+", " ".join(re.findall(r"`[^`\n]+`", text))))
-    assert named <= flags | {"--help"}
+    assert named <= flags | {"--help", *OTHER_TOOLS_FLAGS}
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
         target = (page.parent / file if file else page).read_text()
         headings = re.findall(r"(?m)^#+ (.*)", target.lower())

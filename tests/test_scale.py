@@ -3,8 +3,10 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 import pytest
@@ -20,6 +22,7 @@ from connote.learn import checkpoints, counts, skipgram
 from connote.learn.settings import SkipGram
 from connote.learn.skipgram import Run, Trainer
 from connote.learn.skipgram_kernel import BLOCK
+from connote.study.cluster import Cluster
 
 STUDY = """
 version = 1
@@ -111,6 +114,29 @@ def test_a_cluster_gives_the_local_tables_though_a_worker_is_killed(study, tmp_p
     assert results(tmp_path / "out") == results(tmp_path / "local")
 
 
+def test_a_worker_that_joins_late_gets_jobs_that_run_alone(tmp_path):
+    from distributed import Client, LocalCluster
+
+    def job(number):
+        import distributed
+
+        (tmp_path / str(number)).write_text(distributed.get_worker().address)
+        while not number and not (tmp_path / "3").exists():  # until the other worker has done all
+            time.sleep(0.05)
+
+    options = {"threads_per_worker": 4, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, **options) as local, Client(local) as client:
+        cluster, tasks = Cluster(client, tmp_path), [(partial(job, i), True) for i in range(4)]
+        running = threading.Thread(target=cluster.run, args=("", tasks, False), daemon=True)
+        running.start()
+        while not (tmp_path / "0").exists():
+            time.sleep(0.05)
+        local.scale(2)
+        running.join(60)
+        (tmp_path / "3").touch()
+    assert len({(tmp_path / str(i)).read_text() for i in range(4)}) == 2
+
+
 def test_two_runs_share_a_folder_and_a_dry_run_does_nothing(study, tmp_path):
     quick = {"spaces.slow.epochs": 3}
     steps = connote.plan(study, tmp_path / "out", overrides=quick).set_index("step")
@@ -132,6 +158,8 @@ def test_two_runs_share_a_folder_and_a_dry_run_does_nothing(study, tmp_path):
     assert len(connote.load(tmp_path / "out" / "spaces" / "slow.space").runs) == 6
     steps = connote.plan(study, tmp_path / "out", overrides=quick | {"spaces.slow.seeds": 8})
     assert steps.query("jobs > cached")[["step", "cached"]].values.tolist() == [["space slow", 6]]
+    on_gpu = connote.plan(study, tmp_path / "out", overrides=quick, device="cuda").set_index("step")
+    assert on_gpu["cached"]["space slow"] == 0
     assert steps.query("jobs == cached")["core_minutes"].sum() == 0 < steps["core_minutes"].sum()
 
 

@@ -1,6 +1,5 @@
 import json
 import re
-from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -152,7 +151,7 @@ def test_a_planted_shift_is_found_and_others_keep_the_tests_level(contexts):
         assert re.match(group, mole[f"{side}_dimensions"][0])
     words = [f"same{k}" for k in range(40)]
     for by in (None, "person"):
-        with pytest.warns(ConnoteWarning, match="too few to tell much") if by else nullcontext():
+        with pytest.warns(ConnoteWarning, match="too few to tell much|no p_holm"):
             p = connote.shift(
                 *sides, words[: 12 if by else 40], space=space, dims=0, permutations=39, by=by
             )["p"]
@@ -219,3 +218,20 @@ def test_the_explorer(page, tmp_path):
     assert nasty[0] in page.locator("#map .item").all_text_contents()
     assert "nonsense" in page.inner_text("#absent")
     assert (page.locator("#explorer img, #explorer b").count(), len(requests)) == (0, 1)
+
+
+@pytest.mark.filterwarnings("ignore:.*fewer than 20")
+def test_stimuli_that_the_corpus_lacks_do_not_seem_alike(topics, trained):
+    nature = connote.context(topics, where={"topic": "nature"})
+    with pytest.warns(ConnoteWarning, match="never mentions.*(car|bus)"):
+        tuned = connote.tune(trained, nature, ["otter", "seal", "owl", "heron", "car", "bus"])
+    assert trained.similarity("car", "bus") > 0.8
+    assert abs(tuned.similarity("car", "bus")) < 0.1
+
+
+def test_shift_says_when_its_test_cannot_tell(contexts):
+    sides, space = contexts
+    with pytest.warns(ConnoteWarning) as notes:
+        connote.shift(sides[0], sides[0], ["mole"], space=space, dims=0, permutations=19)
+    assert "share 206 documents" in str(notes[0].message)
+    assert "no p_holm can fall below 0.05" in str(notes[-1].message)

@@ -38,6 +38,7 @@ FILES = {
     "csv with no header": TABLE.to_csv(header=False).encode(),
     "csv with the words last": TABLE.assign(word=WORDS).to_csv(index=False).encode(),
     "csv with row numbers": TABLE.reset_index().to_csv().encode(),
+    "R's write.table with spaces": '"V1" "V2"\n"otter" 1.5 0\n"NA" 0 -2\n"café" .25 3'.encode(),
     "tsv": TABLE.to_csv(sep="\t").encode(),
     "csv, gzipped": gzip.compress(TABLE.to_csv().encode()),
     "R's write.csv": (
@@ -63,14 +64,14 @@ def test_each_kind_of_file_is_known_by_its_content(name, tmp_path):
 
 @pytest.mark.parametrize("save", ["to_csv", "to_parquet"])
 def test_a_count_is_not_a_dimension(save, tmp_path):
-    getattr(TABLE.rename(columns=str).assign(Count=[900, 80, 7]), save)(tmp_path / "v")
-    with pytest.warns(connote.ConnoteWarning, match="Count"):
+    getattr(TABLE.rename(columns=str).assign(Zipf=[9.5, 8, 7]), save)(tmp_path / "v")
+    with pytest.warns(connote.ConnoteWarning, match="Zipf"):
         assert connote.load(tmp_path / "v").vectors.tolist() == VECTORS
 
 
 def test_a_table_with_other_text_or_no_words(tmp_path):
     TABLE.assign(part=["noun", "name", "noun"]).to_csv(tmp_path / "v")
-    with pytest.warns(connote.ConnoteWarning, match="left out the columns part"):
+    with pytest.warns(connote.ConnoteWarning, match="left out the columns 'part'"):
         assert connote.load(tmp_path / "v").vectors.tolist() == VECTORS
     (tmp_path / "v").write_text("d1,d2,d3\n1.5,2,3\n2.5,1,0\n")
     with pytest.raises(ConnoteError, match="no column of words"):

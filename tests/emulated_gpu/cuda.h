@@ -23,6 +23,7 @@ using std::abs, std::max, std::min;
 struct float4 { float x, y, z, w; };
 static struct { int x, y; } threadIdx, blockIdx;
 inline void atomicAdd(float* place, float value) { *place += value; }
+inline int atomicAdd(int* place, int value) { return (*place += value) - value; }
 
 static jmp_buf lanes[32], scheduler;
 static unsigned mail[2][32];

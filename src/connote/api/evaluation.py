@@ -14,6 +14,7 @@ from connote.analysis.results import Results
 from connote.analysis.scoring import kind_of, score
 from connote.api.judging import (
     Sources,
+    Where,
     as_list,
     check_items,
     check_tables_free,
@@ -53,6 +54,7 @@ def evaluate(
     compose: bool = False,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
+    where: Where = (),
     scale: tuple[float, float] | None = None,
     missing: Iterable[float] = (),
     distance: bool = False,
@@ -84,6 +86,7 @@ def evaluate(
         compose: Let a phrase that a space lacks be the mean of its words.
         column: The column of ratings, where a file has several.
         item_columns: The two columns of items, or the one, where their names do not show it.
+        where: Read only the rows that meet these, as in `task=similarity` or `group!=pilot`.
         scale: The lowest and the highest rating; others are left out.
         missing: Numbers that mark a missing answer.
         distance: Higher ratings mean less alike.
@@ -184,7 +187,7 @@ def _analyse(given: dict[str, Any], *, everything: bool) -> Results:
     stated = coding(
         *(
             given[name]
-            for name in ("column", "scale", "missing", "distance", "kind", "item_columns")
+            for name in ("column", "scale", "missing", "distance", "kind", "item_columns", "where")
         )
     )
     stated = replace(stated, single_items=bool(scoring.features or scoring.methods))
@@ -216,6 +219,7 @@ def raters(
     clean: str = Scoring.clean,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
+    where: Where = (),
     scale: tuple[float, float] | None = None,
     missing: Iterable[float] = (),
     kind: str | None = None,
@@ -228,7 +232,7 @@ def raters(
     Scoring(clean=clean)
     results = Results()
     names: list[str] = []
-    for test in load_tests(on, coding(column, scale, missing, False, kind, item_columns)):
+    for test in load_tests(on, coding(column, scale, missing, False, kind, item_columns, where)):
         parts: dict[Any, Any] = {None: test} if isinstance(test, Similarities) else {}
         for feature, part in (test.scales if isinstance(test, FeatureRatings) else parts).items():
             clean_raters(part.ratings, clean, 0, test.name, feature, results)

@@ -23,6 +23,7 @@ from connote.human.loading import Judgments, load_judgments
 from connote.human.ratings import FeatureRatings
 
 Sources = PathLike | Iterable[PathLike]
+Where = str | Sequence[str] | Mapping[str, object]
 
 
 def as_list(given: Any) -> list[Any]:
@@ -37,11 +38,14 @@ def coding(
     distance: bool = False,
     kind: str | None = None,
     item_columns: str | Sequence[str] = (),
+    where: Where = (),
 ) -> Coding:
     """What was stated about the files."""
     codes = (missing,) if isinstance(missing, int | float) else tuple(missing)
     names = item_columns.split(",") if isinstance(item_columns, str) else item_columns
-    return Coding(column, scale, codes, distance, kind, tuple(names))
+    if isinstance(where, Mapping):
+        where = [f"{name}={value}" for name, value in where.items()]
+    return Coding(column, scale, codes, distance, kind, tuple(names), tuple(as_list(where)))
 
 
 def load_tests(on: Sources, stated: Coding) -> list[Judgments]:

@@ -79,11 +79,17 @@ def usual_size(corpus: Corpus) -> int:
 
 def show_choice(corpus: Corpus, chosen: Ints, relevance: Floats) -> None:
     """Say what was chosen, from the best document to the last."""
-    titles = corpus.documents["title"].to_numpy()
+    table = corpus.metadata()
+    titles = table["title"] if "title" in table.column_names else None
+
+    def title(document: int) -> str:
+        given = titles and titles[document].as_py()
+        return repr(str(given or " ".join(corpus.tokens(document)[:6]) + "…"))[1:-1]
+
     words = int((corpus.offsets[chosen + 1] - corpus.offsets[chosen]).sum())
     log.info("Chose %s, %s", counted(len(chosen), "document"), counted(words, "word"))
     middle = len(chosen) // 2
     parts = {"best": chosen[:8], "middle": chosen[middle : middle + 5], "last": chosen[-5:]}
     for name, part in parts.items():
-        shown = "; ".join(repr(str(title))[1:-1] for title in titles[part])
+        shown = "; ".join(map(title, part.tolist()))
         log.info("  %s (%.2f): %s", name, relevance[part].mean(), shown)

@@ -1,6 +1,7 @@
 """A pretrained encoder's vectors for some words, as a baseline."""
 
 import logging
+from collections import Counter
 
 from connote.api.likeness import like_words
 from connote.ground.errors import ConnoteError, needs_extra
@@ -50,7 +51,8 @@ def encode(
     vectors = encoder.encode(
         [template.replace("{}", word) for word in words], show_progress_bar=False
     )
-    space = Space(words, vectors)
+    folded = Counter(word.lower() for word in words)  # so that any spelling finds the word
+    space = Space([w.lower() if folded[w.lower()] == 1 else w for w in words], vectors)
     parameters = {"model": str(model), "template": template, "model_revision": revision}
     space.manifest = {"method": "pretrained", "revision": REVISION, "parameters": parameters}
     with draft:

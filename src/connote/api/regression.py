@@ -10,7 +10,14 @@ from connote.analysis.comparison import Scoring
 from connote.analysis.regression_scores import Fitted
 from connote.analysis.scoring import regression
 from connote.analysis.stimuli import Stimuli
-from connote.api.judging import check_items, check_tables_free, coding, load_tests, write_tables
+from connote.api.judging import (
+    Where,
+    check_items,
+    check_tables_free,
+    coding,
+    load_tests,
+    write_tables,
+)
 from connote.api.opening import Spaces, named_spaces
 from connote.ground.errors import ConnoteError, listing, warn
 from connote.ground.notebook import scores_html
@@ -72,6 +79,7 @@ def regress(
     compose: bool = False,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
+    where: Where = (),
     scale: tuple[float, float] | None = None,
     missing: Iterable[float] = (),
     distance: bool = False,
@@ -112,7 +120,7 @@ def regress(
         solver=solver,
         penalty=penalty,
     )
-    tests = load_tests(on, coding(column, scale, missing, distance, None, item_columns))
+    tests = load_tests(on, coding(column, scale, missing, distance, None, item_columns, where))
     if tests[1:]:
         raise ConnoteError(
             f"A model is fitted to one test. Choose from {listing(t.name for t in tests)}."

@@ -44,7 +44,7 @@ def shift(
     space: SpaceLike | None = None,
     dims: int = 200,
     top: int = 8,
-    permutations: int = 199,
+    permutations: int | None = None,
     seed: int = 0,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -61,7 +61,7 @@ def shift(
         space: A skip-gram space that covers both contexts; by default, one is trained on them.
         dims: Of the sparse dimensions that describe the shift; 0 for none.
         top: How many neighbours to give.
-        permutations: Shuffles.
+        permutations: Shuffles; by default 199, or more if Holm's correction needs them.
         seed: Of the training and the shuffles.
         progress: Show progress on stderr.
 
@@ -71,9 +71,12 @@ def shift(
         words that are as common. The dimensions are those that it has more of on that side.
     """
     corpora, given = [as_corpus(first), as_corpus(second)], like_words(words)
+    permutations = max(199, 50 * len(given) - 1) if permutations is None else permutations
     check_whole("permutations", permutations, 19)
+    check_whole("top", top)
     check_whole("dims", dims, 0)
     people = _people(corpora, by)
+    _warn_of_overlap(*corpora)
     for corpus in corpora:
         if corpus.size < _FEW_WORDS and space is None:
             warn(
@@ -113,6 +116,8 @@ def shift(
     if not (tested := [row for row in rows if "p" in row]):
         raise ConnoteError("None of these words is common enough in both contexts. Choose others.")
     add_holm(tested)
+    if len(tested) >= 0.05 * (permutations + 1):
+        warn(f"With {permutations} shuffles, no p_holm can fall below 0.05. Raise --permutations.")
     leading, table = (
         ["word", "shift", "typical", "null", "null_high", "p", "p_holm"],
         pd.DataFrame(rows),
@@ -181,6 +186,17 @@ def _people(corpora: list[Corpus], by: str | None) -> list[Ints]:
             raise ConnoteError(f"Some documents of {corpus.name} have no {by}. Leave them out.")
     numbers = pd.factorize(pd.concat([c.documents[by].astype(str) for c in corpora]))[0]
     return np.split(numbers, [len(corpora[0])])
+
+
+def _warn_of_overlap(first: Corpus, second: Corpus) -> None:
+    """Different corpora may have files of one name, so some documents' words are compared too."""
+    tables = (c.documents[["source_file", "source_line"]].reset_index() for c in (first, second))
+    both = pd.merge(*tables, on=["source_file", "source_line"])[["index_x", "index_y"]].to_numpy()
+    if len(both) and all(first.tokens(i) == second.tokens(j) for i, j in both[:20]):
+        warn(
+            f"{first.name} and {second.name} share {counted(len(both), 'document')}, so shifts are "
+            "too small and p too large. Compare contexts that have none in common."
+        )
 
 
 def _enough(found: Row, corpora: list[Corpus], by: str | None) -> bool:

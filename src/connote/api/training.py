@@ -50,7 +50,7 @@ def train(
             threads share one run, which is quicker than `seeds=1` but does not repeat.
         seed: Run i uses `seed + i`.
         from_space: Adapt this space to the corpus, and keep its whole vocabulary. Run i goes on
-            from its run i, and its settings are the defaults.
+            from its run i, whose settings, but for the epochs and the rate, are the defaults.
         dims: Dimensions of the space; by default 100.
         window: The farthest neighbour on each side; by default 9.
         negatives: Noise words set against each pair of neighbours; by default 5.
@@ -150,7 +150,8 @@ class Training:
 
         def begin(index: int) -> Run:
             start = partial(adapter.start, index) if adapter else None
-            run = trainer.begin(seeds[index], start, saved / f"{digest([origin, index])[:20]}.npz")
+            file = None if draft.temporary else saved / f"{digest([origin, index])[:20]}.npz"
+            run = trainer.begin(seeds[index], start, file)
             if run.epoch:
                 meter.advance(run.epoch * self._corpus.size)
             return run

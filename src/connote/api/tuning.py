@@ -108,7 +108,13 @@ def stimulus_forms(space: Space, topic: Topic) -> list[list[int]]:
     counts = np.zeros(len(space) + 1, int)
     counts[topic.rows] = topic.corpus.counts
     forms = forms_of(space.words, topic.words.tolist(), topic)
-    if rare := [space.words[rows[0]] for rows in forms if counts[rows].sum() < _FEW_MENTIONS]:
+    mentioned = {space.words[rows[0]]: counts[rows].sum() for rows in forms}
+    if absent := [word for word, count in mentioned.items() if not count]:
+        warn(
+            f"{topic.corpus.name} never mentions these, so their cosines are near zero and mean "
+            f"little: {listing(absent)}. Leave them out, or use a corpus that has them."
+        )
+    if rare := [word for word, count in mentioned.items() if 0 < count < _FEW_MENTIONS]:
         warn(
             f"{topic.corpus.name} mentions these fewer than {_FEW_MENTIONS} times, so their "
             f"cosines are uncertain: {listing(rare)}."

@@ -93,6 +93,7 @@ def regress(
     compose: Compose = False,
     column: shared.Column = None,
     item_columns: shared.ItemColumns = None,
+    where: shared.Where = None,
     scale: shared.Scale = None,
     missing: shared.Missing = None,
     distance: shared.Distance = False,

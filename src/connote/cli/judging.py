@@ -13,9 +13,13 @@ On = Annotated[
     ),
 ]
 Items = Annotated[Path | None, option("A table of item ids and their words.")]
-Column = Annotated[str | None, option("The column of ratings, if there are several.")]
+Column = Annotated[str | None, option("The column or question to read, if there are several.")]
 ItemColumns = Annotated[
     str | None, option("The columns of items, if their names do not show it.", metavar="A,B")
+]
+Where = Annotated[
+    list[str] | None,
+    option("Read only such rows, as in task=similarity. Repeatable.", metavar="COLUMN=VALUE"),
 ]
 Scale = Annotated[str | None, option("Leave out ratings beyond it.", metavar="LOW,HIGH")]
 Missing = Annotated[str | None, option("Codes for no answer.", metavar="CODE,...")]

@@ -16,7 +16,9 @@ def _finish(result: "connote.StudyResult") -> None:
         scores = result.tables["evaluation"]
         drawn = scores.merge(result.tables["tests"][["test", "metric"]].astype(object))
         if 0 < len(drawn) <= _MOST_ROWS:
-            print_table(drawn[["test", "metric", "space", "value", "low", "high", "n"]])
+            shown = ["test", *["feature"] * bool(drawn["feature"].notna().any()), "metric", "space"]
+            shown += ["method"] * bool({*drawn["method"].dropna()} - {"cosine"})
+            print_table(drawn[[*shown, "value", "low", "high", "n"]])
     print(f"Report: {result.report.resolve()}")
 
 
@@ -54,7 +56,7 @@ def run(
     if not dry_run:
         _finish(connote.run(**keywords(locals(), "dry_run")))
         return
-    steps = connote.plan(study, output, overrides=overrides or ())
+    steps = connote.plan(study, output, overrides=overrides or (), device=device)
     print_table(steps)
     print(
         f"\nTo do: {(steps['jobs'] - steps['cached']).sum():,} jobs, about "

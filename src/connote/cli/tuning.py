@@ -52,7 +52,7 @@ def shift(
     space: Annotated[Path | None, option("A skip-gram space that covers both contexts.")] = None,
     dims: Annotated[int, option("Sparse dimensions to describe the shift in; 0 for none.")] = 200,
     top: Annotated[int, option("Neighbours to list.", "--top", "-n")] = 8,
-    permutations: Annotated[int, option("Shuffles.")] = 199,
+    permutations: Annotated[int | None, option("Shuffles.  [default: 199, or more]")] = None,
     seed: Annotated[int, option("Of the training and the shuffles.")] = 0,
     as_json: Json = False,
 ) -> None:

@@ -119,6 +119,7 @@ class Draft:
     """
 
     def __init__(self, path: PathLike | None, kind: str, *, force: bool = False) -> None:
+        self.temporary = path is None
         if path is None:
             home = tempfile.mkdtemp(prefix="connote-")
             atexit.register(shutil.rmtree, home, ignore_errors=True)

@@ -28,6 +28,13 @@ class Gpu:
                 f"--device cuda found no usable GPU ({error}). Check `nvidia-smi` and "
                 "CUDA_VISIBLE_DEVICES, or use --device cpu."
             ) from error
+        try:
+            cupy.asnumpy((probe := cupy.zeros((2, 2), "float32") + 1) @ probe)
+        except Exception as error:  # which kind depends on the library that is missing
+            raise ConnoteError(
+                f"CuPy finds the GPU but cannot compute on it ({error}). Install CUDA's libraries "
+                'with pip install ".[cuda12]" or ".[cuda13]", or use --device cpu.'
+            ) from error
         self.xp, self.sparse = cupy, sparse
         self._kept: tuple[Any, Any] = None, None
 

@@ -3,36 +3,34 @@
 Only who answered, the items and the rating are taken, so addresses and the like go no further.
 """
 
-import html
 import json
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from connote.ground.errors import ConnoteError, counted, listing, suggest, warn
-from connote.ground.tables import Row, is_number, number
-from connote.human import columns
+from connote.ground.tables import Row, is_number, number, read_text
+from connote.human import columns, mturk
 from connote.human.judgments import Coding
+from connote.human.questions import by_wording, pair_in
+from connote.human.rows import header_at, warn_of_mixing
 
-_WORD = r"[^\W\d_][\w'’]*?(?:[ -][^\W\d_][\w'’]*?){0,2}?"
-_ARTICLE = r"(?:(?:an?|the) )?"
-_IN_A_SENTENCE = re.compile(
-    rf"(?:^|.*(?:\bare|\bis|\bbetween|\bof|[:?.]| [-–])) ?{_ARTICLE}({_WORD})"
-    rf"(?: (?:and|to|vs\.?|versus|[-–—&/|]) | ?[,/|–] ?|  +){_ARTICLE}({_WORD})"
-    r"(?: to each other)?\W*(?: - \d+)?",
-    re.I,
-)
-_AS_A_NAME = re.compile(r"([^\W\d_]+(?: [^\W\d_]+)*)(?:_+|[-./|:])([^\W\d_]+(?: [^\W\d_]+)*)")
 _QUALTRICS_OWN = re.compile(
     r"startdate|enddate|status|ipaddress|progress|duration.*|finished|recorded.*|response(id|set)"
     r"|recipient.*|external.*|location.*|distributionchannel|userlanguage|v\d+|.*_(click|submit).*"
     r"|.*(first|last) click|.*page submit|.*click count|.*_do(_.*)?|q_.*"
 )
-_PHASES = ("task", "phase", "block", "trial_part", "test_part", "part")
+_OF_SIMILARITY = re.compile(r"(?i)simil|alike|related|hnlich|sembl|gelijk")
+_OF_DISTANCE = re.compile(r"(?i)how (dissimilar|different|unrelated|distant|far)")
+_COUNTED_FROM_0 = re.compile("button|likert")
+_NO_RESPONDENT = "1|2|8|9|12|17|.*(preview|test|spam).*"
+_RESPONSES = ("response", "responses", "button_pressed", "key_press")
+_KEY_CODES = {str(zero + digit): str(digit) for zero in (48, 96) for digit in range(10)}
+
+Records = list[tuple[int, dict[str, str]]]
 
 
 @dataclass(frozen=True)
@@ -42,18 +40,6 @@ class _Answer:
     items: tuple[str, ...]
     rating: str
     feature: str = ""
-
-
-def _plain(markup: str) -> str:
-    return html.unescape(re.sub(r"\s*(<[^<>]*>\s*)+", "  ", markup)).replace("\xa0", " ").strip()
-
-
-def _pair_in(text: str) -> tuple[str, ...]:
-    """The two things that a question or a column's name is about, or nothing."""
-    text = _plain(re.sub(r"</?(b|i|u|em|strong|span)\b[^<>]*>", "", text))
-    text = unicodedata.normalize("NFC", re.sub(r"[\"“”*]", "", text))[-300:]
-    found = _AS_A_NAME.fullmatch(text) or _IN_A_SENTENCE.fullmatch(text.replace("\n", " "))
-    return found.groups() if found else ()
 
 
 def _rating(cell: Any) -> str:
@@ -67,7 +53,7 @@ def _rating(cell: Any) -> str:
     return next(filter(None, found.groups()), "") if found else text
 
 
-def _records(rows: list[Row], at: int) -> list[tuple[int, dict[str, str]]]:
+def _records(rows: list[Row], at: int) -> Records:
     header = rows[at].cells
     return [
         (r.line, dict(zip(header, r.cells, strict=True)))
@@ -76,20 +62,11 @@ def _records(rows: list[Row], at: int) -> list[tuple[int, dict[str, str]]]:
     ]
 
 
-def _kept(
-    records: list[tuple[int, dict[str, str]]],
-    names: Iterable[str],
-    pattern: str,
-    why: str,
-    path: Path,
-) -> Any:
-    wanted = set(names)
+def _kept(records: Records, column: str, pattern: str, why: str, path: Path) -> Records:
     kept = [
         (line, record)
         for line, record in records
-        if not any(
-            re.fullmatch(pattern, v, re.I) for k, v in record.items() if k.casefold() in wanted
-        )
+        if not any(re.fullmatch(pattern, v, re.I) for k, v in record.items() if k.lower() == column)
     ]
     if lost := len(records) - len(kept):
         warn(f"{path.name}: left out {counted(lost, 'row')} marked as {why}.")
@@ -108,11 +85,11 @@ def _items_of(record: Mapping[str, str], path: Path) -> tuple[str, ...]:
             f"{path}: no column is plainly the items. Name the two (or, for features, the one) "
             f"with --item-columns. It has: {listing(names, 30)}."
         )
-    return _pair_in(folded.get("pair") or folded.get("stimulus", ""))
+    return pair_in(folded.get("pair") or folded.get("stimulus", ""))
 
 
 def _trials(
-    records: Any, candidates: str, path: Path, coding: Coding, who: str | None
+    records: Records, candidates: str, path: Path, coding: Coding, who: str | None
 ) -> Iterator[_Answer]:
     """From a row for each trial. Rows with no items, such as instructions, are passed over."""
     trials = [
@@ -121,7 +98,7 @@ def _trials(
     trials = [
         trial for trial in trials if set(trial[2]) != {"null"} or "trial_type" not in trial[1]
     ]
-    names = list(records[0][1]) if records else []
+    names = list(dict.fromkeys(name for _, record in records for name in record))
     if coding.column is not None:
         chosen = [names[columns.column_called(coding.column, names, range(len(names)), path)]]
     else:
@@ -130,22 +107,27 @@ def _trials(
             for name in names
             if re.fullmatch(candidates, name, re.I) or columns.names_rating(name)
         ]
-        chosen = [n for n in named if any(is_number(_rating(record[n])) for _, record, _ in trials)]
+        chosen = [n for n in named if any(is_number(_rating(r.get(n))) for _, r, _ in trials)]
+        chosen = [n for n in chosen if n != "key_press"] or chosen
     if len(chosen) != 1:
         raise ConnoteError(
             f"{path}: name the column of ratings with --column. It has: {listing(chosen or names)}."
         )
+    rated = []
     for line, record, items in trials:
-        rating, kind = _rating(record[chosen[0]]), record.get("trial_type", "")
-        if (
-            coding.scale
-            and re.search("button|likert", kind)
-            and chosen == ["response"]
-            and is_number(rating)
-        ):
-            rating = str(float(rating) + coding.scale[0])  # jsPsych counts the choices from 0
+        rating, kind = _rating(record.get(chosen[0], "")), record.get("trial_type", "")
+        if chosen == ["key_press"]:
+            rating = _KEY_CODES.get(rating, "none of the digits")
+        elif coding.scale and _COUNTED_FROM_0.search(kind) and is_number(rating):
+            own = chosen[0] in _RESPONSES or f'"{chosen[0]}"' in _response(record)
+            rating = str(float(rating) + own * coding.scale[0])
         if "keyboard" not in kind or number(rating) is not None:  # a key that only went on
             yield _Answer(line, record.get(who or "", ""), items, rating, record.get("feature", ""))
+            rated += [(record, items)] * is_number(rating)
+    others = [n for n in names if n not in chosen and not columns.is_bookkeeping(n)]
+    others = [n for i, n in enumerate(others) if i not in columns.item_columns(others)]
+    keys = [(r.get(who or ""), r.get("feature"), frozenset(items)) for r, items in rated]
+    warn_of_mixing(others, [[r.get(n, "") for n in others] for r, _ in rated], keys, path)
 
 
 def _who(rows: list[Row], at: int) -> str | None:
@@ -154,72 +136,59 @@ def _who(rows: list[Row], at: int) -> str | None:
     return names[found] if found is not None else "run_id" if "run_id" in names else None
 
 
+def _response(record: Mapping[str, str]) -> str:
+    return record.get("response") or record.get("responses", "")
+
+
 def _jspsych(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterable[_Answer]:
-    records = _kept(_records(rows, at), _PHASES, ".*(practice|training).*", "practice", path)
-    return _trials(records, "response|button_pressed", path, coding, _who(rows, at))
+    """A survey trial's several answers become columns, under their own names."""
+    records = _records(rows, at)
+    for _, record in records:
+        with suppress(ValueError, RecursionError):
+            if isinstance(answers := json.loads(_response(record)), dict) and len(answers) > 1:
+                record |= {name: str(value) for name, value in answers.items()}
+    return _trials(records, "|".join(_RESPONSES), path, coding, _who(rows, at))
+
+
+def json_rows(path: Path) -> list[Row]:
+    """jsPsych's JSON, a list of trials, as the table that its CSV would be."""
+    try:
+        trials = json.loads(read_text(path))
+        names = list(dict.fromkeys(name for trial in trials for name in trial))
+        cells = [[trial.get(name, "") for name in names] for trial in trials]
+        if not any(names):
+            raise ValueError("it is empty")
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise ConnoteError(
+            f"{path} is no JSON list of trials ({error}). Save it as CSV."
+        ) from error
+    return [
+        Row(line, [cell.strip() if isinstance(cell, str) else json.dumps(cell) for cell in row])
+        for line, row in enumerate([names, *cells])
+    ]
 
 
 def _psychopy(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterable[_Answer]:
-    loops = [
-        name.casefold() for name in rows[at].cells if re.fullmatch(r"(?i).*prac.*\.thisN", name)
-    ]
-    records = _kept(_records(rows, at), loops, r"\d.*", "practice", path)
-    return _trials(records, r".*\.(response|keys)", path, coding, _who(rows, at))
-
-
-def _task_answers(text: str, line: int, path: Path) -> dict[str, str]:
-    """MTurk's crowd forms give JSON, in which a group of radio buttons is an object of booleans."""
-    try:
-        (fields,) = json.loads(text)
-        return {
-            name: next((k for k, on in value.items() if on), "")
-            if isinstance(value, dict)
-            else str(value)
-            for name, value in fields.items()
-        }
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise ConnoteError(
-            f"{path}, line {line}: Answer.taskAnswers is damaged. Export it again."
-        ) from error
+    return _trials(_records(rows, at), r".*\.(response|keys)", path, coding, _who(rows, at))
 
 
 def _mturk(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterable[_Answer]:
     """A HIT has one question; or several, told apart by a number; or answers named for pairs."""
     trials, named = [], []
-    for line, record in _kept(
-        _records(rows, at), ["assignmentstatus"], "rejected", "rejected", path
-    ):
+    for line, record in _kept(_records(rows, at), "assignmentstatus", "rejected", "rejected", path):
         worker = next(value for name, value in record.items() if name.casefold() == "workerid")
-        parts: dict[str, dict[str, str]] = defaultdict(dict)
-        for name, value in record.items():
-            side, _, field = name.partition(".")
-            parts[side.casefold()] |= (
-                _task_answers(value, line, path) if field == "taskAnswers" else {field: value}
-            )
-        inputs, answers = parts["input"], parts["answer"]
-        numbered: dict[str, dict[str, str]] = defaultdict(dict)
-        for field, value in inputs.items():
-            if found := re.fullmatch(r"(.*?[12ab]|left|right|first|second)[_.-]?(\d+)", field):
-                numbered[found[2]][found[1]] = value
+        inputs, answers = mturk.inputs_and_answers(record, line, path)
         if len(columns.item_columns(list(inputs))) == 2 or {"word", "item"} & set(inputs):
-            trials.append(
-                (
-                    line,
-                    inputs | {f"Answer.{k}": v for k, v in answers.items()} | {"WorkerId": worker},
-                )
-            )
-        elif numbered:
+            given = {f"Answer.{field}": value for field, value in answers.items()}
+            trials.append((line, inputs | given | {"WorkerId": worker}))
+        elif numbered := mturk.numbered_pairs(inputs, path):
             for field, value in answers.items():
-                if (found := re.search(r"\d+$", field)) and found[0] in numbered:
-                    trials.append(
-                        (line, numbered[found[0]] | {"Answer.": value, "WorkerId": worker})
-                    )
+                if (found := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and found[2] in numbered:
+                    given = {f"Answer.{found[1]}": value, "WorkerId": worker}
+                    trials.append((line, numbered[found[2]] | given))
         else:
-            named += [
-                _Answer(line, worker, pair, _rating(v))
-                for k, v in answers.items()
-                if (pair := _pair_in(k))
-            ]
+            pairs = ((pair_in(field), _rating(value)) for field, value in answers.items())
+            named += [_Answer(line, worker, pair, rating) for pair, rating in pairs if pair]
             if not named:
                 _items_of(inputs, path)
     if coding.column is not None and not coding.column.startswith("Answer."):
@@ -227,42 +196,65 @@ def _mturk(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterable[_An
     return named or _trials(trials, r"Answer\..*", path, coding, "WorkerId")
 
 
-def _by_person(rows: list[Row], at: int, path: Path, _: Coding) -> Iterable[_Answer]:
+def _pairs_asked(texts: dict[str, str], path: Path, coding: Coding) -> dict[str, tuple[str, ...]]:
+    """The pair that each question is about; nothing, if they are about single items."""
+    wordings = by_wording(texts)
+    for wording, pairs in list(wordings.items()):
+        firsts, seconds = ({pair[i] for pair in pairs.values()} for i in (0, 1))
+        crossed = not firsts & seconds and len(firsts) * len(seconds) == len(pairs)
+        if crossed and wording.endswith(" - …") and not _OF_SIMILARITY.search(wording):
+            return {}
+    found = {name: pair for pairs in wordings.values() for name, pair in pairs.items()}
+    asked = [{frozenset(pair) for pair in pairs.values()} for pairs in wordings.values()]
+    if sum(map(len, asked)) > len(set().union(*asked)):
+        raise ConnoteError(
+            f"{path} asks about the same pairs in several ways: {listing(map(repr, wordings), 4)}. "
+            "Pass --column with some words of the question that you want."
+        )
+    if not coding.distance and any(_OF_DISTANCE.search(wording) for wording in wordings):
+        warn(f"{path.name} asks how unlike things are. If higher is less alike, pass --distance.")
+    if found:
+        return found
+    found = {name: pair for name, text in texts.items() if (pair := pair_in(text) or pair_in(name))}
+    return found if len({pair[0] for pair in found.values()}) > 1 else {}
+
+
+def _by_person(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterable[_Answer]:
     """A row for each person and a column for each question, as Qualtrics writes."""
     names, qualtrics = rows[at].cells, _is_qualtrics(rows, at)
-    texts = dict(zip(names, rows[at + qualtrics].cells, strict=True))
-    records = [
-        (line, r)
-        for line, r in _records(rows, at)[qualtrics:]
-        if "ImportId" not in "".join(r.values())
-    ]
-    records = _kept(
-        records, ["status"], "1|2|8|9|12|17|.*(preview|test|spam).*", "a preview or spam", path
-    )
-    asked = [
-        n
-        for n in names
-        if n
-        and not columns.names_rater(n)
-        and not (qualtrics and _QUALTRICS_OWN.fullmatch(n.casefold()))
-    ]
-    questions = {n: (pair, "") for n in asked if (pair := _pair_in(texts[n]) or _pair_in(n))}
-    if len(questions) < 3:  # a matrix of items under each feature's question
-        single = ((n, re.fullmatch(r"(?s).* - (.+)", texts[n])) for n in asked)
+    records = _records([rows[at], *rows[first_answer(rows) :]], 0)
+    records = _kept(records, "status", _NO_RESPONDENT, "a preview or spam", path)
+    asked = {
+        name: text
+        for name, text in zip(names, rows[at + qualtrics].cells, strict=True)
+        if name and not columns.names_rater(name)
+        if not (qualtrics and _QUALTRICS_OWN.fullmatch(name.casefold()))
+        if (coding.column or "").casefold() in f"{name} {text}".casefold()
+    }
+    texts = {n: t for n, t in asked.items() if any(is_number(_rating(r[n])) for _, r in records)}
+    pairs = {} if coding.kind == "features" else _pairs_asked(texts, path, coding)
+    questions = {name: (pair, "") for name, pair in pairs.items()}
+    if len(questions) < 3 and coding.kind != "similarity":  # items under each feature's question
+        single = ((name, re.fullmatch(r"(?s).* - (.+)", text)) for name, text in texts.items())
         questions = {n: ((found[1],), re.sub(r"_\d+$", "", n)) for n, found in single if found}
-    rated = [n for n in questions if any(is_number(_rating(record[n])) for _, record in records)]
-    if not rated:
+    if not questions:
         raise ConnoteError(
-            f"{path}: no question both names its items and has numbers as answers. Word each as "
-            "'otter and seal' or name it otter_seal, and export numeric values, not choice text."
+            f"{path}: no question both names its items and has numbers as answers. Name each like "
+            "otter_seal, and export numeric values, not choice text."
         )
-    if passed := [name for name in asked if name not in rated]:
+    if passed := [name for name in asked if name not in questions]:
         warn(f"{path.name}: passed over {listing(passed)}, which are no ratings of items.")
     for line, record in records:
-        for name in rated:
-            yield _Answer(
-                line, f"line {line}", questions[name][0], _rating(record[name]), questions[name][1]
-            )
+        for name, (items, feature) in questions.items():
+            yield _Answer(line, f"line {line}", items, _rating(record[name]), feature)
+
+
+def first_answer(rows: list[Row]) -> int:
+    """The first row below the header, which in Qualtrics's files has two or three rows."""
+    at = header_at(rows)
+    if not _is_qualtrics(rows, at):
+        return at + 1
+    return at + 2 + any("ImportId" in cell for row in rows[at + 2 : at + 3] for cell in row.cells)
 
 
 def _is_qualtrics(rows: list[Row], at: int) -> bool:
@@ -276,13 +268,13 @@ def _is_qualtrics(rows: list[Row], at: int) -> bool:
 
 def reshaped(rows: list[Row], path: Path, coding: Coding) -> tuple[str, list[Row]] | None:
     """The kind of export and its answers as a long table; or None, for any other table."""
-    at = next((i for i, row in enumerate(rows[:4]) if sum(map(bool, row.cells)) > 2), 0)
+    at = header_at(rows)
     names = {cell.casefold() for cell in rows[at].cells}
-    pairs = [pair for name in names if (pair := _pair_in(name))] if len(names) < 20_000 else []
+    pairs = [pair for name in names if (pair := pair_in(name))] if len(names) < 20_000 else []
     words = [word for pair in pairs for word in pair]
     recurring = (
         len(pairs) >= max(3, 0.6 * len(names))
-        and len({p[1] for p in pairs}) > 1
+        and {p[0] for p in pairs} & {p[1] for p in pairs}
         and len({*words}) <= len(pairs) + 1
     )
     readers = {

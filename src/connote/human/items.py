@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from connote.ground.errors import ConnoteError, listing
+from connote.ground.errors import ConnoteError, listing, warn
 from connote.ground.reading import PathLike, existing
 from connote.ground.tables import as_file, read_rows
 
@@ -82,6 +82,13 @@ def _entries(path: Path) -> list[Item]:
         if len(rows[0].cells) > 2:
             raise ConnoteError(f"{path}: head the columns, with `id` and `word` among the names.")
         columns = [0, -1]
+        if len(rows[0].cells) == 2 and not rows[0].cells[0]:  # R's and pandas's row numbers
+            rows, columns = rows[1:], [1]
+        elif len(rows[0].cells) == 2 and not all(row.cells[0].isdecimal() for row in rows):
+            warn(
+                f"{path}: took the first column as ids and the second as their words. If the "
+                "words are in the first, head it `word`."
+            )
     for row in rows:
         if not row.cells[columns[0]]:
             raise ConnoteError(f"{path}, line {row.line}: the id is empty. Give the item one.")

@@ -28,6 +28,7 @@ class Coding:
     distance: bool = False
     kind: str | None = None
     item_columns: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
     single_items: bool = False
 
     def __post_init__(self) -> None:

@@ -17,12 +17,13 @@ from connote.ground.reading import (
     plain_name,
 )
 from connote.ground.tables import Row, read_rows
+from connote.human import columns
 from connote.human.brain import BrainImages, gather_images, holds_images, read_image_table, read_mat
 from connote.human.categories import Categories, holds_categories, read_categories
 from connote.human.choices import Choices, holds_choices, read_choices
 from connote.human.collected import read_collected, was_collected
 from connote.human.datasets import DATASETS, files_of, named
-from connote.human.exports import reshaped, with_item_columns
+from connote.human.exports import first_answer, json_rows, reshaped, with_item_columns
 from connote.human.intrusion_answers import IntrusionVotes
 from connote.human.judgments import Answers, Coding, Similarities, gather
 from connote.human.matrices import completed, header_row, read_matrix, with_row_labels
@@ -30,6 +31,13 @@ from connote.human.pair_lists import holds_pairs, read_pairs
 from connote.human.ratings import FeatureRatings, gather_ratings, holds_ratings, read_ratings
 from connote.human.rdm_files import SUFFIXES as RDM_SUFFIXES
 from connote.human.rdm_files import read_rdms
+from connote.human.rows import (
+    header_at,
+    meeting,
+    with_pairs_split,
+    with_raters_filled,
+    without_practice,
+)
 
 OfItems = Similarities | FeatureRatings | Categories | Choices | BrainImages
 """Judgments whose items are looked up in a space."""
@@ -37,7 +45,8 @@ OfItems = Similarities | FeatureRatings | Categories | Choices | BrainImages
 Judgments = OfItems | IntrusionVotes
 
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
-_OTHER_TABLES = (".xlsx", ".xls", ".ods", *RDM_SUFFIXES)
+_OTHER_TABLES = (".xlsx", ".xls", ".ods", ".json", *RDM_SUFFIXES)
+_OF_TRIALS = {"word", "item", "stimulus", "pair"}
 
 
 def unknown_name(on: PathLike) -> ConnoteError:
@@ -91,16 +100,24 @@ def _tables(folder: Path) -> list[Path]:
 
 def _rows(coding: Coding, path: Path) -> tuple[str, list[Row]]:
     """What kind of export a file is, if any, and its rows as a plain table."""
-    rows = read_rows(path, spaces=True)
+    is_json = plain_name(path).suffix.lower() == ".json"
+    rows = json_rows(path) if is_json else read_rows(path, spaces=True)
     if coding.item_columns:
         rows = with_item_columns(rows, path, coding.item_columns)
-    if (
-        not was_collected(rows)
-        and coding.kind in (None, "similarity", "features")
-        and (export := reshaped(rows, path, coding))
-    ):
+    at, first = header_at(rows), first_answer(rows)
+    header, body = rows[at].cells, rows[first:]
+    names = {name.casefold() for name in header}
+    of_trials = len(columns.item_columns(header)) == 2 or names & _OF_TRIALS
+    if of_trials:
+        body = with_raters_filled(header, body, path)
+    body = meeting(header, body, coding.where, path)
+    if was_collected(rows) or coding.kind not in (None, "similarity", "features"):
+        return "", rows[:first] + body
+    if of_trials:
+        body = without_practice(header, body, coding.where, path)
+    if export := reshaped(rows[:first] + body, path, coding):
         return export
-    return "", completed(with_row_labels(rows))
+    return "", completed(with_row_labels(rows[:at] + with_pairs_split(rows[at], body)))
 
 
 def _is_mat(path: Path) -> bool:
@@ -153,7 +170,7 @@ def _read(name: str, files: list[Path], coding: Coding, credit: str = "") -> lis
             listing(rated.scales),
         )
         return [rated]
-    if replace(coding, kind=None, single_items=False) != Coding():
+    if replace(coding, kind=None, single_items=False, where=()) != Coding():
         warn(
             f"{name}: column, scale, missing and distance describe ratings, so they were not used."
         )

@@ -97,9 +97,11 @@ def read_matrix(rows: list[Row], path: Path, coding: Coding) -> Answers:
     if not leuven and not heads[0][-1] and rows[start - 1].cells[0].lower() in _folded(sides[0]):
         heads = [rows[start - 1].cells[:-1]]  # R writes no corner cell
     if len(heads[0]) != len(body):
+        strays = sorted({*_folded(heads[0])} ^ {*_folded(sides[0])})
         raise ConnoteError(
             f"{path}: the matrix has {counted(len(body), 'row')} and "
-            f"{counted(len(heads[0]), 'column')}. Give each item one of each."
+            f"{counted(len(heads[0]), 'column')}. Give each item one of each"
+            + (f": {listing(map(repr, strays), 4)} has not." if strays else ".")
         )
     if leuven:
         sides.sort(key=_dutchness, reverse=True)

@@ -9,6 +9,7 @@ from connote.ground.errors import ConnoteError, counted, listing, warn
 from connote.ground.tables import Row, check_commas, number
 from connote.human import columns
 from connote.human.judgments import Answers, Coding
+from connote.human.rows import warn_of_mixing
 
 
 def holds_pairs(rows: list[Row]) -> bool:
@@ -51,6 +52,14 @@ def read_pairs(rows: list[Row], path: Path, coding: Coding) -> Answers:
     rater = columns.rater_column(names, cells)
     if rater is None and (blank := int(np.isnan(values).all(axis=1).sum())):
         warn(f"{path}: left out {counted(blank, 'row')} with no rating.")
+    if rater is not None:
+        rest = [
+            i for i in others if i not in items + rated and not columns.is_bookkeeping(names[i])
+        ]
+        keys = [(row.cells[rater], frozenset(row.cells[i] for i in items)) for row in body]
+        warn_of_mixing(
+            [names[i] for i in rest], [[r.cells[i] for i in rest] for r in body], keys, path
+        )
     first, second = ([word for word in cells[i] for _ in rated] for i in items)
     raters = None
     if rater is not None or len(rated) > 1:

@@ -13,18 +13,19 @@ from connote.ground.progress import log
 from connote.ground.writing import whole_file
 
 SHORTEST_GAP = 2.0
-"""Seconds. Less work than this is not worth a write."""
+"""Seconds of work, for each 40 MB of weights. Less is not worth a write."""
 
 
 class Checkpoint:
     """One run's file, whose name must be a hash of all that decides the run."""
 
-    def __init__(self, path: Path | None) -> None:
-        self._path, self._last = path, time.monotonic()
+    def __init__(self, path: Path | None, size: int) -> None:
+        self._path, self._size, self._last = path, size, time.monotonic()
 
-    def due(self) -> bool:
-        """Whether there is work worth saving."""
-        return self._path is not None and time.monotonic() - self._last >= SHORTEST_GAP
+    def due(self, runs: int = 1) -> bool:
+        """Whether there is work worth saving, if that many runs would wait for one another."""
+        gap = SHORTEST_GAP * max(1, runs * self._size / 40e6)
+        return self._path is not None and time.monotonic() - self._last >= gap
 
     def save(self, epoch: int, matrices: Sequence[Any], random: np.random.Generator) -> None:
         """Replace the file."""

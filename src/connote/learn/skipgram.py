@@ -100,14 +100,10 @@ class Run:
         """The next keys for the kernel's draws."""
         return self.random.integers(2**64, size=3, dtype=np.uint64)
 
-    def due(self) -> bool:
-        """Whether the end of this epoch would be saved."""
-        return self.checkpoint.due()
-
     def reach(self, epoch: int) -> None:
         """Record that an epoch has ended."""
         self.epoch = epoch
-        if self.due():
+        if self.checkpoint.due():
             self.checkpoint.save(epoch, self.matrices, self.random)
 
 
@@ -143,7 +139,7 @@ class Trainer:
             rows[:] = random.uniform(-1 / dims, 1 / dims, rows.shape)
         if start is not None:
             start(Weights(*matrices))
-        checkpoint = Checkpoint(saved)
+        checkpoint = Checkpoint(saved, 2 * matrices[0].nbytes)
         return Run(matrices, random, checkpoint, checkpoint.restore(matrices, random))
 
     def train(self, run: Run, threads: int, meter: Meter) -> Weights:

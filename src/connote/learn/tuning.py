@@ -155,6 +155,7 @@ def blended(
 ) -> Any:
     """Unit vectors for every word, whose cosines with a stimulus are the blend of the views'."""
     dense, gram = without_shared(adapted, stimuli), counted_cosines(own, own, blend.documents)
+    np.fill_diagonal(gram, 1)  # a stimulus that is never mentioned is like no other
     cosines = counted_cosines(others, own, blend.documents)
     cosines[stimuli] = gram
     values, axes = (part[..., ::-1][..., :MOST_AXES] for part in np.linalg.eigh(gram))

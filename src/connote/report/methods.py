@@ -99,6 +99,10 @@ def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
             for name, n in words.items()
         )
         yield f"The corpora were {listing(sizes, 20)}."
+        chosen = {
+            r["corpus"].partition("[")[0]: r["chosen"] for r in corpora if _values([r], "chosen")
+        }
+        yield from (f"The corpus {name} was {how}." for name, how in chosen.items())
     family = {row["space"]: row["family"] for row in tables.get("sweeps", ())}
     spaces = tables.get("spaces", ())
     for method in _values(spaces, "method"):

@@ -5,6 +5,7 @@ import io
 import math
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ def read_table(path: Path) -> Vectors:
     """A column of words and a column for each dimension, with a header or without."""
     if path.stat().st_size > _LARGE and (found := _read_plain_csv(path)):
         return found
-    rows = read_rows(path)
+    rows = read_rows(path, spaces=True)
     while rows[1:] and _is_title(rows[0].cells):
         rows = rows[1:]
     header = rows.pop(0).cells if _is_header(rows[0].cells) else []
@@ -71,9 +72,20 @@ def _layout(header: list[str], rows: list[Row], path: Path) -> tuple[int, list[i
 
 def _dimensions(names: list[str], place: object, text: Sequence[str] = ()) -> list[int]:
     """Which columns belong to the vector: an id or a count would swamp a cosine."""
-    if others := [name for name in names if name in text or _NO_DIMENSION.fullmatch(name)]:
-        warn(f"{place}: left out the columns {listing(others)}, which are not dimensions.")
+    if others := dict.fromkeys([name for name in names if name in text] + _strays(names)):
+        warn(
+            f"{place}: left out the columns {listing(map(repr, others))}, which are no dimensions."
+        )
     return [i for i, name in enumerate(names) if name not in others]
+
+
+def _strays(names: list[str]) -> list[str]:
+    """Columns named as ids or counts; and where most are a series like V1, V2, all the rest."""
+    stems = [re.sub(r"\d+", "#", name) for name in names]
+    usual, count = max(Counter(stems).items(), key=lambda entry: entry[1], default=("", 0))
+    if "#" in usual and count >= max(2, len(names) / 2):
+        return [name for name, stem in zip(names, stems, strict=True) if stem != usual]
+    return list(filter(_NO_DIMENSION.fullmatch, names))
 
 
 def _is_title(cells: list[str]) -> bool:
@@ -107,7 +119,7 @@ def _read_plain_csv(path: Path) -> Vectors | None:
     except (ConnoteError, pa.ArrowInvalid, csv.Error):
         return None
     words = [unquoted(word.strip()) for word in table["0"].to_pylist()]
-    if not names[1:] or any(map(_NO_DIMENSION.fullmatch, cells[1:])) or all(map(is_number, words)):
+    if not names[1:] or (_is_header(cells) and _strays(cells[1:])) or all(map(is_number, words)):
         return None
     return words, np.column_stack([column.to_numpy() for column in table.columns[1:]])
 

@@ -31,6 +31,8 @@ def _is_table(head: bytes) -> bool:
         or text.startswith("#")
     ):
         return False
+    if all(re.match(r'"[^"]+" ', line) for line in lines):  # as R's write.table quotes words
+        return True
     lines = lines[1:] or lines  # the first may be a header
     in_cells = sum(
         bool(_CELL_OF_NUMBERS.search(line)) and not _AFTER_A_SPACE.search(line) for line in lines

@@ -2,6 +2,8 @@
 
 import pickle
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -12,6 +14,7 @@ from connote.ground.progress import Meter, log
 from connote.ground.version import __version__
 
 _ONE_AT_A_TIME = threading.Lock()
+_POLL_SECONDS = 0.1
 
 
 def _checked(task: bytes, home: Path, version: str, alone: bool) -> None:
@@ -36,32 +39,37 @@ class Cluster:
             client.wait_for_workers(1)
         self.threads: int = min(client.nthreads().values(), default=1)
 
+    def _submit(self, task: Callable[[], object], alone: bool, place: int) -> Any:
+        import cloudpickle
+
+        sent = cloudpickle.dumps(task), self._home, __version__, alone
+        return self._client.submit(_checked, *sent, pure=False, priority=-place)
+
     def run(
         self, label: str, tasks: Sequence[tuple[Callable[[], object], bool]], show: bool
     ) -> None:
-        """Run tasks side by side, the first ones first. Each says whether it must run alone."""
-        import cloudpickle
-        import distributed
+        """Run tasks side by side, the first ones first. Each says whether it must run alone.
 
-        futures = [
-            self._client.submit(
-                _checked,
-                cloudpickle.dumps(task),
-                self._home,
-                __version__,
-                alone,
-                pure=False,
-                priority=-i,
-            )
-            for i, (task, alone) in enumerate(tasks)
-        ]
+        Those that must are handed over one for each worker. Dask would count the others as running
+        while they waited their turn, and so leave a worker that joined later idle.
+        """
+        import distributed
+        from distributed.comm import CommClosedError
+
+        waiting = deque(i for i, (_, alone) in enumerate(tasks) if alone)
+        running = {i: self._submit(*tasks[i], i) for i in range(len(tasks)) if not tasks[i][1]}
         try:
-            with Meter(label, len(futures), unit="jobs", show=show) as meter:
-                for future in distributed.as_completed(futures, loop=self._client.loop):
-                    future.result()
-                    future.release()
-                    meter.advance(1)
-        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            with Meter(label, len(tasks), unit="jobs", show=show) as meter:
+                while running or waiting:
+                    room = len(waiting) and max(len(self._client.nthreads()), 1)
+                    while waiting and sum(tasks[i][1] for i in running) < room:
+                        i = waiting.popleft()
+                        running[i] = self._submit(*tasks[i], i)
+                    time.sleep(_POLL_SECONDS)
+                    for i in [i for i, future in running.items() if future.done()]:
+                        running.pop(i).result()
+                        meter.advance(1)
+        except (distributed.KilledWorker, distributed.CancelledError, CommClosedError) as error:
             raise ConnoteError(
                 f"{label}: the cluster gave a job up ({type(error).__name__}). Check that the "
                 "scheduler is up and that workers have the memory that --dry-run lists. What is "

@@ -1,11 +1,12 @@
 """What each entry of a study's [tests] may hold."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from connote.analysis.comparison import Scoring
+from connote.api.judging import coding
 from connote.ground.errors import ConnoteError
 from connote.human.judgments import Coding
 from connote.study.entry import Entry, Many, Seed
@@ -22,7 +23,10 @@ class TestEntry(Entry):
 class JudgmentTest(TestEntry):
     """Spaces compared on each of some sets of judgments."""
 
-    lists = ("on", "spaces", "scale", "missing", "method", "covariates", "select", "item_columns")
+    lists = (
+        *("on", "spaces", "scale", "missing", "method", "covariates", "select"),
+        *("item_columns", "where"),
+    )
     paths = ("on", "items")
     names: ClassVar = {"spaces": "spaces", "select": "spaces"}
 
@@ -31,6 +35,7 @@ class JudgmentTest(TestEntry):
     compose: bool = False
     column: str | None = None
     item_columns: Many[str] = Field(default_factory=list)
+    where: dict[str, str | int | bool] | Many[str] = Field(default_factory=list)
     scale: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
     missing: Many[float] = Field(default_factory=list)
     distance: bool = False
@@ -56,15 +61,8 @@ class JudgmentTest(TestEntry):
         """What the test states about its file."""
         scale = (self.scale[0], self.scale[1]) if self.scale else None
         of_features = bool(self.features or self.method) and not self.regress
-        return Coding(
-            self.column,
-            scale,
-            tuple(self.missing),
-            self.distance,
-            self.kind,
-            tuple(self.item_columns),
-            of_features,
-        )
+        stated = self.missing, self.distance, self.kind, self.item_columns, self.where
+        return replace(coding(self.column, scale, *stated), single_items=of_features)
 
     def scoring(self, **read: Any) -> Scoring:
         """How to score, given what was read from the files that the test names."""

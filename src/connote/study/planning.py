@@ -180,11 +180,17 @@ def _row(
 
 
 def plan(
-    study: PathLike, output: PathLike | None = None, *, overrides: Overrides = ()
+    study: PathLike,
+    output: PathLike | None = None,
+    *,
+    overrides: Overrides = (),
+    device: str | None = None,
 ) -> pd.DataFrame:
     """Check a study, and list its steps without doing any. The arguments are as for `run`.
 
     Time is on CPU cores, and memory is for one job. Both are good to a factor of about two where
     the `basis` is not `at most`, which it is until a context's size is known.
     """
-    return pd.DataFrame(_Planner(Prepared(study, output, overrides), thread_count(None)).rows())
+    return pd.DataFrame(
+        _Planner(Prepared(study, output, overrides, device), thread_count(None)).rows()
+    )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pandas as pd
 
@@ -19,6 +19,7 @@ from connote.ground.reading import PathLike, existing
 from connote.ground.tables import csv_text
 from connote.ground.threads import thread_count
 from connote.ground.writing import file_names
+from connote.human.features import METHODS
 from connote.report.page import render
 from connote.space.model import Space
 from connote.space.store import open_space
@@ -27,7 +28,13 @@ from connote.study.cluster import connect
 from connote.study.corpus_jobs import corpus_job, text_inputs
 from connote.study.entry import Entry
 from connote.study.exploring import explored
-from connote.study.grammar import ImportedSpace, PretrainedSpace, TextCorpus
+from connote.study.grammar import (
+    AdaptedSpace,
+    ImportedSpace,
+    PretrainedSpace,
+    TextCorpus,
+    TunedSpace,
+)
 from connote.study.notes import anonymous, noting
 from connote.study.overrides import Overrides
 from connote.study.space_jobs import SpaceMaker
@@ -54,17 +61,25 @@ class StudyResult:
 class Prepared:
     """A study whose file, inputs and judgments have been checked, before any work."""
 
-    def __init__(self, study: PathLike, output: PathLike | None, overrides: Overrides) -> None:
+    def __init__(
+        self, study: PathLike, output: PathLike | None, overrides: Overrides, device: str | None
+    ) -> None:
         self.study = spec = read_study(existing(study), overrides)
+        if device is not None:
+            check_choice("device", device, DEVICES)
+            for name, space in spec.spaces.items():
+                if hasattr(space, "device"):
+                    spec.spaces[name] = space.model_copy(update={"device": device})
         self.folder = Path(output or f"{spec.path.stem}.study").expanduser()
         self.absent = _find_inputs(spec, self.folder)
         self.tests: list[PreparedTest] = []
         for name, entry in spec.tests.items():
             with spec.at("tests", name):
                 self.tests.append(prepare_test(spec, name, entry, {t.name: t for t in self.tests}))
-        self.items = sorted(
-            {w for test in self.tests for words in test.labels().values() for w in words}
-        )
+        words = [words for test in self.tests for words in test.labels().values()]
+        features = (feature for test in self.tests for feature in test.scoring.features)
+        words += [list(end) for f in features for method in METHODS for end in f.ends(method)]
+        self.items = sorted({word for some in words for word in some})
 
 
 def run(
@@ -88,9 +103,10 @@ def run(
         scheduler: The address of a Dask scheduler whose workers share the inputs and `output`.
         progress: Show the rate and the time left on stderr.
     """
-    prepared, cores = Prepared(study, output, overrides), thread_count(threads)
+    prepared, cores = Prepared(study, output, overrides, device), thread_count(threads)
     spec, folder, tests, absent = prepared.study, prepared.folder, prepared.tests, prepared.absent
-    _choose_device(spec, device, here=scheduler is None)
+    if not scheduler and any(getattr(e, "device", "") == "cuda" for e in spec.spaces.values()):
+        Gpu()  # to fail now if there is none
     notes = list(absent.values())
     with (
         connect(scheduler, folder.absolute()) as cluster,
@@ -166,16 +182,6 @@ def _find_inputs(study: Study, folder: Path) -> dict[str, str]:
     return absent
 
 
-def _choose_device(study: Study, device: str | None, *, here: bool) -> None:
-    """Set the device, and fail now if this machine needs a GPU and has none."""
-    able = {name: entry for name, entry in study.spaces.items() if hasattr(entry, "device")}
-    if device is not None:
-        check_choice("device", device, DEVICES)
-        study.spaces |= {name: e.model_copy(update={"device": device}) for name, e in able.items()}
-    if here and any(getattr(entry, "device", "cpu") == "cuda" for entry in study.spaces.values()):
-        Gpu()
-
-
 def _make(
     study: Study,
     section: str,
@@ -220,6 +226,24 @@ def _make_spaces(
     return {name: maker.spaces[name] for name in places}
 
 
+def _chosen(entry: Entry) -> dict[str, str]:
+    """How a context was chosen, where that is a method of its own."""
+    if like := getattr(entry, "like", None):
+        words = like if isinstance(like, str) else listing(like)
+        return {"chosen": f"the documents most relevant to {PurePath(words).name}"}
+    if roots := getattr(entry, "category", None):
+        less = listing(getattr(entry, "without", ()))
+        return {"chosen": f"the articles under {listing(roots)}{less and f' without {less}'}"}
+    return {}
+
+
+def _sources(entry: Entry) -> dict[str, str]:
+    """What else a space was made from."""
+    if isinstance(entry, AdaptedSpace | TunedSpace):
+        return {"adapted_from": entry.source}
+    return {"within": within} if (within := getattr(entry, "within", None)) else {}
+
+
 def _describe(
     study: Study,
     corpora: Mapping[str, Corpus],
@@ -239,12 +263,14 @@ def _describe(
         "corpora": [
             {"corpus": name, "documents": len(corpus), "words": corpus.size}
             | {"vocabulary": corpus.manifest["vocabulary"]}
+            | _chosen(study.corpora[name])
             for name, corpus in corpora.items()
         ],
         "spaces": [
             {"space": name, "method": space.manifest["method"], "from": made_from(name)}
             | {"words": len(space), "runs": len(space.runs), "dims": space.dims}
             | space.manifest.get("parameters", {})
+            | _sources(study.spaces[name])
             for name, space in spaces.items()
         ],
         "sweeps": [{"space": n, **vars(point)} for n, point in study.points.items() if n in spaces],

@@ -1,10 +1,12 @@
 """The jobs that make each kind of space."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from connote.api import pretrained
 from connote.api.coding import nnse
@@ -35,6 +37,8 @@ from connote.study.spec import Study
 from connote.study.svd_jobs import SvdPlan
 
 _IMPORT_REVISION = 1
+_OPEN: WeakValueDictionary[tuple[Path, str], Corpus] = WeakValueDictionary()
+_OPENING = threading.Lock()
 
 
 @dataclass
@@ -57,9 +61,8 @@ class SpaceMaker:
                 jobs += (runs := self.runs(entry))
                 if not self.cache.cluster and not all(map(self.cache.has, runs)):
                     assert isinstance(entry, SkipGramSpace)
-                    Training(
-                        self.corpora[entry.corpus], entry.settings()
-                    )  # compiles, off the clock
+                    # This compiles the kernel, off the clock.
+                    Training(self.corpora[entry.corpus], entry.settings())
         self.cache.complete("Training", jobs)
         svds = [entry for entry in self.study.spaces.values() if isinstance(entry, SvdSpace)]
         self.cache.spread(
@@ -91,7 +94,7 @@ class SpaceMaker:
             Job(
                 "space",
                 {**shared, **asdict(settings), "seed": seed},
-                partial(_train, corpus.path, settings, seed),
+                partial(_train, corpus.path, corpus.text_hash(), settings, seed),
                 corpus.size * settings.epochs,
             )
             for seed in range(entry.seed, entry.seed + entry.seeds)
@@ -185,9 +188,14 @@ def _content(value: Any) -> Any:
     return value.text_hash() if isinstance(value, Corpus) else value
 
 
-def _train(corpus: Path, settings: SkipGram, seed: int, path: Path, meter: Meter) -> None:
+def _train(
+    text: Path, content: str, settings: SkipGram, seed: int, path: Path, meter: Meter
+) -> None:
+    """Runs in one process share a mapping of the text, since Dask counts each one as memory."""
+    with _OPENING:
+        corpus = _OPEN.setdefault((text, content), Corpus.open(text))
     with Draft(path, "space", force=True) as draft:
-        Training(Corpus.open(corpus), settings).run(draft, [seed], 1, False, meter)
+        Training(corpus, settings).run(draft, [seed], 1, False, meter)
 
 
 def _join(runs: list[Path], path: Path, _: Meter) -> None:

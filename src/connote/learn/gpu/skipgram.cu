@@ -67,7 +67,7 @@ __device__ __forceinline__ float slot_sums(float (&parts)[GROUP], int lane) {
 extern "C" __global__ void __launch_bounds__(32 * WARPS) sweep(
     const unsigned* tokens, const i64* offsets, i64 documents, const i64* blocks,
     const float* rates, int count, const unsigned* keep, const unsigned* alias, int words,
-    float4* weights, const u64* keys, int warps) {
+    float4* weights, const u64* keys, int warps, int* taken) {
   __shared__ unsigned kept_words[WARPS][ROOM], kept_documents[WARPS][ROOM];
   const int lane = threadIdx.x % 32, warp = blockIdx.x * WARPS + threadIdx.x / 32;
   if (warp >= warps) return;
@@ -77,7 +77,10 @@ extern "C" __global__ void __launch_bounds__(32 * WARPS) sweep(
   const u64 thinning = keys[3 * blockIdx.y], noise = keys[3 * blockIdx.y + 1];
   const u64 reaching = keys[3 * blockIdx.y + 2];
 
-  for (int b = warp; b < count; b += warps) {
+  // Blocks are taken in order, so the rate falls steadily even if only some warps fit at once.
+  while (true) {
+    const int b = __shfl_sync(ALL, lane == 0 ? atomicAdd(taken + blockIdx.y, 1) : 0, 0);
+    if (b >= count) break;
     const i64 start = blocks[(i64)blockIdx.y * count + b] * BLOCK, size = offsets[documents];
     const i64 stop = start + BLOCK < size ? start + BLOCK : size;
     const i64 opening = document_of(offsets, 0, documents, start);

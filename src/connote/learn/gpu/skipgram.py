@@ -72,10 +72,10 @@ class GpuTrainer:
             done = 0
             for tokens, offsets in self._loads(epoch):
                 done += self._train_on(tokens, offsets, weights, runs, epoch, done, meter)
-            if epoch + 1 == trainer.settings.epochs or runs[0].due():
+            if (due := runs[0].checkpoint.due(len(runs))) or epoch + 1 == trainer.settings.epochs:
                 for i, k, host in hosts:
                     host[:] = xp.asnumpy(weights[i, k, :, :dims])
-                for run in runs:
+                for run in runs if due else ():
                     run.reach(epoch + 1)
 
     def _train_on(
@@ -103,8 +103,9 @@ class GpuTrainer:
                 xp.asarray(rates),
             )
             model = *self._tables, np.int32(weights.shape[2]), weights, keys, np.int32(self._warps)
+            taken = xp.zeros(len(runs), np.int32)
             grid = -(-self._warps // _WARPS), len(runs)
-            self._sweep(grid, (32 * _WARPS,), (*text, np.int32(count), *model))
+            self._sweep(grid, (32 * _WARPS,), (*text, np.int32(count), *model, taken))
             xp.cuda.runtime.deviceSynchronize()
             meter.advance(int(np.minimum(BLOCK, len(tokens) - chosen * BLOCK).sum()))
         return blocks

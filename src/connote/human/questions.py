@@ -1,0 +1,81 @@
+"""The items that a question's text, or a column's name, is about."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+
+_WORD = r"[^\W\d_][\w'’]*?(?:[ -][^\W\d_][\w'’]*?){0,2}?"
+_ARTICLE = r"(?:(?:an?|the) )?"
+_IN_A_SENTENCE = re.compile(
+    rf"(?:^|.*(?:\bare|\bis|\bbetween|\bof|[:?.]| [-–])) ?{_ARTICLE}({_WORD})"
+    rf"(?: (?:and|to|vs\.?|versus|[-–—&/|]) | ?[,/|–] ?|  +){_ARTICLE}({_WORD})"
+    r"(?: to each other)?\W*(?: - \d+)?",
+    re.I,
+)
+_AS_A_NAME = re.compile(r"([^\W\d_]+(?: [^\W\d_]+)*)(?:_+|[-./|:])([^\W\d_]+(?: [^\W\d_]+)*)")
+_TOKEN = re.compile(r"[^\s?.,:;!/|()_]+|\s+|.")
+_BLANK = r"([^\W\d_][^?:]{0,60}?)"
+_FEWEST_ALIKE, _MOST_COMPARED = 3, 200
+
+
+def _plain(markup: str) -> str:
+    text = re.sub(r"</?(b|i|u|em|strong|span)\b[^<>]*>", "", markup)
+    text = html.unescape(re.sub(r"\s*(<[^<>]*>\s*)+", "  ", text)).replace("\xa0", " ")
+    text = re.sub(r'["“”„«»*]', "", text).replace("\n", " ").strip()
+    return unicodedata.normalize("NFC", text)[-300:]
+
+
+def pair_in(text: str) -> tuple[str, ...]:
+    """The two things that one English question or one name is about, or nothing."""
+    found = _AS_A_NAME.fullmatch(text := _plain(text)) or _IN_A_SENTENCE.fullmatch(text)
+    return found.groups() if found else ()
+
+
+def _wordings(text: str, others: list[str]) -> Iterator[tuple[str, ...]]:
+    """What a text shares with each other that differs from it in two places."""
+    tokens = _TOKEN.findall(text)
+    for other in others:
+        steps = SequenceMatcher(None, tokens, _TOKEN.findall(other), False).get_opcodes()
+        parts = [""]
+        for step, start, stop, *_ in steps:
+            if step == "equal":
+                parts[-1] += "".join(tokens[start:stop])
+            elif parts[1:] and parts[-1] == " ":  # two words of one item
+                parts[-1] = ""
+            else:
+                parts.append("")
+        if len(parts) == 3:
+            yield tuple(parts)
+
+
+def _fitting(wording: tuple[str, ...], texts: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    pattern = re.compile(_BLANK.join(map(re.escape, wording)))
+    return {
+        name: tuple(re.sub(rf"(?i)^{_ARTICLE}", "", item) for item in found.groups())
+        for name, text in texts.items()
+        if (found := pattern.fullmatch(text))
+    }
+
+
+def _merit(pairs: dict[str, tuple[str, ...]], wording: tuple[str, ...]) -> tuple[bool, int, int]:
+    """Items turn up in both places, and the words that tell two wordings apart do not."""
+    firsts, seconds = ({pair[i] for pair in pairs.values()} for i in (0, 1))
+    return len(pairs) >= _FEWEST_ALIKE and bool(firsts & seconds), len(pairs), len("".join(wording))
+
+
+def by_wording(questions: Mapping[str, str]) -> dict[str, dict[str, tuple[str, ...]]]:
+    """Questions that differ only in two places, in any language: each wording's pairs, by name."""
+    left, found = {name: _plain(text) for name, text in questions.items()}, {}
+    while left:
+        name, texts = next(iter(left)), list(left.values())
+        wordings = sorted({*_wordings(texts[0], texts[:: len(texts) // _MOST_COMPARED + 1])})
+        fits = [(_fitting(wording, left), wording) for wording in wordings]
+        pairs, wording = max(fits, key=lambda fit: _merit(*fit), default=({}, ()))
+        if len({*pairs.values()}) < _FEWEST_ALIKE:
+            del left[name]
+        else:
+            found["…".join(wording)] = pairs
+            left = {name: text for name, text in left.items() if name not in pairs}
+    return found
