@@ -18,7 +18,7 @@ from connote.human.features import read_features
 from connote.human.items import read_items
 from connote.human.judgments import Coding
 from connote.human.loading import load_judgments
-from connote.human.questions import pair_in
+from connote.human.questions import by_wording, pair_in
 
 WORDS = ["otter", "sea lion", "null", "heron"]
 PAIRS = list(combinations(WORDS, 2))
@@ -284,6 +284,21 @@ def test_a_word_list_with_two_bare_columns(tmp_path):
         assert read_items(tmp_path / "a.csv") == {"otter": "mammal", "owl": "bird"}
     pd.Series(["otter", "owl"]).to_csv(tmp_path / "a.csv")
     assert read_items(tmp_path / "a.csv") == {"otter": "otter", "owl": "owl"}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_items_are_found_among_other_questions_in_any_order(seed):
+    random = np.random.default_rng(seed)
+    items = ["polar bear", "bear", "sea lion", "lion", "go-cart", *(f"w{i}" for i in range(seed))]
+    every = [tuple(map(str, random.permutation(pair))) for pair in combinations(items, 2)]
+    pairs = [every[i] for i in random.permutation(len(every))[: 8 + 5 * seed]]
+    if seed % 2:  # as in a list where no word comes twice
+        pairs = [(f"a{i}", f"b{i}") for i in range(len(pairs))]
+    wording = ["How similar are {} and {}?", "{} – {}: насколько похожи?"][seed % 3 == 0]
+    texts = [(f"Q{i}", wording.format(*pair)) for i, pair in enumerate(pairs)]
+    texts += [("age", "How old are you?"), ("fun", "How fun was it?"), ("sleep", "Hours of sleep")]
+    found = by_wording(dict(texts[i] for i in random.permutation(len(texts))))
+    assert list(found.values()) == [{f"Q{i}": pair for i, pair in enumerate(pairs)}]
 
 
 def test_a_qualtrics_matrix_of_features(tmp_path):

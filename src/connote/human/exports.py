@@ -199,7 +199,7 @@ def _mturk(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterable[_An
 def _pairs_asked(texts: dict[str, str], path: Path, coding: Coding) -> dict[str, tuple[str, ...]]:
     """The pair that each question is about; nothing, if they are about single items."""
     wordings = by_wording(texts)
-    for wording, pairs in list(wordings.items()):
+    for wording, pairs in wordings.items():
         firsts, seconds = ({pair[i] for pair in pairs.values()} for i in (0, 1))
         crossed = not firsts & seconds and len(firsts) * len(seconds) == len(pairs)
         if crossed and wording.endswith(" - …") and not _OF_SIMILARITY.search(wording):

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
@@ -17,7 +18,7 @@ _IN_A_SENTENCE = re.compile(
 _AS_A_NAME = re.compile(r"([^\W\d_]+(?: [^\W\d_]+)*)(?:_+|[-./|:])([^\W\d_]+(?: [^\W\d_]+)*)")
 _TOKEN = re.compile(r"[^\s?.,:;!/|()_]+|\s+|.")
 _BLANK = r"([^\W\d_][^?:]{0,60}?)"
-_FEWEST_ALIKE, _MOST_COMPARED = 3, 200
+_FEWEST_ALIKE, _MODELS, _MOST_COMPARED = 3, 12, 100
 
 
 def _plain(markup: str) -> str:
@@ -59,23 +60,25 @@ def _fitting(wording: tuple[str, ...], texts: Mapping[str, str]) -> dict[str, tu
     }
 
 
-def _merit(pairs: dict[str, tuple[str, ...]], wording: tuple[str, ...]) -> tuple[bool, int, int]:
-    """Items turn up in both places, and the words that tell two wordings apart do not."""
-    firsts, seconds = ({pair[i] for pair in pairs.values()} for i in (0, 1))
-    return len(pairs) >= _FEWEST_ALIKE and bool(firsts & seconds), len(pairs), len("".join(wording))
+def _merit(pairs: Mapping[str, tuple[str, ...]], wording: tuple[str, ...]) -> tuple[int, ...]:
+    """Empty unless both places vary. Items turn up in both, and words of the question do not."""
+    places = [Counter(pair[i] for pair in pairs.values()) for i in (0, 1)]
+    if len(pairs) < _FEWEST_ALIKE or any(max(p.values()) > 0.7 * len(pairs) for p in places):
+        return ()
+    return bool(places[0] & places[1]), len(pairs), len("".join(wording))
 
 
 def by_wording(questions: Mapping[str, str]) -> dict[str, dict[str, tuple[str, ...]]]:
     """Questions that differ only in two places, in any language: each wording's pairs, by name."""
     left, found = {name: _plain(text) for name, text in questions.items()}, {}
     while left:
-        name, texts = next(iter(left)), list(left.values())
-        wordings = sorted({*_wordings(texts[0], texts[:: len(texts) // _MOST_COMPARED + 1])})
+        texts = list(left.values())
+        some, others = (texts[:: len(texts) // most + 1] for most in (_MODELS, _MOST_COMPARED))
+        wordings = sorted({wording for text in some for wording in _wordings(text, others)})
         fits = [(_fitting(wording, left), wording) for wording in wordings]
         pairs, wording = max(fits, key=lambda fit: _merit(*fit), default=({}, ()))
-        if len({*pairs.values()}) < _FEWEST_ALIKE:
-            del left[name]
-        else:
-            found["…".join(wording)] = pairs
-            left = {name: text for name, text in left.items() if name not in pairs}
+        if not _merit(pairs, wording):
+            break
+        found["…".join(wording)] = pairs
+        left = {name: text for name, text in left.items() if name not in pairs}
     return found
