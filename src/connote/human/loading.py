@@ -23,7 +23,9 @@ from connote.human.categories import Categories, holds_categories, read_categori
 from connote.human.choices import Choices, holds_choices, read_choices
 from connote.human.collected import read_collected, was_collected
 from connote.human.datasets import DATASETS, files_of, named
-from connote.human.exports import first_answer, json_rows, reshaped, with_item_columns
+from connote.human.exports import reshaped
+from connote.human.exports.surveys import first_answer
+from connote.human.exports.trials import json_rows
 from connote.human.intrusion_answers import IntrusionVotes
 from connote.human.judgments import Answers, Coding, Similarities, gather
 from connote.human.matrices import completed, header_row, read_matrix, with_row_labels
@@ -34,6 +36,7 @@ from connote.human.rdm_files import read_rdms
 from connote.human.rows import (
     header_at,
     meeting,
+    with_item_columns,
     with_pairs_split,
     with_raters_filled,
     without_practice,

@@ -1,4 +1,4 @@
-"""Which rows of a table of trials count, and whose they are."""
+"""A table of trials made ready to read: which rows count, whose they are, and their items."""
 
 import re
 from collections import defaultdict
@@ -110,3 +110,24 @@ def warn_of_mixing(
                 f"those are different questions, keep one, as with --where {name}={values[0]}."
             )
             return
+
+
+def with_item_columns(rows: list[Row], path: Path, wanted: tuple[str, ...]) -> list[Row]:
+    """The same table, with the columns that the user says are the items headed as such."""
+    folded = [name.strip().casefold() for name in wanted]
+    for at, row in enumerate(rows[:4]):
+        bare = [cell.casefold().removeprefix("input.") for cell in row.cells]
+        if {*(name.removeprefix("input.") for name in folded)} <= {*bare}:
+            cells = [
+                f"other {c}" if i in columns.item_columns(row.cells) else c
+                for i, c in enumerate(row.cells)
+            ]
+            for name, new in zip(
+                folded, ["word1", "word2"] if folded[1:] else ["item"], strict=True
+            ):
+                i = bare.index(name.removeprefix("input."))
+                cells[i] = "Input." * row.cells[i].casefold().startswith("input.") + new
+            return [Row(row.line, cells), *rows[at + 1 :]]
+    raise ConnoteError(
+        f"{path} lacks the columns {listing(wanted)}. {suggest(wanted[0], rows[0].cells)}"
+    )

@@ -1,10 +1,10 @@
 """Running a study from its file to its report."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import pandas as pd
 
@@ -26,16 +26,15 @@ from connote.space.store import open_space
 from connote.study.cache import Cache, Job
 from connote.study.cluster import connect
 from connote.study.corpus_jobs import corpus_job, text_inputs
+from connote.study.describing import describe
 from connote.study.entry import Entry
 from connote.study.exploring import explored
 from connote.study.grammar import (
-    AdaptedSpace,
     ImportedSpace,
     PretrainedSpace,
     TextCorpus,
-    TunedSpace,
 )
-from connote.study.notes import anonymous, noting
+from connote.study.notes import noting
 from connote.study.overrides import Overrides
 from connote.study.space_jobs import SpaceMaker
 from connote.study.spec import Study, read_study
@@ -125,7 +124,7 @@ def run(
         for test in tests:
             with spec.at("tests", test.name):
                 results.extend([test.score(corpora, spaces, cache, results)])
-        tables = results.tables() | _describe(spec, corpora, spaces, tests, notes)
+        tables = results.tables() | describe(spec, corpora, spaces, tests, notes)
         files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
         outputs.publish(
             files
@@ -224,55 +223,3 @@ def _make_spaces(
     for name, made in _make(study, "spaces", entries, maker.job, maker.cache):
         maker.spaces[name] = open_space(outputs.stage(places[name], made))
     return {name: maker.spaces[name] for name in places}
-
-
-def _chosen(entry: Entry) -> dict[str, str]:
-    """How a context was chosen, where that is a method of its own."""
-    if like := getattr(entry, "like", None):
-        words = like if isinstance(like, str) else listing(like)
-        return {"chosen": f"the documents most relevant to {PurePath(words).name}"}
-    if roots := getattr(entry, "category", None):
-        less = listing(getattr(entry, "without", ()))
-        return {"chosen": f"the articles under {listing(roots)}{less and f' without {less}'}"}
-    return {}
-
-
-def _sources(entry: Entry) -> dict[str, str]:
-    """What else a space was made from."""
-    if isinstance(entry, AdaptedSpace | TunedSpace):
-        return {"adapted_from": entry.source}
-    return {"within": within} if (within := getattr(entry, "within", None)) else {}
-
-
-def _describe(
-    study: Study,
-    corpora: Mapping[str, Corpus],
-    spaces: Mapping[str, Space],
-    tests: Sequence[PreparedTest],
-    notes: Sequence[str],
-) -> dict[str, pd.DataFrame]:
-    """The tables that say what was made and tested."""
-
-    def made_from(name: str) -> str | None:
-        return getattr(study.spaces[name], "corpus", getattr(study.spaces[name], "source", None))
-
-    rows = {
-        "tests": [row for test in tests for row in test.describe()],
-        "notes": [{"test": "", "note": anonymous(note)} for note in dict.fromkeys(notes)]
-        + [{"test": test.name, "note": anonymous(note)} for test in tests for note in test.notes],
-        "corpora": [
-            {"corpus": name, "documents": len(corpus), "words": corpus.size}
-            | {"vocabulary": corpus.manifest["vocabulary"]}
-            | _chosen(study.corpora[name])
-            for name, corpus in corpora.items()
-        ],
-        "spaces": [
-            {"space": name, "method": space.manifest["method"], "from": made_from(name)}
-            | {"words": len(space), "runs": len(space.runs), "dims": space.dims}
-            | space.manifest.get("parameters", {})
-            | _sources(study.spaces[name])
-            for name, space in spaces.items()
-        ],
-        "sweeps": [{"space": n, **vars(point)} for n, point in study.points.items() if n in spaces],
-    }
-    return {name: pd.DataFrame(found).convert_dtypes() for name, found in rows.items() if found}

@@ -1,11 +1,19 @@
-"""An MTurk assignment's inputs and answers, as one record for each question."""
+"""MTurk's batch results."""
 
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from connote.ground.errors import ConnoteError
+from connote.ground.tables import Row
+from connote.human import columns
+from connote.human.exports.answers import Answer, rating_in, records_of, without
+from connote.human.exports.trials import from_trials, items_of
+from connote.human.judgments import Coding
+from connote.human.questions import pair_in
 
 Record = dict[str, str]
 
@@ -32,7 +40,7 @@ def _task_answers(text: str, line: int, path: Path) -> Record:
         ) from error
 
 
-def inputs_and_answers(record: Record, line: int, path: Path) -> tuple[Record, Record]:
+def _inputs_and_answers(record: Record, line: int, path: Path) -> tuple[Record, Record]:
     """Without their prefixes. Radio buttons with a column each become one answer."""
     inputs: Record = {}
     answers: Record = {}
@@ -50,7 +58,7 @@ def inputs_and_answers(record: Record, line: int, path: Path) -> tuple[Record, R
     return inputs, answers
 
 
-def numbered_pairs(inputs: Record, path: Path) -> dict[str, Record]:
+def _numbered_pairs(inputs: Record, path: Path) -> dict[str, Record]:
     """Each numbered question's two items. The number may follow their side, or come before it."""
     readings = []
     for order in _ORDERS:
@@ -66,3 +74,29 @@ def numbered_pairs(inputs: Record, path: Path) -> dict[str, Record]:
             "Input.left1, Input.right1, Input.left2 and so on."
         )
     return dict(fuller)
+
+
+def read_mturk(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterable[Answer]:
+    """A HIT has one question; or several, told apart by a number; or answers named for pairs."""
+    trials, named = [], []
+    for line, record in without(
+        records_of(rows, at), "assignmentstatus", "rejected", "rejected", path
+    ):
+        worker = next(value for name, value in record.items() if name.casefold() == "workerid")
+        inputs, answers = _inputs_and_answers(record, line, path)
+        if len(columns.item_columns(list(inputs))) == 2 or {"word", "item"} & set(inputs):
+            given = {f"Answer.{field}": value for field, value in answers.items()}
+            trials.append((line, inputs | given | {"WorkerId": worker}))
+        elif numbered := _numbered_pairs(inputs, path):
+            for field, value in answers.items():
+                if (found := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and found[2] in numbered:
+                    given = {f"Answer.{found[1]}": value, "WorkerId": worker}
+                    trials.append((line, numbered[found[2]] | given))
+        else:
+            pairs = ((pair_in(field), rating_in(value)) for field, value in answers.items())
+            named += [Answer(line, worker, pair, rating) for pair, rating in pairs if pair]
+            if not named:
+                items_of(inputs, path)
+    if coding.column is not None and not coding.column.startswith("Answer."):
+        coding = replace(coding, column=f"Answer.{coding.column}")
+    return named or from_trials(trials, r"Answer\..*", path, coding, "WorkerId")
