@@ -3,24 +3,18 @@
 Only who answered, the items and the rating are taken, so addresses and the like go no further.
 """
 
-import json
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from connote.ground.errors import ConnoteError, counted, listing, suggest, warn
-from connote.ground.tables import Row, is_number, number, read_text
+from connote.ground.errors import ConnoteError
+from connote.ground.tables import Row
 from connote.human import columns
-from connote.human.exports.answers import Answer, Records, rating_in, records_of, without
+from connote.human.exports.answers import Answer
 from connote.human.exports.mturk import read_mturk
 from connote.human.exports.surveys import is_qualtrics, read_survey
-from connote.human.exports.trials import from_trials, items_of, read_jspsych, read_psychopy
+from connote.human.exports.trials import read_jspsych, read_psychopy
 from connote.human.judgments import Coding
-from connote.human.questions import by_wording, pair_in
-from connote.human.rows import header_at, warn_of_mixing
+from connote.human.questions import pair_in
+from connote.human.rows import header_at
 
 
 def reshaped(rows: list[Row], path: Path, coding: Coding) -> tuple[str, list[Row]] | None:
