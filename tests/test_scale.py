@@ -137,6 +137,48 @@ def test_a_worker_that_joins_late_gets_jobs_that_run_alone(tmp_path):
     assert len({(tmp_path / str(i)).read_text() for i in range(4)}) == 2
 
 
+def test_a_cluster_that_loses_every_worker_says_so_and_goes_on(tmp_path, caplog):
+    from distributed import Client, LocalCluster
+
+    def job():
+        (tmp_path / "begun").touch()
+        while not (tmp_path / "go").exists():
+            time.sleep(0.05)
+        (tmp_path / "done").touch()
+
+    def until(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    caplog.set_level("INFO", "connote")
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, **options) as local, Client(local) as client:
+        run = partial(Cluster(client, tmp_path).run, "", [(job, False)], False)
+        running = threading.Thread(target=run, daemon=True)
+        running.start()
+        until((tmp_path / "begun").exists)
+        local.scale(0)
+        until(lambda: "no worker" in caplog.text and not local.workers)
+        (tmp_path / "go").touch()
+        local.scale(1)
+        running.join(60)
+        assert not running.is_alive()
+    assert (tmp_path / "done").exists()
+    assert caplog.text.count("no worker") == 1
+
+
+def test_a_scheduler_that_goes_away_is_explained(tmp_path):
+    from distributed import Client, LocalCluster
+
+    local = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with Client(local.scheduler_address, timeout=2) as client:
+        threading.Timer(0.5, local.close).start()
+        with pytest.raises(ConnoteError, match="scheduler no longer answers"):
+            Cluster(client, tmp_path)
+
+
 def test_two_runs_share_a_folder_and_a_dry_run_does_nothing(study, tmp_path):
     quick = {"spaces.slow.epochs": 3}
     steps = connote.plan(study, tmp_path / "out", overrides=quick).set_index("step")

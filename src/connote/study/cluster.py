@@ -34,10 +34,20 @@ class Cluster:
 
     def __init__(self, client: Any, home: Path) -> None:
         self._client, self._home = client, home
-        if not client.nthreads():
-            log.info("Waiting for a worker")
-            client.wait_for_workers(1)
-        self.threads: int = min(client.nthreads().values(), default=1)
+        self.threads = min(self._workers())
+
+    def _workers(self) -> list[int]:
+        """Each worker's threads. With no worker, say so and wait for one."""
+        try:
+            while not (threads := self._client.nthreads()):
+                log.info("The cluster has no worker; waiting for one")
+                self._client.wait_for_workers(1)
+        except OSError as error:
+            raise ConnoteError(
+                "The Dask scheduler no longer answers. Start it again and rerun the study. What is "
+                "finished is kept."
+            ) from error
+        return list(threads.values())
 
     def _submit(self, task: Callable[[], object], alone: bool, place: int) -> Any:
         import cloudpickle
@@ -61,7 +71,7 @@ class Cluster:
         try:
             with Meter(label, len(tasks), unit="jobs", show=show) as meter:
                 while running or waiting:
-                    room = len(waiting) and max(len(self._client.nthreads()), 1)
+                    room = len(self._workers())
                     while waiting and sum(tasks[i][1] for i in running) < room:
                         i = waiting.popleft()
                         running[i] = self._submit(*tasks[i], i)
