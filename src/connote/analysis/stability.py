@@ -1,10 +1,19 @@
 """Whether a run's dimensions come back under other seeds."""
 
+from typing import Any
+
 import numpy as np
 from scipy import optimize, sparse
 
 from connote.analysis.statistics import Floats
 from connote.space.model import Space
+
+
+def _columns(run: Space) -> tuple[Any, Floats, Floats]:
+    """A run's vectors, dense or sparse, and each dimension's mean and standard deviation."""
+    vectors = run.vectors.astype(np.float64)
+    means, squares = np.asarray(vectors.mean(axis=0)), np.asarray((vectors * vectors).mean(axis=0))
+    return vectors, means, np.sqrt(np.maximum(squares - means**2, 1e-300))
 
 
 def stability(space: Space, run: int = 0) -> Floats:
@@ -15,18 +24,12 @@ def stability(space: Space, run: int = 0) -> Floats:
     """
     if len(space.runs) == 1:
         return np.full(space.dims, np.nan)
-    columns = [r.vectors.astype(np.float64) for r in (space.runs[run],)]
+    own, own_means, own_spreads = _columns(space.runs[run])
     found = np.zeros(space.dims)
-    for other in (r for i, r in enumerate(space.runs) if i != run):
-        columns[1:] = [other.vectors.astype(np.float64)]
-        means = [np.asarray(part.mean(axis=0)) for part in columns]
-        squares = [np.asarray((part * part).mean(axis=0)) for part in columns]
-        spreads = [
-            np.sqrt(np.maximum(s - m**2, 1e-300)) for s, m in zip(squares, means, strict=True)
-        ]
-        products = columns[0].T @ columns[1] / len(space)
+    for other, means, spreads in (_columns(r) for i, r in enumerate(space.runs) if i != run):
+        products = own.T @ other / len(space)
         products = products.toarray() if sparse.issparse(products) else products
-        r = np.clip((products - np.outer(*means)) / np.outer(*spreads), -1, 1)
+        r = np.clip((products - np.outer(own_means, means)) / np.outer(own_spreads, spreads), -1, 1)
         r = r if space.is_sparse else np.abs(r)
         found += r[optimize.linear_sum_assignment(r, maximize=True)]
     return found / (len(space.runs) - 1)

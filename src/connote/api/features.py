@@ -131,10 +131,9 @@ def propose(
                     f"{test.name}, {name}: endpoints need {2 * ENDPOINTS} items whose ratings "
                     f"vary, and {opened.name} knows {len(sample.distinct)}. Rate more."
                 )
-            ends = (
-                sample.distinct[e[0]] for e in extremes(word_means(sample, sample.whole), ENDPOINTS)
-            )
-            ranked = np.sort(word_means(sample, sample.whole)[0])
+            means = word_means(sample, sample.whole)
+            ends = (sample.distinct[e[0]] for e in extremes(means, ENDPOINTS))
+            ranked = np.sort(means[0])
             if ranked[ENDPOINTS - 1] == ranked[-ENDPOINTS]:
                 warn(
                     f"{test.name}, {name}: ratings tie, so some endpoints are no lower than others."

@@ -15,7 +15,7 @@ from connote.human.intrusion_answers import IntrusionVotes
 from connote.human.items import Items, read_items
 from connote.human.judgments import Coding
 from connote.human.loading import load_judgments
-from connote.learn.relevance import Floats, Ints, Topic, quick_space
+from connote.learn.relevance import Floats, Ints, Topic, check_coverage, quick_space
 from connote.space.model import Space
 
 _USUAL_WORDS = 2_000_000
@@ -64,11 +64,7 @@ def topic_of(
             )
         space = quick_space(corpus, np.array(sorted(found)), seed, progress)
     topic = Topic(space, corpus, known_rows(space, words))
-    if corpus.counts[topic.rows >= 0].sum() < corpus.size / 2:
-        raise ConnoteError(
-            f"{space.name} lacks most of the running words of {corpus.name}. Check that both are "
-            "of one language, and were tokenised by the same rules."
-        )
+    check_coverage(space, corpus, topic.rows)
     return topic
 
 

@@ -22,8 +22,8 @@ from connote.ground.errors import ConnoteError, check_choice, check_whole, count
 from connote.ground.workers import Matrix, workers
 from connote.human.items import Items
 from connote.learn.adaptation import adaptable
-from connote.learn.relevance import Ints, mentions, rows_in
-from connote.learn.retraining import neighbour_shares, retrain
+from connote.learn.relevance import Ints, counts_in, mentions, rows_in
+from connote.learn.retraining import neighbour_weights, retrain
 from connote.learn.sparse_coding import encode
 from connote.space.model import Space, unit_rows
 
@@ -131,10 +131,7 @@ class _Contexts:
     def __init__(self, corpora: list[Corpus], people: list[Ints], run: Space) -> None:
         self._run, self._settings = run, settings_of(run)
         self._sides = [(c, rows_in(run, c), who) for c, who in zip(corpora, people, strict=True)]
-        self.counts = np.zeros((2, len(run) + 1), int)
-        for counts, (corpus, rows, _) in zip(self.counts, self._sides, strict=True):
-            counts[rows] = corpus.counts
-        self.counts = self.counts[:, :-1]
+        self.counts = np.array([counts_in(run, corpus, rows) for corpus, rows, _ in self._sides])
 
     def texts(self, row: int) -> tuple[Any, list[Ints]]:
         """The word's neighbours in each text that has it, and on each side, whose those are."""
@@ -142,7 +139,8 @@ class _Contexts:
         for corpus, rows, owners in self._sides:
             places, documents = mentions(corpus, np.flatnonzero(rows == row))
             distinct, numbers = np.unique(owners[documents], return_inverse=True)
-            met.append(neighbour_shares(corpus, rows, places, numbers, self._run, self._settings))
+            where = places, documents, numbers
+            met.append(neighbour_weights(corpus, rows, *where, self._run, self._settings))
             who.append(distinct)
         return sparse.vstack(met), who
 

@@ -23,7 +23,7 @@ from connote.human.items import Items
 from connote.learn import tuning
 from connote.learn.adaptation import Adapter, adaptable
 from connote.learn.inflections import forms_of
-from connote.learn.relevance import Ints, Topic, most_relevant
+from connote.learn.relevance import Ints, Topic, counts_in, most_relevant
 from connote.learn.settings import SkipGram
 from connote.space.align import procrustes_mean
 from connote.space.model import Space
@@ -105,8 +105,7 @@ def tune(
 
 def stimulus_forms(space: Space, topic: Topic) -> list[list[int]]:
     """Each stimulus's rows. A few are joined by their nearest words, to show what they share."""
-    counts = np.zeros(len(space) + 1, int)
-    counts[topic.rows] = topic.corpus.counts
+    counts = counts_in(space, topic.corpus, topic.rows)
     forms = forms_of(space.words, topic.words.tolist(), topic)
     mentioned = {space.words[rows[0]]: counts[rows].sum() for rows in forms}
     if absent := [word for word, count in mentioned.items() if not count]:

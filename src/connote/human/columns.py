@@ -8,6 +8,9 @@ from connote.ground.errors import ConnoteError, suggest
 from connote.ground.tables import Row, is_number, number
 
 ONE_RATER = re.compile(r"(rater|participant|subject|subj|sub|judge|pp|vp|[rsp])?[ _.-]*\d+")
+OF_TRIALS = {"word", "item", "stimulus", "pair"}
+"""The names of a column that holds all of a trial's items."""
+
 _ITEM = re.compile(
     r"(word|wort|item|stim(ulus)?|concept|object|term|var|w)[ _.-]*([12ab]|left|right)"
     r"|(first|second|left|right)([ _.-]*(word|item|stim(ulus)?))?"

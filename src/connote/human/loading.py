@@ -49,7 +49,6 @@ Judgments = OfItems | IntrusionVotes
 
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
 _OTHER_TABLES = (".xlsx", ".xls", ".ods", ".json", *RDM_SUFFIXES)
-_OF_TRIALS = {"word", "item", "stimulus", "pair"}
 
 
 def unknown_name(on: PathLike) -> ConnoteError:
@@ -110,7 +109,7 @@ def _rows(coding: Coding, path: Path) -> tuple[str, list[Row]]:
     at, first = header_at(rows), first_answer(rows)
     header, body = rows[at].cells, rows[first:]
     names = {name.casefold() for name in header}
-    of_trials = len(columns.item_columns(header)) == 2 or names & _OF_TRIALS
+    of_trials = len(columns.item_columns(header)) == 2 or names & columns.OF_TRIALS
     if of_trials:
         body = with_raters_filled(header, body, path)
     body = meeting(header, body, coding.where, path)

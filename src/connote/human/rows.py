@@ -118,10 +118,8 @@ def with_item_columns(rows: list[Row], path: Path, wanted: tuple[str, ...]) -> l
     for at, row in enumerate(rows[:4]):
         bare = [cell.casefold().removeprefix("input.") for cell in row.cells]
         if {*(name.removeprefix("input.") for name in folded)} <= {*bare}:
-            cells = [
-                f"other {c}" if i in columns.item_columns(row.cells) else c
-                for i, c in enumerate(row.cells)
-            ]
+            rivals = columns.item_columns(row.cells)
+            cells = [f"other {c}" if i in rivals else c for i, c in enumerate(row.cells)]
             for name, new in zip(
                 folded, ["word1", "word2"] if folded[1:] else ["item"], strict=True
             ):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
 from connote.ground.errors import ConnoteError
-from connote.learn.relevance import rows_in
+from connote.learn.relevance import check_coverage, rows_in
 from connote.learn.settings import SkipGram
 from connote.learn.skipgram import Trainer, Weights
 from connote.space.model import Space
@@ -36,11 +36,7 @@ class Adapter:
             raise ConnoteError(f"{space.name} has {space.dims} dimensions. Leave out --dims.")
         self._space, self._rows = space, rows_in(space, corpus)
         self._known = np.flatnonzero(self._rows >= 0)
-        if corpus.counts[self._known].sum() < corpus.size / 2:
-            raise ConnoteError(
-                f"{space.name} lacks most of the running words of {corpus.name}. Check that both "
-                "are of one language, and were tokenised by the same rules."
-            )
+        check_coverage(space, corpus, self._rows)
         new = np.flatnonzero((self._rows < 0) & (corpus.counts >= settings.min_count) & grow)
         self._rows[new] = len(space) + np.arange(len(new))
         self.words = space.words + [corpus.words[i] for i in new]

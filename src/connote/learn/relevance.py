@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
+from connote.ground.errors import ConnoteError
 from connote.ground.progress import Meter
 from connote.ground.threads import run_all
 from connote.learn.settings import SkipGram
@@ -59,6 +60,31 @@ def rows_in(space: Space, corpus: Corpus) -> Ints:
     """The space's row for each of the corpus's words, or -1."""
     known = dict(zip(space.words, range(len(space)), strict=True))
     return np.fromiter((known.get(word, -1) for word in corpus.words), np.int64, len(corpus.words))
+
+
+def check_coverage(space: Space, corpus: Corpus, rows: Ints) -> None:
+    """Refuse a space that lacks most of a corpus's text. `rows` are from `rows_in`."""
+    if corpus.counts[rows >= 0].sum() < corpus.size / 2:
+        raise ConnoteError(
+            f"{space.name} lacks most of the running words of {corpus.name}. Check that both are "
+            "of one language, and were tokenised by the same rules."
+        )
+
+
+def counts_in(space: Space, corpus: Corpus, rows: Ints) -> Ints:
+    """The corpus's count of each of the space's words. `rows` are from `rows_in`."""
+    counts = np.zeros(len(space), np.int64)
+    counts[rows[rows >= 0]] = corpus.counts[rows >= 0]
+    return counts
+
+
+def words_around(
+    corpus: Corpus, places: Ints, documents: Ints, steps: Ints
+) -> tuple[NDArray[np.uint32], NDArray[np.bool_]]:
+    """Places by steps: the word that far from each place, and whether it is in that document."""
+    around, offsets = places[:, None] + steps, corpus.offsets
+    inside = (around >= offsets[documents, None]) & (around < offsets[documents + 1, None])
+    return corpus.ids[np.clip(around, 0, corpus.size - 1)], inside
 
 
 def mentions(corpus: Corpus, words: Ints) -> tuple[Ints, Ints]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from connote.corpus.store import Corpus
-from connote.learn.relevance import Ints
+from connote.learn.relevance import Ints, words_around
 from connote.learn.settings import SkipGram
 from connote.learn.skipgram import keep_chances
 from connote.space.model import Space
@@ -17,21 +17,22 @@ _STEPS = 25
 _PULL = 0.05
 
 
-def neighbour_shares(
-    corpus: Corpus, rows: Ints, places: Ints, owners: Ints, run: Space, settings: SkipGram
+def neighbour_weights(
+    corpus: Corpus,
+    rows: Ints,
+    places: Ints,
+    documents: Ints,
+    owners: Ints,
+    run: Space,
+    settings: SkipGram,
 ) -> sparse.csr_array:
-    """Owners by the space's words: how training would expect to meet each, as shares of one."""
+    """Owners by the space's words: how often training would expect to meet each, up to a factor."""
     assert run.counts is not None
     steps = np.r_[-settings.window : 0, 1 : settings.window + 1]
-    around, documents = places[:, None] + steps, np.searchsorted(corpus.offsets, places, "right")
-    words = rows[corpus.ids[np.clip(around, 0, corpus.size - 1)]]
-    inside = (around >= corpus.offsets[documents - 1, None]) & (
-        around < corpus.offsets[documents, None]
-    )
+    ids, inside = words_around(corpus, places, documents, steps)
+    words, kept = rows[ids], keep_chances(run.counts, settings.subsample)
     inside &= words >= 0
-    weights = (settings.window + 1 - np.abs(steps)) * keep_chances(run.counts, settings.subsample)[
-        words
-    ]
+    weights = (settings.window + 1 - np.abs(steps)) * kept[words]
     cells = np.broadcast_to(owners[:, None], words.shape)[inside], words[inside]
     return sparse.csr_array((weights[inside], cells), (owners.max(initial=-1) + 1, len(run)))
 

@@ -18,7 +18,7 @@ import numpy as np
 from scipy import sparse
 
 from connote.ground.errors import check_real
-from connote.learn.relevance import Floats, Ints, Topic, mentions
+from connote.learn.relevance import Floats, Ints, Topic, mentions, words_around
 from connote.space.model import unit_rows
 
 REVISION = 1
@@ -73,9 +73,7 @@ class CountedViews:
 
     def _neighbours(self, places: Ints, documents: Ints, weights: Floats) -> sparse.csr_array:
         """Places by the words around them, weighted by distance."""
-        around, offsets = places[:, None] + _OFFSETS, self._corpus.offsets
-        inside = (around >= offsets[documents, None]) & (around < offsets[documents + 1, None])
-        words = self._corpus.ids[np.clip(around, 0, self._corpus.size - 1)]
+        words, inside = words_around(self._corpus, places, documents, _OFFSETS)
         inside &= words < self._features
         parts = np.broadcast_to(weights, inside.shape)[inside], words[inside].astype(np.int64)
         bounds = np.append(0, np.cumsum(inside.sum(axis=1)))

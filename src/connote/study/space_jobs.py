@@ -193,7 +193,8 @@ def _train(
 ) -> None:
     """Runs in one process share a mapping of the text, since Dask counts each one as memory."""
     with _OPENING:
-        corpus = _OPEN.setdefault((text, content), Corpus.open(text))
+        if (corpus := _OPEN.get((text, content))) is None:
+            corpus = _OPEN[text, content] = Corpus.open(text)
     with Draft(path, "space", force=True) as draft:
         Training(corpus, settings).run(draft, [seed], 1, False, meter)
 

@@ -75,12 +75,16 @@ def read_survey(rows: list[Row], at: int, path: Path, coding: Coding) -> Iterabl
             yield Answer(line, f"line {line}", items, rating_in(record[name]), feature)
 
 
+def _has_import_ids(rows: list[Row], at: int) -> bool:
+    return any("ImportId" in cell for row in rows[at + 2 : at + 3] for cell in row.cells)
+
+
 def first_answer(rows: list[Row]) -> int:
     """The first row below the header, which in Qualtrics's files has two or three rows."""
     at = header_at(rows)
     if not is_qualtrics(rows, at):
         return at + 1
-    return at + 2 + any("ImportId" in cell for row in rows[at + 2 : at + 3] for cell in row.cells)
+    return at + 2 + _has_import_ids(rows, at)
 
 
 def is_qualtrics(rows: list[Row], at: int) -> bool:
@@ -88,5 +92,5 @@ def is_qualtrics(rows: list[Row], at: int) -> bool:
     known = {"responseid", "startdate"} <= {
         cell.casefold() for row in rows[at : at + 2] for cell in row.cells
     }
-    marked = any("ImportId" in cell for row in rows[at + 2 : at + 3] for cell in row.cells)
-    return marked or (known and len(rows) > at + 1 and not any(map(is_number, rows[at + 1].cells)))
+    worded = known and len(rows) > at + 1 and not any(map(is_number, rows[at + 1].cells))
+    return worded or _has_import_ids(rows, at)

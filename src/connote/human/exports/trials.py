@@ -27,7 +27,7 @@ def items_of(record: Mapping[str, str], path: Path) -> tuple[str, ...]:
     folded = {name.casefold(): value for name, value in record.items()}
     if found := next((folded[name] for name in ("word", "item") if name in folded), None):
         return (found,)
-    if not {"word", "item", "stimulus", "pair"} & set(folded):
+    if not columns.OF_TRIALS & set(folded):
         raise ConnoteError(
             f"{path}: no column is plainly the items. Name the two (or, for features, the one) "
             f"with --item-columns. It has: {listing(names, 30)}."
@@ -72,7 +72,8 @@ def from_trials(
             yield Answer(line, record.get(who or "", ""), items, rating, record.get("feature", ""))
             rated += [(record, items)] * is_number(rating)
     others = [n for n in names if n not in chosen and not columns.is_bookkeeping(n)]
-    others = [n for i, n in enumerate(others) if i not in columns.item_columns(others)]
+    paired = columns.item_columns(others)
+    others = [n for i, n in enumerate(others) if i not in paired]
     keys = [(r.get(who or ""), r.get("feature"), frozenset(items)) for r, items in rated]
     warn_of_mixing(others, [[r.get(n, "") for n in others] for r, _ in rated], keys, path)
 
