@@ -9,7 +9,7 @@ from common import Targets, describe_machine, timed
 from scipy import io
 
 import connote
-from connote.ground.reading import data_folder
+from connote.io.reading import data_folder
 
 # Mitchell et al.'s nouns by category, which is the order of the columns of the verb features.
 NOUNS = """bear cat cow dog horse arm eye foot hand leg apartment barn church house igloo arch

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from connote.ground.reading import data_folder
-from connote.ground.threads import thread_count
+from connote.compute.threads import thread_count
+from connote.io.reading import data_folder
 
 T = TypeVar("T")
 

@@ -17,12 +17,12 @@ from common import Targets, describe_machine, sample_files, timed
 from scipy.sparse.linalg import svds
 
 import connote
-from connote.ground.progress import Meter
-from connote.ground.workers import workers
-from connote.learn.counts import ppmi
-from connote.learn.reduction import count_words
-from connote.learn.settings import Counting
-from connote.learn.truncated_svd import truncated_svd
+from connote.compute.progress import Meter
+from connote.compute.workers import workers
+from connote.methods.settings import Counting
+from connote.methods.svd.counts import ppmi
+from connote.methods.svd.reduction import count_words
+from connote.methods.svd.truncated_svd import truncated_svd
 
 WORDS, DIMS, ALPHA, THREADS = 35_560, 1000, 0.05, 2
 

@@ -13,11 +13,11 @@ from common import Targets
 from scipy import stats
 
 import connote
-from connote.analysis.coherence import coherence
-from connote.analysis.interpretability import COHERENCE_WORDS
-from connote.analysis.intrusion import TOP, detect
-from connote.ground.reading import data_folder, existing
-from connote.human.intrusion_answers import IntrusionSet
+from connote.evaluation.tasks.interpretability import COHERENCE_WORDS
+from connote.evaluation.tasks.intrusion import TOP, detect
+from connote.interpret.coherence import coherence
+from connote.io.reading import data_folder, existing
+from connote.judgments.intrusion_answers import IntrusionSet
 
 
 def detection_rates(topics: list[list[str]], judge: connote.Space) -> list[float]:

@@ -13,8 +13,8 @@ from common import Targets, describe_machine, timed
 from corpus import measure
 
 import connote
-from connote.ground.gpu import Gpu
-from connote.ground.threads import thread_count
+from connote.compute.gpu import Gpu
+from connote.compute.threads import thread_count
 
 TESTS = ["wordsim353", "simlex999", "men"]
 

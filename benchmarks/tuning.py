@@ -17,14 +17,15 @@ import pandas as pd
 from common import Targets, timed
 
 import connote
-from connote.analysis.uncertainty import Estimate
-from connote.api.likeness import like_words, topic_of
+from connote.api.likeness import topic_of
 from connote.api.tuning import stimulus_forms
-from connote.human.datasets import named
-from connote.human.judgments import Coding
-from connote.human.loading import load_judgments
-from connote.learn import tuning
+from connote.judgments.datasets import named
+from connote.judgments.loading import load_judgments
+from connote.judgments.options import ReadingOptions
+from connote.judgments.words import like_words
+from connote.methods.tuning import views as tuning
 from connote.space.model import unit_rows
+from connote.stats.uncertainty import Estimate
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CONTROLS = ("general", "centred", "adapted on random documents", "the same, centred")
@@ -43,7 +44,7 @@ def centred(space, words):
 
 def blend_scores(general, corpus, adapted, name):
     """One category's score under each blend."""
-    (test,) = load_judgments(name, Coding())
+    (test,) = load_judgments(name, ReadingOptions())
     topic = topic_of(corpus, like_words(name), general, 0, False)
     forms, relevance = stimulus_forms(general, topic), topic.relevance(2)
     rows = [own[0] for own in forms]

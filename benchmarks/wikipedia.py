@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from common import Targets, describe_machine, timed
 
-from connote.ground.threads import thread_count
+from connote.compute.threads import thread_count
 from connote.study.example import demo_data
 
 COPIES = 40

@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-# Numba's cache misses edits to imported files, so each test session compiles afresh.
-os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="connote-numba-")
-atexit.register(shutil.rmtree, os.environ["NUMBA_CACHE_DIR"], ignore_errors=True)
-
-os.environ["CONNOTE_CACHE"] = os.environ["NUMBA_CACHE_DIR"] + "/downloads"
+# Numba's cache misses edits to imported files, so each test session compiles afresh,
+# unless a cache is named.
+SCRATCH = tempfile.mkdtemp(prefix="connote-tests-")
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
+os.environ.setdefault("NUMBA_CACHE_DIR", f"{SCRATCH}/numba")
+os.environ["CONNOTE_CACHE"] = f"{SCRATCH}/downloads"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

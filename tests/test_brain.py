@@ -10,8 +10,8 @@ from scipy.spatial.distance import cosine
 
 import connote
 from connote import ConnoteError, ConnoteWarning, Space
-from connote.analysis.leave_two_out import PENALTIES, Ridge, stable_voxels
 from connote.space.model import unit_rows
+from connote.stats.leave_two_out import PENALTIES, Ridge, stable_voxels
 
 
 def generate(words=14, dims=4, voxels=60, informative=15, noise=1.0, seed=0):

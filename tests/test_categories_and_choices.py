@@ -6,11 +6,11 @@ from sklearn.metrics.cluster import contingency_matrix
 
 import connote
 from connote import ConnoteError, ConnoteWarning, Space
-from connote.analysis.bisection import bisect, repeated_bisection
-from connote.analysis.categorisation import purity
-from connote.human.judgments import Coding
-from connote.human.loading import load_judgments
+from connote.evaluation.tasks.categories import purity
+from connote.judgments.loading import load_judgments
+from connote.judgments.options import ReadingOptions
 from connote.space.model import unit_rows
+from connote.stats.bisection import bisect, repeated_bisection
 
 WORDS = ["otter", "seal", "beaver", "owl", "heron", "eagle", "bat"]
 SPACE = Space(WORDS, np.eye(2)[[0, 0, 0, 1, 1, 1, 1]] + np.arange(7)[:, None] / 50)
@@ -105,6 +105,9 @@ def test_ties_are_wrong_and_unknown_words_are_left_out(tmp_path):
 
 
 def test_real_categories(data):
-    assert load_judgments("battig", Coding())[0].sizes() == {"items": 82, "categories": 10}
+    assert load_judgments("battig", ReadingOptions())[0].sizes() == {"items": 82, "categories": 10}
     with pytest.warns(ConnoteWarning, match="21 rows with no word"):
-        assert load_judgments("aamp", Coding())[0].sizes() == {"items": 402, "categories": 21}
+        assert load_judgments("aamp", ReadingOptions())[0].sizes() == {
+            "items": 402,
+            "categories": 21,
+        }

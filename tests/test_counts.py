@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError
-from connote.corpus import conllu
-from connote.ground.progress import Meter
-from connote.learn import counts
+from connote.compute.progress import Meter
+from connote.corpus.formats import conllu
+from connote.methods.svd import counts
 
 
 def lines(*rows):

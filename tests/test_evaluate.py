@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 import connote
 from connote import ConnoteError, ConnoteWarning, Space
-from connote.analysis.statistics import pearson, spearman
+from connote.stats.correlations import pearson, spearman
 
 WORDS = ["otter", "eel", "heron", "owl", "sea", "lion"]
 VECTORS = np.random.default_rng(0).normal(size=(6, 5)).astype("f4")

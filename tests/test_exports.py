@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.human.features import read_features
-from connote.human.items import read_items
-from connote.human.judgments import Coding
-from connote.human.loading import load_judgments
-from connote.human.questions import by_wording, pair_in
+from connote.judgments.features import read_features
+from connote.judgments.loading import load_judgments
+from connote.judgments.options import ReadingOptions
+from connote.judgments.readers.questions import by_wording, pair_in
+from connote.judgments.stimuli import read_items
 
 WORDS = ["otter", "sea lion", "null", "heron"]
 PAIRS = list(combinations(WORDS, 2))
@@ -200,7 +200,7 @@ def write(folder, files, form):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_every_export_gives_the_same_ratings(name, form, tmp_path):
     write(tmp_path, EXPORTS[name], form)
-    (test,) = load_judgments(tmp_path, Coding(scale=(1, 7)))
+    (test,) = load_judgments(tmp_path, ReadingOptions(scale=(1, 7)))
     found = {
         frozenset(test.ids[i] for i in pair): mean
         for pair, mean in zip(test.pairs, test.mean, strict=True)
@@ -233,11 +233,11 @@ def test_what_is_ambiguous_names_its_option(tmp_path):
     files[0][0][:2] = "prime", "probe"
     write(tmp_path, files[:1], "csv")
     with pytest.raises(ConnoteError, match="--item-columns"):
-        load_judgments(tmp_path, Coding())
-    assert load_judgments(tmp_path, Coding(item_columns=("Prime", "probe")))[0].ids == WORDS
+        load_judgments(tmp_path, ReadingOptions())
+    assert load_judgments(tmp_path, ReadingOptions(item_columns=("Prime", "probe")))[0].ids == WORDS
     write(tmp_path, qualtrics(cell=lambda _: "Very similar"), "csv")
     with pytest.warns(ConnoteWarning), pytest.raises(ConnoteError, match="export numeric values"):
-        load_judgments(tmp_path, Coding())
+        load_judgments(tmp_path, ReadingOptions())
 
 
 @pytest.mark.filterwarnings("ignore:.*(marked as|passed over)")
@@ -245,7 +245,7 @@ def test_two_questions_about_one_pair_are_not_averaged_in_silence(tmp_path):
     rows = [[*answer, "alike"] for answer in ANSWERS] + [[*a[:3], 1, "sure"] for a in ANSWERS]
     write(tmp_path, [[["participant", "word1", "word2", "rating", "task"], *rows]], "csv")
     with pytest.warns(ConnoteWarning, match="--where task=alike"):
-        load_judgments(tmp_path, Coding())
+        load_judgments(tmp_path, ReadingOptions())
     space = connote.Space(WORDS, np.random.default_rng(0).random((4, 3)))
     expected = np.corrcoef([space.similarity(*p) for p in PAIRS], list(MEANS.values()))[0, 1]
     for where in ("task=alike", "Task != Sure", {"task": "alike"}):
@@ -256,10 +256,10 @@ def test_two_questions_about_one_pair_are_not_averaged_in_silence(tmp_path):
     second[0] = [f"other{name}" for name in second[0]]
     write(tmp_path, [[a + b[6:] for a, b in zip(first, second, strict=True)]], "csv")
     with pytest.raises(ConnoteError, match=r"several ways.*--column"):
-        load_judgments(tmp_path, Coding())
+        load_judgments(tmp_path, ReadingOptions())
     assert connote.evaluate(space, tmp_path, column="alike")["value"][0] == pytest.approx(expected)
     with pytest.warns(ConnoteWarning, match="--distance"):
-        load_judgments(tmp_path, Coding(column="different"))
+        load_judgments(tmp_path, ReadingOptions(column="different"))
 
 
 @pytest.mark.filterwarnings("ignore:.*marked as")
@@ -267,7 +267,9 @@ def test_jspsychs_json_is_read_as_its_csv_is(tmp_path):
     for i, (header, *rows) in enumerate(jspsych()):
         trials = [dict(zip(header, row, strict=False)) for row in rows]
         (tmp_path / f"{i}.json").write_text(json.dumps(trials))
-    assert load_judgments(tmp_path, Coding(scale=(1, 7)))[0].mean.tolist() == list(MEANS.values())
+    assert load_judgments(tmp_path, ReadingOptions(scale=(1, 7)))[0].mean.tolist() == list(
+        MEANS.values()
+    )
 
 
 def test_two_pairs_in_a_hit_can_be_numbered_either_way(tmp_path):
@@ -275,7 +277,7 @@ def test_two_pairs_in_a_hit_can_be_numbered_either_way(tmp_path):
     rows = [[*MTURK, *inputs, "Answer.q1", "Answer.q2"], ["H", 1, "A", "", 9, *WORDS, 1, 2]]
     write(tmp_path, [rows], "csv")
     with pytest.raises(ConnoteError, match="either number may be the pair's"):
-        load_judgments(tmp_path, Coding())
+        load_judgments(tmp_path, ReadingOptions())
 
 
 def test_a_word_list_with_two_bare_columns(tmp_path):
@@ -309,7 +311,7 @@ def test_a_qualtrics_matrix_of_features(tmp_path):
     )
     write(tmp_path, [rows], "csv")
     with pytest.warns(ConnoteWarning, match="passed over Age"):
-        (test,) = load_judgments(tmp_path, Coding())
+        (test,) = load_judgments(tmp_path, ReadingOptions())
     assert (test.ids, test.scales["speed"].ratings[:, 1].tolist()) == (WORDS[:3], [4, 7, 7])
 
 
@@ -377,7 +379,7 @@ def test_any_table_is_read_or_refused_plainly(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_text("\n".join(map(";".join, rows)))
     for read in (
-        lambda: load_judgments(path, Coding()),
+        lambda: load_judgments(path, ReadingOptions()),
         lambda: read_items(path),
         lambda: read_features(path),
     ):

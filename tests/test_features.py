@@ -9,7 +9,7 @@ from worlds import space_of, unit
 
 import connote
 from connote import ConnoteError, ConnoteWarning, Feature
-from connote.human.features import built_in_items, read_features
+from connote.judgments.features import built_in_items, read_features
 
 ITEMS = [f"item{i}" for i in range(16)]
 SIZE = Feature("size", ["small", "tiny"], ["big", "huge"], "ant, bee, fly", "ox, elk, yak")

@@ -73,7 +73,7 @@ def held(folder):
 
 def test_the_newest_complete_dump_is_fetched_politely(site, tmp_path, monkeypatch):
     waits = []
-    monkeypatch.setattr("connote.ground.downloads.time.sleep", waits.append)
+    monkeypatch.setattr("connote.io.downloads.time.sleep", waits.append)
     publish(site, "20260101")
     wanted = publish(site, "20260201")
     publish(site, "20260301", "in-progress")

@@ -25,7 +25,7 @@ def test_force_replaces_and_keeps_the_users_own_files(tmp_path):
     path = tmp_path / "x.corpus"
     old = connote.build_corpus(["old words"], path)
     (path / "notes.txt").write_text("mine")
-    with pytest.raises(ConnoteError, match="--force"):
+    with pytest.raises(ConnoteError, match="force=True"):
         connote.build_corpus(["new words"], path)
     for _ in range(2):
         assert connote.build_corpus(["new words"], path, force=True).tokens(0) == ["new", "words"]
@@ -94,7 +94,7 @@ def test_a_stopped_command_leaves_the_old_output(topics, trained, tmp_path, name
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == (-9 if name == "SIGKILL" else 128 + getattr(signal, name))
     assert snapshot(path) == before
-    if name == "SIGKILL":  # its hidden draft goes when the output is next written
+    if name == "SIGKILL":  # its hidden staged goes when the output is next written
         connote.convert(trained, path, force=True)
     assert list(tmp_path.iterdir()) == [path]
 

@@ -12,12 +12,13 @@ from scipy import sparse
 
 import connote
 from connote import ConnoteError
-from connote.ground.gpu import Gpu
-from connote.ground.progress import Meter
-from connote.ground.workers import workers
-from connote.learn import gpu
-from connote.learn.gpu import algebra
-from connote.learn.truncated_svd import truncated_svd
+from connote.compute.gpu import Gpu
+from connote.compute.progress import Meter
+from connote.compute.workers import workers
+from connote.methods.nnse import gpu as algebra
+from connote.methods.nnse import gpu as nnse_gpu
+from connote.methods.skipgram import gpu as skipgram_gpu
+from connote.methods.svd.truncated_svd import truncated_svd
 
 
 @pytest.fixture
@@ -110,7 +111,9 @@ def test_the_kernels_compile_without_spilling(architecture, tmp_path):
         "ATOMS": 1000,
     }
     for name in ("skipgram", "coding"):
-        (tmp_path / "k.cu").write_text(gpu.source(name))
+        (tmp_path / "k.cu").write_text(
+            {"skipgram": skipgram_gpu, "coding": nnse_gpu}[name].SOURCE.read_text()
+        )
         line = ["nvcc", "-cubin", f"-arch={architecture}", "-Xptxas=-v", "k.cu"]
         line += [f"-D{key}={value}" for key, value in constants.items()]
         done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)

@@ -9,7 +9,7 @@ from scipy import sparse, stats
 
 import connote
 from connote import ConnoteError, ConnoteWarning, Space
-from connote.analysis import coherence
+from connote.interpret import coherence
 
 RANDOM = np.random.default_rng(0)
 WORDS = [f"w{i}" for i in range(400)]

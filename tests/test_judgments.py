@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 from connote import ConnoteError, ConnoteWarning
-from connote.human import datasets
-from connote.human.items import read_items
-from connote.human.judgments import Coding
-from connote.human.loading import load_judgments
+from connote.judgments import datasets
+from connote.judgments.loading import load_judgments
+from connote.judgments.options import ReadingOptions
+from connote.judgments.stimuli import read_items
 
 EXPECTED = {("café", "otter"): 1.5, ("café", "null"): 2, ("null", "otter"): 6}
 CLEAN = "word1,word2,score\ncafé,otter,1.5\ncafé,null,2\nnull,otter,6\n"
@@ -54,7 +54,7 @@ def means(judgments):
 
 def read(tmp_path, content, **coding):
     (tmp_path / "r.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-    return load_judgments(tmp_path / "r.csv", Coding(**coding))[0]
+    return load_judgments(tmp_path / "r.csv", ReadingOptions(**coding))[0]
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -66,7 +66,7 @@ def test_a_folder_has_a_file_for_each_rater(tmp_path):
     (tmp_path / "1.csv").write_bytes(FILES["upper"])
     (tmp_path / "2.csv").write_text("otter,café,2.5\n", "utf-8")
     (tmp_path / "README.txt").write_text("About these files")
-    (judgments,) = load_judgments(tmp_path, Coding())
+    (judgments,) = load_judgments(tmp_path, ReadingOptions())
     assert judgments.ratings.shape == (3, 2)
     assert means(judgments) == {**EXPECTED, ("café", "otter"): 2}
 
@@ -114,7 +114,7 @@ def test_bad_files(tmp_path, content, message):
 
 def test_unknown_name():
     with pytest.raises(ConnoteError, match="Did you mean 'leuven:mammals'"):
-        load_judgments("leuven:mamals", Coding())
+        load_judgments("leuven:mamals", ReadingOptions())
 
 
 @pytest.mark.parametrize(
@@ -151,11 +151,11 @@ def test_a_named_set_is_downloaded_once_and_checked(tmp_path, monkeypatch):
         sources = {"rg65/EN-RG-65.txt": ("0" * 64, url)}
         monkeypatch.setattr(datasets, "_sources", lambda: sources)
         with pytest.raises(ConnoteError, match=r"hash is wrong.*CONNOTE_DATA"):
-            load_judgments("rg65", Coding())
+            load_judgments("rg65", ReadingOptions())
         sources["rg65/EN-RG-65.txt"] = hashlib.sha256(content).hexdigest(), url
-        assert means(load_judgments("rg65", Coding())[0]) == {("a", "b"): 1}
+        assert means(load_judgments("rg65", ReadingOptions())[0]) == {("a", "b"): 1}
         server.shutdown()
-    assert "Rubenstein" in load_judgments("RG-65", Coding())[0].credit
+    assert "Rubenstein" in load_judgments("RG-65", ReadingOptions())[0].credit
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_a_named_set_is_downloaded_once_and_checked(tmp_path, monkeypatch):
     [("wordsim353", 353), ("wordsim203", 203), ("simlex999", 999), ("men", 3000), ("rg65", 65)],
 )
 def test_real_pair_lists(data, name, pairs):
-    (judgments,) = load_judgments(name, Coding())
+    (judgments,) = load_judgments(name, ReadingOptions())
     lines = (data / datasets.DATASETS[name].prefix).read_text().splitlines()[-pairs:]
     column = 3 if name == "simlex999" else 2
     expected = [float(line.replace(",", " ").split()[column]) for line in lines]
@@ -172,7 +172,9 @@ def test_real_pair_lists(data, name, pairs):
 
 @pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 def test_real_leuven_labels_and_means(data):
-    tests = {test.name.partition(":")[2]: test for test in load_judgments("leuven", Coding())}
+    tests = {
+        test.name.partition(":")[2]: test for test in load_judgments("leuven", ReadingOptions())
+    }
     examples = {
         "birds": ("arend", "eagle"),
         "clothing": ("hoed", "hat"),
@@ -196,9 +198,9 @@ def test_real_leuven_labels_and_means(data):
 
 def test_real_leuven_faults_are_reported(data):
     with pytest.warns(ConnoteWarning, match="the row 'scooter' .used. is the column 'motorbike'"):
-        load_judgments(data / "leuven" / "pairwiseSimilaritiesVehicles", Coding())
+        load_judgments(data / "leuven" / "pairwiseSimilaritiesVehicles", ReadingOptions())
     with pytest.warns(ConnoteWarning) as caught:
-        load_judgments("leuven:fruit", Coding())
+        load_judgments("leuven:fruit", ReadingOptions())
     assert any("Fruit-18.CSV: left out" in str(warning.message) for warning in caught)
 
 
@@ -235,6 +237,6 @@ def test_the_users_own_folder_wins_and_skipped_files_are_named(tmp_path, monkeyp
     (tmp_path / "men" / "1.csv").write_bytes(FILES["clean"])
     (tmp_path / "men" / "2.xlsx").write_bytes(b"PK")
     with pytest.warns(ConnoteWarning) as caught:
-        assert means(load_judgments("men", Coding())[0]) == EXPECTED
+        assert means(load_judgments("men", ReadingOptions())[0]) == EXPECTED
     assert "your own" in str(caught[0].message)
     assert "passed over 2.xlsx" in str(caught[1].message)

@@ -15,9 +15,9 @@ from typer.main import get_command
 from wikis import export, tagged
 
 import connote
-from connote.api.likeness import like_words
 from connote.cli import app
-from connote.human.features import METHODS, read_features
+from connote.judgments.features import METHODS, read_features
+from connote.judgments.words import like_words
 
 pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 

@@ -9,9 +9,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import connote
 from connote import NNSE, ConnoteError, ConnoteWarning, Space
-from connote.ground.workers import workers
-from connote.learn.dictionary import Dictionary
-from connote.learn.sparse_coding import encode
+from connote.compute.workers import workers
+from connote.methods.nnse.dictionary import Dictionary
+from connote.methods.nnse.sparse_coding import encode
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 

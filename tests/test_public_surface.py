@@ -9,8 +9,8 @@ import pytest
 from typer.main import get_command
 
 import connote
-from connote.analysis.results import SCORE_COLUMNS
 from connote.cli import app
+from connote.evaluation.results import SCORE_COLUMNS
 from connote.study import grammar
 from connote.study.entry import Entry
 

@@ -6,9 +6,9 @@ from worlds import cosines, pair_table, space_of, unit
 
 import connote
 from connote import ConnoteError, ConnoteWarning, Feature
-from connote.analysis.regression import Fitter
-from connote.analysis.resampling import Sample
-from connote.ground.workers import workers
+from connote.compute.workers import workers
+from connote.evaluation.tasks.regression.fitter import Fitter
+from connote.stats.resampling import Sample
 
 COUNT, DIMS = 12, 7
 PAIRS = np.transpose(np.triu_indices(COUNT, 1))

@@ -15,13 +15,15 @@ from wikis import export
 
 import connote
 from connote import ConnoteError
-from connote.ground import limits
-from connote.ground.progress import Meter
-from connote.ground.threads import thread_count
-from connote.learn import checkpoints, counts, skipgram
-from connote.learn.settings import SkipGram
-from connote.learn.skipgram import Run, Trainer
-from connote.learn.skipgram_kernel import BLOCK
+from connote.compute import limits
+from connote.compute.progress import Meter
+from connote.compute.threads import thread_count
+from connote.methods.settings import SkipGram
+from connote.methods.skipgram import checkpoints
+from connote.methods.skipgram import trainer as skipgram
+from connote.methods.skipgram.kernel import BLOCK
+from connote.methods.skipgram.trainer import Run, Trainer
+from connote.methods.svd import counts
 from connote.study.cluster import Cluster
 
 STUDY = """

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from connote.ground.simd import aligned_rows
-from connote.learn.skipgram import alias_table, keep_thresholds
-from connote.learn.skipgram_kernel import BLOCK, CENTRES, GROUP, sweep
+from connote.compute.simd import aligned_rows
+from connote.methods.skipgram.kernel import BLOCK, CENTRES, GROUP, sweep
+from connote.methods.skipgram.trainer import alias_table, keep_thresholds
 
 MASK = 2**64 - 1
 

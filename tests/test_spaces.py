@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 import connote
 from connote import ConnoteError, ConnoteWarning, Space
-from connote.space import word2vec_reader
+from connote.space.formats import word2vec_reader
 
 
 def floats(*values):

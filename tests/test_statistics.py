@@ -6,12 +6,12 @@ from worlds import cosines, pair_table, rate, space_of
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.analysis.comparison import Scoring
-from connote.analysis.interaction import interaction
-from connote.analysis.resampling import Sample, correlations
-from connote.analysis.scoring import score
-from connote.analysis.uncertainty import holm
-from connote.human.judgments import Similarities
+from connote.evaluation.comparison import Scoring
+from connote.evaluation.interaction import interaction
+from connote.evaluation.scoring import score
+from connote.judgments.similarities import Similarities
+from connote.stats.resampling import Sample, correlations
+from connote.stats.uncertainty import holm
 
 
 def judged(ratings, count, name="test", first=0):

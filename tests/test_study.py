@@ -7,7 +7,7 @@ import pytest
 
 import connote
 from connote import ConnoteError
-from connote.learn.skipgram import Trainer
+from connote.methods.skipgram.trainer import Trainer
 from connote.study import space_jobs, svd_jobs, testing
 
 STUDY = """

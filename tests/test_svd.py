@@ -5,9 +5,9 @@ from scipy.linalg import subspace_angles
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.ground.progress import Meter
-from connote.ground.workers import workers
-from connote.learn import truncated_svd as module
+from connote.compute.progress import Meter
+from connote.compute.workers import workers
+from connote.methods.svd import truncated_svd as module
 from connote.space.model import unit_rows
 
 

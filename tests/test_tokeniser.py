@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.corpus import readers
+from connote.corpus.formats import documents as readers
 
 
 def tokens(text, **options):

@@ -4,7 +4,7 @@ from scipy.linalg import orthogonal_procrustes
 
 import connote
 from connote import ConnoteError
-from connote.ground import progress
+from connote.compute import progress
 
 
 def test_words_that_share_neighbours_come_together(trained):

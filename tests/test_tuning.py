@@ -8,9 +8,9 @@ from worlds import pair_table, space_of, unit
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.analysis.shift import relabellings
 from connote.api.likeness import topic_of
-from connote.learn import tuning
+from connote.interpret.shift import relabellings
+from connote.methods.tuning import views as tuning
 
 ANIMALS = ["otter", "beaver", "seal", "heron", "eagle", "owl"]
 

@@ -20,7 +20,7 @@ from wikis import HEADER, export, page
 import connote
 from connote import ConnoteError
 from connote.api import corpora
-from connote.ground import bzip2
+from connote.io import bzip2
 from connote.study.example import demo_data
 from connote.wiki import dump
 from connote.wiki.site import Site

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from connote.ground.errors import ConnoteError, ConnoteWarning
-from connote.ground.version import __version__
+from connote.errors import ConnoteError, ConnoteWarning
+from connote.version import __version__
 
 if TYPE_CHECKING:
     from connote.api.coding import nnse
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
         intruders,
         score_intrusion,
     )
-    from connote.api.opening import load
     from connote.api.pretrained import encode
     from connote.api.regression import Regression, regress
     from connote.api.shifting import shift
@@ -32,9 +31,10 @@ if TYPE_CHECKING:
     from connote.api.training import train
     from connote.api.tuning import tune
     from connote.corpus.store import Corpus
-    from connote.human.features import Feature
-    from connote.learn.estimator import NNSE
+    from connote.judgments.features import Feature
+    from connote.methods.nnse.estimator import NNSE
     from connote.space.model import Space
+    from connote.space.opening import load
     from connote.study.example import demo
     from connote.study.planning import plan
     from connote.study.runner import StudyResult, run
@@ -104,7 +104,7 @@ _HOMES = {
         "intruders",
         "score_intrusion",
     ),
-    "api.opening": ("load",),
+    "space.opening": ("load",),
     "api.pretrained": ("encode",),
     "api.regression": ("Regression", "regress"),
     "api.shifting": ("shift",),
@@ -113,8 +113,8 @@ _HOMES = {
     "api.training": ("train",),
     "api.tuning": ("tune",),
     "corpus.store": ("Corpus",),
-    "human.features": ("Feature",),
-    "learn.estimator": ("NNSE",),
+    "judgments.features": ("Feature",),
+    "methods.nnse.estimator": ("NNSE",),
     "space.model": ("Space",),
     "study.example": ("demo",),
     "study.planning": ("plan",),

@@ -4,20 +4,20 @@ from dataclasses import asdict
 
 import numpy as np
 
-from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
-from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_whole, counted, listing, warn
-from connote.ground.folders import Draft
-from connote.ground.memory import check_memory
-from connote.ground.progress import Meter, log
-from connote.ground.reading import PathLike
-from connote.ground.threads import thread_count
-from connote.ground.workers import Matrix, workers
-from connote.learn.nnse_solver import REVISION, Fit, fit, memory_needed
-from connote.learn.relevance import rows_in
-from connote.learn.settings import SkipGram, SparseCoding, sparse_coding
-from connote.learn.sparse_coding import Coded, encode
+from connote.compute.memory import check_memory
+from connote.compute.progress import Meter, log
+from connote.compute.threads import thread_count
+from connote.compute.workers import Matrix, workers
+from connote.corpus.store import Corpus, CorpusLike, as_corpus
+from connote.errors import ConnoteError, check_whole, counted, listing, warn
+from connote.io.folders import StagedFolder
+from connote.io.reading import PathLike
+from connote.methods.nnse.solver import REVISION, Fit, fit, memory_needed
+from connote.methods.nnse.sparse_coding import Coded, encode
+from connote.methods.settings import SkipGram, SparseCoding, sparse_coding
+from connote.methods.tuning.relevance import rows_in
 from connote.space.model import Space
+from connote.space.opening import SpaceLike, as_space
 from connote.space.store import SpaceWriter
 
 
@@ -61,8 +61,8 @@ def nnse(
         force: Replace a space that is at `output`.
         progress: Show progress on stderr.
     """
-    draft, source, seed = (
-        Draft(output, "space", force=force),
+    staged, source, seed = (
+        StagedFolder(output, "space", force=force),
         as_space(space),
         check_whole("seed", seed, 0),
     )
@@ -82,8 +82,8 @@ def nnse(
         needed, f"NNSE of {counted(size, 'word')} in {dims:,} dimensions", "Lower --top or --dims."
     )
     words = [source.words[row] for row in kept]
-    with draft, workers(thread_count(threads), device) as pool:
-        writer = SpaceWriter(draft)
+    with staged, workers(thread_count(threads), device) as pool:
+        writer = SpaceWriter(staged)
         for index in range(count):
             rows, mean = _unit_input(source.runs[index % len(source.runs)], kept, center)
             with Meter("NNSE", show=progress) as meter:

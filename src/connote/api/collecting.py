@@ -5,14 +5,20 @@ import re
 from pathlib import Path
 from typing import Any
 
-from connote.ground.errors import ConnoteError, check_choice, check_whole, warn
-from connote.ground.reading import PathLike, existing
-from connote.ground.tables import read_text
-from connote.ground.writing import check_free, whole_file
-from connote.human.features import Features, read_features
-from connote.human.intrusion_answers import read_sets
-from connote.human.items import Items, read_stimuli
-from connote.human.tasks import KINDS, feature_fields, item_fields, set_fields, task_page
+from connote.errors import ConnoteError, check_choice, check_whole, warn
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike, existing
+from connote.io.tables import read_text
+from connote.judgments.experiments.pages import (
+    KINDS,
+    feature_fields,
+    item_fields,
+    set_fields,
+    task_page,
+)
+from connote.judgments.features import Features, read_features
+from connote.judgments.intrusion_answers import read_sets
+from connote.judgments.stimuli import Items, read_stimuli
 
 _MOST_POINTS = 21
 _HEAVY_BYTES = 50e6
@@ -58,7 +64,7 @@ def collect(
     """
     check_choice("task", task, KINDS)
     path = Path(output).expanduser()
-    check_free(path, force=force, inputs=[items, features, consent, instructions])
+    OutputGuard([items, features, consent, instructions], force=force).claim(path)
     if (task == "features") != (features is not None):
         raise ConnoteError("--features belongs to the features task, which needs it.")
     low = check_whole("The scale's low end", scale[0], -_MOST_POINTS)
@@ -85,8 +91,8 @@ def collect(
         None if text is None else read_text(existing(text)) for text in (consent, instructions)
     )
     page = task_page(task, fields, *texts)
-    with whole_file(path, force=force) as out:
-        out.write(page)
+    with OutputGuard(force=force) as outputs:
+        outputs.write(path, page)
     if consent is None:
         warn("The consent page is a placeholder. Pass the text that was approved, with --consent.")
     if len(page) > _HEAVY_BYTES:

@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from connote.api.likeness import like_words, show_choice, topic_of, usual_size
-from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
+from connote.api.likeness import show_choice, topic_of, usual_size
+from connote.compute.progress import log
+from connote.compute.threads import thread_count
 from connote.corpus import selection
-from connote.corpus.store import Corpus
+from connote.corpus.store import Corpus, CorpusLike, as_corpus
 from connote.corpus.where import Where, matching, parse_conditions
-from connote.ground.errors import ConnoteError, check_real, check_whole, counted, listing
-from connote.ground.folders import Draft
-from connote.ground.progress import log
-from connote.ground.reading import PathLike
-from connote.ground.threads import thread_count
-from connote.human.items import Items
-from connote.learn.relevance import most_relevant
+from connote.errors import ConnoteError, check_real, check_whole, counted, listing
+from connote.io.folders import StagedFolder
+from connote.io.reading import PathLike
+from connote.judgments.stimuli import Items
+from connote.judgments.words import like_words
+from connote.methods.tuning.relevance import most_relevant
+from connote.space.opening import SpaceLike, as_space
 from connote.wiki.subtree import CategoryWalk, Rules
 
 Names = str | Sequence[str]
@@ -109,7 +110,7 @@ def context(
         raise ConnoteError(
             "Say which documents to keep, with --where, --category, --like or --size."
         )
-    draft = Draft(output, "corpus", force=force)
+    staged = StagedFolder(output, "corpus", force=force)
     documents, walk = matching(source, conditions), None
     parameters: dict[str, Any] = {"where": list(map(str, conditions))}
     columns: dict[str, Any] = {}
@@ -147,10 +148,10 @@ def context(
         parameters |= {"size": words_wanted(size), "seed": check_whole("seed", seed, 0)}
         random = np.random.default_rng(seed)
         documents = selection.sample(source, documents, parameters["size"], random)
-    with draft:
+    with staged:
         origin = {"method": "context", "parameters": parameters}
         columns |= walk.columns(documents) if walk else {}
-        return selection.copy_documents([(source, documents)], draft, origin, columns)
+        return selection.copy_documents([(source, documents)], staged, origin, columns)
 
 
 def check_mixture(
@@ -193,7 +194,7 @@ def mix(
     """
     sources = [as_corpus(corpus) for corpus in corpora]
     check_mixture(len(sources), shares, take, size is not None)
-    draft = Draft(output, "corpus", force=force)
+    staged = StagedFolder(output, "corpus", force=force)
     sizes = np.array([source.size for source in sources])
     if take is not None:
         wanted = sizes * np.array(take, float)
@@ -211,6 +212,6 @@ def mix(
     if not chosen:
         raise ConnoteError("These proportions take no word from any corpus. Raise them.")
     selection.report_overlap(chosen)
-    with draft:
+    with staged:
         origin = {"method": "mix", "parameters": {"words": words, "seed": int(seed)}}
-        return selection.copy_documents(chosen, draft, origin)
+        return selection.copy_documents(chosen, staged, origin)

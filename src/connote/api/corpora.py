@@ -8,17 +8,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from connote.compute.processes import Processes
+from connote.compute.progress import Meter
+from connote.compute.threads import in_background, thread_count
 from connote.corpus.batches import Batch, thin
 from connote.corpus.build import build
-from connote.corpus.conllu import read_conllu
+from connote.corpus.formats.conllu import read_conllu
+from connote.corpus.formats.documents import READERS, Reader, Source, read_objects, read_workbook
 from connote.corpus.parsing import describe_model, parse_batches
-from connote.corpus.readers import READERS, Reader, Source, read_objects, read_workbook
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_real, listing, warn
-from connote.ground.folders import Draft, read_manifest
-from connote.ground.processes import Processes
-from connote.ground.progress import Meter
-from connote.ground.reading import (
+from connote.errors import ConnoteError, check_real, listing, warn
+from connote.io.folders import StagedFolder, read_manifest
+from connote.io.reading import (
     PathLike,
     existing,
     files_under,
@@ -27,9 +28,8 @@ from connote.ground.reading import (
     plain_name,
     sha256,
 )
-from connote.ground.threads import in_background, thread_count
-from connote.ground.workbooks import is_workbook
-from connote.human.items import Items, read_items
+from connote.io.workbooks import is_workbook
+from connote.judgments.stimuli import Items, read_items
 from connote.wiki.dump import is_dump
 from connote.wiki.importing import WikiImport, parts_folder
 from connote.wiki.sql import is_table
@@ -153,7 +153,7 @@ def build_corpus(
     """
     if isinstance(phrases, str | os.PathLike | Mapping):
         phrases = read_items(phrases).values()
-    draft, paths = Draft(output, "corpus", force=force), _paths(inputs)
+    staged, paths = StagedFolder(output, "corpus", force=force), _paths(inputs)
     files = input_files(paths) if paths else {}
     sources = [
         Source(path, name, text_field, encoding, whole_files, lemmas)
@@ -170,7 +170,7 @@ def build_corpus(
     size = sum(path.stat().st_size for path in files)
     reading = Meter("Reading the dump", size, unit="bytes", show=progress and bool(dumps))
     processes = Processes(thread_count(threads) if size > _WORTH_PROCESSES else 1)
-    parts = parts_folder(draft.path)
+    parts = parts_folder(staged.path)
     wiki = WikiImport(tables, processes, parts if dumps[1:] or tables else None, reading)
     batches: Iterable[Batch] = itertools.chain.from_iterable(
         (wiki.read if source.path in dumps else _reader(source.path))(source)
@@ -190,11 +190,11 @@ def build_corpus(
         batches = parse_batches(batches, parse, thread_count(threads), lemmas)
 
     def origin() -> dict[str, Any]:
-        graph = wiki.store_graph(draft.data) if dumps else {}
+        graph = wiki.store_graph(staged.data) if dumps else {}
         return {"method": "text", "parameters": parameters, "inputs": list(facts), **graph}
 
     with (
-        draft,
+        staged,
         processes,
         reading,
         Meter("Reading", show=progress and not dumps) as meter,
@@ -202,7 +202,7 @@ def build_corpus(
     ):
         built = build(
             wiki.placing(batches),
-            draft,
+            staged,
             tokenised=tokenised,
             lowercase=lowercase,
             phrases=list(phrases),

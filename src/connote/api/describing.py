@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from connote.api.opening import load
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError
-from connote.ground.folders import read_manifest
-from connote.ground.reading import PathLike, existing
+from connote.errors import ConnoteError
+from connote.io.folders import read_manifest
+from connote.io.reading import PathLike, existing
 from connote.space.model import Space
+from connote.space.opening import load
 
 _MOST_VALUES = 12
 
@@ -26,7 +26,7 @@ def info(target: Corpus | Space | PathLike) -> dict[str, Any]:
     sizes = {"words": len(target), "dims": target.dims, "sparse": target.is_sparse}
     seeds = [run.seed for run in target.runs if run.seed is not None]
     if target.is_sparse:
-        from connote.analysis.dimensions import sparsity
+        from connote.interpret.dimensions import sparsity
 
         facts["sparsity"] = sparsity(target)
     return {"kind": "space", **facts, **sizes, "runs": len(target.runs), "seeds": seeds}

@@ -1,17 +1,11 @@
 """Testing spaces against people, and against one another."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from inspect import signature
 from typing import Any
 
 import pandas as pd
 
-from connote.analysis import interaction as dissociation
-from connote.analysis.comparison import Scoring
-from connote.analysis.raters import clean as clean_raters
-from connote.analysis.results import Results
-from connote.analysis.scoring import kind_of, score
 from connote.api.judging import (
     Sources,
     Where,
@@ -23,17 +17,22 @@ from connote.api.judging import (
     load_tests,
     write_tables,
 )
-from connote.api.opening import Spaces, named_spaces
-from connote.ground.errors import ConnoteError, listing, warn
-from connote.ground.reading import PathLike
-from connote.ground.tables import write_csv
-from connote.ground.threads import thread_count
-from connote.ground.writing import check_free
-from connote.human.features import Features, read_features
-from connote.human.items import Items, read_items
-from connote.human.judgments import Similarities
-from connote.human.loading import Judgments
-from connote.human.ratings import FeatureRatings
+from connote.compute.threads import thread_count
+from connote.errors import ConnoteError, listing, warn
+from connote.evaluation import interaction as dissociation
+from connote.evaluation.comparison import Scoring
+from connote.evaluation.raters import clean as clean_raters
+from connote.evaluation.results import Results
+from connote.evaluation.scoring import kind_of, score
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike
+from connote.io.tables import write_csv
+from connote.judgments.features import Features, read_features
+from connote.judgments.loading import Judgments
+from connote.judgments.ratings import FeatureRatings
+from connote.judgments.similarities import Similarities
+from connote.judgments.stimuli import Items, read_items
+from connote.space.opening import Spaces, named_spaces
 
 _USED_BY = {
     "permutations": ("similarity", "features", "brain"),
@@ -56,7 +55,7 @@ def evaluate(
     item_columns: str | Sequence[str] = (),
     where: Where = (),
     scale: tuple[float, float] | None = None,
-    missing: Iterable[float] = (),
+    missing: Sequence[float] = (),
     distance: bool = False,
     kind: str | None = None,
     clean: str = Scoring.clean,
@@ -116,7 +115,8 @@ def evaluate(
     """
     table = _analyse(locals(), everything=tables is not None).scores
     if output is not None:
-        write_csv(table, output, force=force)
+        with OutputGuard(force=force) as outputs:
+            write_csv(table, output, outputs)
     return table
 
 
@@ -154,7 +154,8 @@ def compare(
         )
     table = pd.DataFrame(rows)
     if (output := options.get("output")) is not None:
-        write_csv(table, output, force=bound.arguments["force"])
+        with OutputGuard(force=bound.arguments["force"]) as outputs:
+            write_csv(table, output, outputs)
     return table
 
 
@@ -170,7 +171,7 @@ def _analyse(given: dict[str, Any], *, everything: bool) -> Results:
             given["features"],
             *as_list(given["covariates"]),
         ]
-        check_free(given["output"], force=force, inputs=inputs)
+        OutputGuard(inputs, force=force).claim(given["output"])
     check_tables_free(given["tables"], force=force)
     plain = ("compose", "voxels", "permutations", "seed", "progress", "clean", "interval", "draws")
     methods = given["method"] or ()
@@ -190,8 +191,10 @@ def _analyse(given: dict[str, Any], *, everything: bool) -> Results:
             for name in ("column", "scale", "missing", "distance", "kind", "item_columns", "where")
         )
     )
-    stated = replace(stated, single_items=bool(scoring.features or scoring.methods))
-    tests, opened = load_tests(sources, stated), named_spaces(spaces)
+    tests, opened = (
+        load_tests(sources, stated, single_items=bool(scoring.features or scoring.methods)),
+        named_spaces(spaces),
+    )
     check_items(scoring.items, tests)
     _check_use(scoring, tests)
     results = Results().extend(score(opened, test, scoring) for test in tests)
@@ -221,7 +224,7 @@ def raters(
     item_columns: str | Sequence[str] = (),
     where: Where = (),
     scale: tuple[float, float] | None = None,
-    missing: Iterable[float] = (),
+    missing: Sequence[float] = (),
     kind: str | None = None,
 ) -> pd.DataFrame:
     """Each rater's `agreement` with the others, and whether a rule drops them and why.

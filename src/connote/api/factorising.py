@@ -7,19 +7,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from connote.api.opening import CorpusLike, as_corpus
-from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_whole, counted, listing, warn
-from connote.ground.folders import Draft
-from connote.ground.memory import check_memory
-from connote.ground.progress import Meter
-from connote.ground.reading import PathLike
-from connote.ground.threads import thread_count
-from connote.ground.workers import Matrix, Workers, workers
-from connote.human.items import Items, read_items
-from connote.learn.reduction import REVISION, choose_words, combine, count_words, factorise, plan
-from connote.learn.settings import Counting, Reduction
-from connote.learn.truncated_svd import Singular
+from connote.compute.memory import check_memory
+from connote.compute.progress import Meter
+from connote.compute.threads import thread_count
+from connote.compute.workers import Matrix, Workers, workers
+from connote.corpus.store import Corpus, CorpusLike, as_corpus
+from connote.errors import ConnoteError, check_whole, counted, listing, warn
+from connote.io.folders import StagedFolder
+from connote.io.reading import PathLike
+from connote.judgments.stimuli import Items, read_items
+from connote.methods.settings import Counting, Reduction
+from connote.methods.svd.reduction import (
+    REVISION,
+    choose_words,
+    combine,
+    count_words,
+    factorise,
+    plan,
+)
+from connote.methods.svd.truncated_svd import Singular
 from connote.space.model import Space
 from connote.space.store import SpaceWriter
 
@@ -76,19 +82,19 @@ def svd(
     kinds = [kind.strip() for kind in counts.split(",")] if isinstance(counts, str) else counts
     reduction = Reduction(tuple(kinds), dims, combine, inner_dims)
     counting = Counting(top, min_count, window, cutoff, document_cutoff)
-    source, draft = as_corpus(corpus), Draft(output, "space", force=force)
+    source, staged = as_corpus(corpus), StagedFolder(output, "space", force=force)
     words = choose_words(source, counting, given_words(vocabulary))
     widths = plan(source, len(words), reduction)
-    with draft, workers(thread_count(threads), device) as pool:
+    with staged, workers(thread_count(threads), device) as pool:
         factors = {}
         for kind, width in widths.items():
-            found = count_words(source, words, kind, counting, draft.scratch, progress)
+            found = count_words(source, words, kind, counting, staged.scratch, progress)
             factors[kind] = factorise(source, kind, found, width, pool, progress)
-        return store_svd(draft, source, words, factors, counting, reduction, pool)
+        return store_svd(staged, source, words, factors, counting, reduction, pool)
 
 
 def store_svd(
-    draft: Draft,
+    staged: StagedFolder,
     corpus: Corpus,
     words: NDArray[np.int64],
     factors: Mapping[str, Singular],
@@ -107,7 +113,7 @@ def store_svd(
     parameters["cutoff"] = counting.cutoff_for("window", corpus.size)
     kept = np.asarray(vectors.any(axis=1))
     arrays = {name: array[kept] if array.ndim == 2 else array for name, array in arrays.items()}
-    writer = SpaceWriter(draft)
+    writer = SpaceWriter(staged)
     writer.add_run(0, None, vectors[kept], arrays)
     origin: dict[str, Any] = {"method": "svd", "parameters": parameters}
     origin |= {"repeatable": False, "device": "cuda"} if pool.gpu else {}
@@ -159,19 +165,19 @@ def lda(
         force: Replace a space that is at `output`.
         progress: Show progress on stderr.
     """
-    from connote.learn.topics import topic_shares
+    from connote.methods.lda import topic_shares
 
     counting = Counting(top, min_count, document_cutoff=1)
     parameters = {"dims": check_whole("dims", dims), "passes": check_whole("passes", passes)}
     seed = check_whole("seed", seed, 0, 2**32 - 1)
-    source, draft = as_corpus(corpus), Draft(output, "space", force=force)
+    source, staged = as_corpus(corpus), StagedFolder(output, "space", force=force)
     words = choose_words(source, counting, given_words(vocabulary))
     check_memory(24.0 * len(words) * dims, f"LDA of {counted(len(words), 'word')}", "Lower --dims.")
-    with draft:
-        found = count_words(source, words, "documents", counting, draft.scratch, progress)
+    with staged:
+        found = count_words(source, words, "documents", counting, staged.scratch, progress)
         with Meter("LDA", passes * len(source), unit="documents", show=progress) as meter:
             shares = topic_shares(found.matrix, dims, passes, seed, meter)
-        writer = SpaceWriter(draft)
+        writer = SpaceWriter(staged)
         writer.add_run(0, seed, shares)
         parameters |= {"top": counting.top, "min_count": counting.min_count}
         origin = {"method": "lda", "parameters": parameters, "seed": seed}

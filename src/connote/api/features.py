@@ -3,20 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from connote.analysis.projection import OVERLAPS, check_endpoints, separate, usual_method
-from connote.analysis.proposal import ENDPOINTS, extremes, word_means
-from connote.analysis.resampling import Sample
-from connote.analysis.stimuli import Stimuli, relabel
 from connote.api.judging import Sources, load_tests
-from connote.api.opening import SpaceLike, as_space
-from connote.ground.errors import ConnoteError, check_choice, listing, warn
-from connote.ground.reading import PathLike
-from connote.ground.tables import write_csv
-from connote.ground.writing import check_free
-from connote.human.features import CONTEXTS, METHODS, Features, built_in_items, read_features
-from connote.human.items import Items, read_items
-from connote.human.judgments import Coding
-from connote.human.ratings import FeatureRatings
+from connote.errors import ConnoteError, check_choice, listing, warn
+from connote.evaluation.tasks.proposal import ENDPOINTS, extremes, word_means
+from connote.interpret.projection import OVERLAPS, check_endpoints, separate, usual_method
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike
+from connote.io.tables import write_csv
+from connote.judgments.features import CONTEXTS, METHODS, Features, built_in_items, read_features
+from connote.judgments.options import ReadingOptions
+from connote.judgments.ratings import FeatureRatings
+from connote.judgments.stimuli import Items, read_items
+from connote.space.matching import MatchedItems, relabel
+from connote.space.opening import SpaceLike, as_space
+from connote.stats.resampling import Sample
 
 
 def project(
@@ -49,7 +49,7 @@ def project(
         are named in a warning.
     """
     if output is not None:
-        check_free(output, force=force, inputs=[space, items, features])
+        OutputGuard([space, items, features], force=force).claim(output)
     defined = read_features(features)
     method = method or usual_method(defined)
     check_choice("method", method, METHODS)
@@ -60,7 +60,7 @@ def project(
             raise ConnoteError("Name the items to rate. Only built-in features have their own.")
         items = built_in_items(context)
     opened, words = as_space(space), read_items(items)
-    stimuli = Stimuli(opened, list(words.values()), compose=compose)
+    stimuli = MatchedItems(opened, list(words.values()), compose=compose)
     unknown = listing(
         w or i for (i, w), ok in zip(words.items(), stimuli.known, strict=True) if not ok
     )
@@ -78,7 +78,8 @@ def project(
     rows = [(ids[i], defined[at].name, ratings[i, at]) for i, at in rated]
     table = pd.DataFrame(rows, columns=["item", "feature", "rating"])
     if output is not None:
-        write_csv(table, output, force=force)
+        with OutputGuard(force=force) as outputs:
+            write_csv(table, output, outputs)
     return table
 
 
@@ -116,12 +117,12 @@ def propose(
         force: Replace `output`.
     """
     if output is not None:
-        check_free(output, force=force, inputs=[space, on, items])
+        OutputGuard([space, on, items], force=force).claim(output)
     opened, words, rows = as_space(space), {} if items is None else read_items(items), []
-    for test in load_tests(on, Coding(kind="features")):
+    for test in load_tests(on, ReadingOptions(kind="features")):
         if not isinstance(test, FeatureRatings):
             raise ConnoteError(f"{test.name} holds no ratings of features. Give some.")
-        stimuli = Stimuli(opened, relabel(test.ids, test.labels, words))
+        stimuli = MatchedItems(opened, relabel(test.ids, test.labels, words))
         numbers = np.array([found[0] if found else -1 for found in stimuli.rows])
         for name, scale in test.scales.items():
             rated = np.flatnonzero(stimuli.known & np.isfinite(scale.ratings).any(axis=1))
@@ -142,5 +143,6 @@ def propose(
             rows.append({"feature": name, "low_objects": low, "high_objects": high})
     table = pd.DataFrame(rows)
     if output is not None:
-        write_csv(table, output, force=force)
+        with OutputGuard(force=force) as outputs:
+            write_csv(table, output, outputs)
     return table

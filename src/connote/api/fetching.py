@@ -9,13 +9,13 @@ import zlib
 from pathlib import Path
 
 from connote.api.spaces import convert
-from connote.ground.downloads import Downloader, NotFoundError
-from connote.ground.errors import ConnoteError, suggest
-from connote.ground.folders import Draft, read_manifest
-from connote.ground.progress import log
-from connote.ground.reading import PathLike, cache_folder
-from connote.ground.writing import whole_file
-from connote.human.datasets import DATASETS, files_of, named
+from connote.compute.progress import log
+from connote.errors import ConnoteError, suggest
+from connote.io.downloads import Downloader, NotFoundError
+from connote.io.folders import StagedFolder, read_manifest
+from connote.io.reading import PathLike, cache_folder
+from connote.io.writing import whole_file
+from connote.judgments.datasets import DATASETS, files_of, named
 from connote.wiki import remote
 
 _GLOVE_HOME = "https://nlp.stanford.edu/data"
@@ -84,7 +84,7 @@ def _wiki(wiki: str, folder: Path, home: str, downloader: Downloader, force: boo
     files = had if had and not force else remote.newest_dump(downloader, home, wiki)
 
     def note() -> None:
-        with whole_file(record, force=True) as out:
+        with whole_file(record) as out:
             out.write(json.dumps([[file.path, file.checksum] for file in files]).encode())
 
     # A newer dump is gathered out of sight, so that the old one stays whole until it is replaced.
@@ -115,15 +115,15 @@ def _glove(name: str, folder: Path, home: str, downloader: Downloader) -> Path:
     (archive, member), space = _GLOVE[name], folder / f"{name}.space"
     if read_manifest(space):
         return space
-    with Draft(space, "space") as draft:
+    with StagedFolder(space, "space") as staged:
         zipped = downloader.file(f"{home.rstrip('/')}/{archive}", folder / archive)
         log.info("Converting %s", member)
         try:
-            with zipfile.ZipFile(zipped) as opened, (draft.scratch / member).open("wb") as text:
+            with zipfile.ZipFile(zipped) as opened, (staged.scratch / member).open("wb") as text:
                 shutil.copyfileobj(opened.open(member), text)
         except (zipfile.BadZipFile, KeyError, EOFError, zlib.error) as error:
             zipped.unlink()
             raise ConnoteError(f"{archive} arrived damaged ({error}). Fetch it again.") from error
-        convert(draft.scratch / member, space)
+        convert(staged.scratch / member, space)
     zipped.unlink()
     return space

@@ -5,23 +5,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from connote.analysis.dimensions import Dimensions
-from connote.analysis.interpretability import score_interpretability
-from connote.analysis.intrusion import build_sets, score_votes
-from connote.analysis.stability import stability
-from connote.api.opening import (
-    CorpusLike,
-    SpaceLike,
-    Spaces,
-    as_corpus,
-    as_space,
-    named_spaces,
-    one_run,
-)
-from connote.ground.errors import ConnoteError, check_whole, warn
-from connote.ground.reading import PathLike, existing, plain_name
-from connote.ground.tables import write_csv
-from connote.human.intrusion_answers import read_answers, read_sets
+from connote.corpus.store import CorpusLike, as_corpus
+from connote.errors import ConnoteError, check_whole, warn
+from connote.evaluation.tasks.interpretability import score_interpretability
+from connote.evaluation.tasks.intrusion import build_sets, score_votes
+from connote.interpret.dimensions import Dimensions
+from connote.interpret.stability import stability
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike, existing, plain_name
+from connote.io.tables import write_csv
+from connote.judgments.intrusion_answers import read_answers, read_sets
+from connote.space.opening import SpaceLike, Spaces, as_space, named_spaces, one_run
 
 
 def explain(
@@ -128,7 +122,8 @@ def intruders(
         [{"set": i, **rows[at]} for i, at in enumerate(random.permutation(len(rows)), 1)]
     )
     if output is not None:
-        write_csv(table, output, force=force)
+        with OutputGuard(force=force) as outputs:
+            write_csv(table, output, outputs)
     return table
 
 

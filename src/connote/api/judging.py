@@ -8,19 +8,21 @@ from typing import Any
 
 import pandas as pd
 
-from connote.analysis.results import Results
-from connote.analysis.rsa import BUILT_IN, Covariate
-from connote.analysis.scoring import kind_of
-from connote.api.opening import distinct_names
-from connote.ground.errors import ConnoteError, listing, warn
-from connote.ground.outputs import exclusive_outputs
-from connote.ground.progress import log
-from connote.ground.reading import PathLike
-from connote.ground.tables import as_file, csv_text
-from connote.human.intrusion_answers import IntrusionVotes
-from connote.human.judgments import Coding, Similarities
-from connote.human.loading import Judgments, load_judgments
-from connote.human.ratings import FeatureRatings
+from connote.compute.progress import log
+from connote.errors import ConnoteError, listing, warn
+from connote.evaluation.results import Results
+from connote.evaluation.scoring import kind_of
+from connote.evaluation.tasks.rsa import BUILT_IN, Covariate
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike
+from connote.io.results_folder import ResultsFolder
+from connote.io.tables import as_file, csv_text
+from connote.judgments.intrusion_answers import IntrusionVotes
+from connote.judgments.loading import Judgments, load_judgments
+from connote.judgments.options import ReadingOptions
+from connote.judgments.ratings import FeatureRatings
+from connote.judgments.similarities import Similarities
+from connote.space.opening import distinct_names
 
 Sources = PathLike | Iterable[PathLike]
 Where = str | Sequence[str] | Mapping[str, object]
@@ -34,26 +36,34 @@ def as_list(given: Any) -> list[Any]:
 def coding(
     column: str | None,
     scale: tuple[float, float] | None,
-    missing: Iterable[float],
+    missing: Sequence[float],
     distance: bool = False,
     kind: str | None = None,
     item_columns: str | Sequence[str] = (),
     where: Where = (),
-) -> Coding:
+) -> ReadingOptions:
     """What was stated about the files."""
-    codes = (missing,) if isinstance(missing, int | float) else tuple(missing)
-    names = item_columns.split(",") if isinstance(item_columns, str) else item_columns
-    if isinstance(where, Mapping):
-        where = [f"{name}={value}" for name, value in where.items()]
-    return Coding(column, scale, codes, distance, kind, tuple(names), tuple(as_list(where)))
+    return ReadingOptions(
+        column=column,
+        scale=scale,
+        missing=missing,
+        distance=distance,
+        kind=kind,
+        item_columns=item_columns,
+        where=where or (),
+    )
 
 
-def load_tests(on: Sources, stated: Coding) -> list[Judgments]:
+def load_tests(
+    on: Sources, stated: ReadingOptions, *, single_items: bool = False
+) -> list[Judgments]:
     """The tests under distinct names. Says how each was understood."""
     loaded = []
     for source in as_list(on):
         with as_file(source) as path:
-            loaded += [(test, path) for test in load_judgments(path, stated)]
+            loaded += [
+                (test, path) for test in load_judgments(path, stated, single_items=single_items)
+            ]
     if not loaded:
         raise ConnoteError("Give some judgments to test on.")
     names = distinct_names([test.name for test, _ in loaded], [source for _, source in loaded])
@@ -73,7 +83,7 @@ def load_covariates(sources: Sources) -> dict[str, Covariate]:
             found[source] = None
             continue
         with as_file(source) as path:
-            for values in load_judgments(path, Coding(single_items=True)):
+            for values in load_judgments(path, ReadingOptions(), single_items=True):
                 if not isinstance(values, Similarities | FeatureRatings):
                     raise ConnoteError(f"{path} must hold a number for each item or each pair.")
                 found[values.name + "'" * sum(values.name in name for name in found)] = values
@@ -100,5 +110,7 @@ def check_tables_free(folder: PathLike | None, *, force: bool) -> None:
 
 def write_tables(results: Results, folder: PathLike) -> None:
     """Write every table as CSV, in place of those that were written there before."""
-    with exclusive_outputs(Path(folder).expanduser(), "tables") as outputs:
-        outputs.publish({f"{n}.csv": csv_text(t).encode() for n, t in results.tables().items()})
+    with OutputGuard(force=True) as outputs:
+        ResultsFolder(outputs, folder, "tables").write(
+            {f"{n}.csv": csv_text(t).encode() for n, t in results.tables().items()}
+        )

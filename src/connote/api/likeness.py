@@ -1,47 +1,20 @@
 """From a few words, or a file of stimuli, to the documents that are about them."""
 
-import os
-from collections.abc import Mapping
-from pathlib import Path
-
 import numpy as np
 
-from connote.analysis.stimuli import Stimuli
+from connote.compute.progress import log
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, counted, listing, warn
-from connote.ground.progress import log
-from connote.human.datasets import named
-from connote.human.intrusion_answers import IntrusionVotes
-from connote.human.items import Items, read_items
-from connote.human.judgments import Coding
-from connote.human.loading import load_judgments
-from connote.learn.relevance import Floats, Ints, Topic, check_coverage, quick_space
+from connote.errors import ConnoteError, counted, listing, warn
+from connote.methods.tuning.relevance import Floats, Ints, Topic, check_coverage, quick_space
+from connote.space.matching import MatchedItems
 from connote.space.model import Space
 
 _USUAL_WORDS = 2_000_000
-_LISTS = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
-
-
-def like_words(like: Items) -> list[str]:
-    """Words from a list, a file, a text with commas between them, or a named data set's items."""
-    if isinstance(like, str | os.PathLike) and not os.path.isfile(Path(like).expanduser()):  # noqa: PTH113
-        text = str(like)
-        if ":" in text and named(text):
-            tests = load_judgments(text, Coding())
-            like = {w: w for t in tests if not isinstance(t, IntrusionVotes) for w in t.labels}
-        elif isinstance(like, str) and not text.lower().endswith(_LISTS):
-            like = text.split(",")
-    if isinstance(like, list | tuple | set):
-        like = {str(word): str(word) for word in (sorted(like) if isinstance(like, set) else like)}
-    found = (like if isinstance(like, Mapping) else read_items(like)).values()
-    if not (words := list(dict.fromkeys(filter(None, (str(word).strip() for word in found))))):
-        raise ConnoteError("--like names no word. Give some, as in hammer,saw,chisel.")
-    return words
 
 
 def known_rows(space: Space, words: list[str]) -> Ints:
     """The distinct rows of the words that a space has. The others are named in a warning."""
-    stimuli = Stimuli(space, words)
+    stimuli = MatchedItems(space, words)
     unknown = listing(word for word, known in zip(words, stimuli.known, strict=True) if not known)
     advice = "Check the spelling; to keep a phrase as one word, build the corpus with --phrase."
     if not stimuli.known.any():

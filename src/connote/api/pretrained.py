@@ -3,11 +3,11 @@
 import logging
 from collections import Counter
 
-from connote.api.likeness import like_words
-from connote.ground.errors import ConnoteError, needs_extra
-from connote.ground.folders import Draft
-from connote.ground.reading import PathLike
-from connote.human.items import Items
+from connote.errors import ConnoteError, needs_extra
+from connote.io.folders import StagedFolder
+from connote.io.reading import PathLike
+from connote.judgments.stimuli import Items
+from connote.judgments.words import like_words
 from connote.space.model import Space
 from connote.space.store import save_space
 
@@ -33,7 +33,7 @@ def encode(
         revision: The model's commit or tag.
         force: Replace a space that is at `output`.
     """
-    draft, words = Draft(output, "space", force=force), like_words(items)
+    staged, words = StagedFolder(output, "space", force=force), like_words(items)
     if "{}" not in template:
         raise ConnoteError(f"The template {template!r} needs {{}} where the word goes.")
     with needs_extra("pretrained", "pretrained encoders"):
@@ -55,5 +55,5 @@ def encode(
     space = Space([w.lower() if folded[w.lower()] == 1 else w for w in words], vectors)
     parameters = {"model": str(model), "template": template, "model_revision": revision}
     space.manifest = {"method": "pretrained", "revision": REVISION, "parameters": parameters}
-    with draft:
-        return save_space(space, draft)
+    with staged:
+        return save_space(space, staged)

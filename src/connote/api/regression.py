@@ -1,15 +1,11 @@
 """Models of similarity fitted to people's ratings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from connote.analysis.comparison import Scoring
-from connote.analysis.regression_scores import Fitted
-from connote.analysis.scoring import regression
-from connote.analysis.stimuli import Stimuli
 from connote.api.judging import (
     Where,
     check_items,
@@ -18,13 +14,17 @@ from connote.api.judging import (
     load_tests,
     write_tables,
 )
-from connote.api.opening import Spaces, named_spaces
-from connote.ground.errors import ConnoteError, listing, warn
-from connote.ground.notebook import scores_html
-from connote.ground.reading import PathLike
-from connote.ground.threads import thread_count
-from connote.human.features import Features, read_features
-from connote.human.items import Items, read_items
+from connote.compute.threads import thread_count
+from connote.errors import ConnoteError, listing, warn
+from connote.evaluation.comparison import Scoring
+from connote.evaluation.scoring import regression
+from connote.evaluation.tasks.regression.scores import Fitted
+from connote.io.notebook import scores_html
+from connote.io.reading import PathLike
+from connote.judgments.features import Features, read_features
+from connote.judgments.stimuli import Items, read_items
+from connote.space.matching import MatchedItems
+from connote.space.opening import Spaces, named_spaces
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Regression:
             raise ConnoteError("A pair needs two items. Name more.")
         tables = []
         for name, model in self._models.items():
-            stimuli = Stimuli(model.space, list(words.values()), compose=compose)
+            stimuli = MatchedItems(model.space, list(words.values()), compose=compose)
             stimuli.report(name)
             if unknown := listing(ids[~stimuli.known]):
                 warn(f"{name} lacks these words, so their pairs are empty: {unknown}.")
@@ -81,7 +81,7 @@ def regress(
     item_columns: str | Sequence[str] = (),
     where: Where = (),
     scale: tuple[float, float] | None = None,
-    missing: Iterable[float] = (),
+    missing: Sequence[float] = (),
     distance: bool = False,
     clean: str = Scoring.clean,
     interval: str = Scoring.interval,

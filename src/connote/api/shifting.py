@@ -8,24 +8,25 @@ import pandas as pd
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from connote.analysis.dimensions import Dimensions
-from connote.analysis.results import Row
-from connote.analysis.shift import relabellings, shift_test
-from connote.analysis.uncertainty import add_holm
 from connote.api.coding import nnse
 from connote.api.contexts import mix
-from connote.api.likeness import known_rows, like_words
-from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
+from connote.api.likeness import known_rows
 from connote.api.training import settings_of, train
-from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_choice, check_whole, counted, warn
-from connote.ground.workers import Matrix, workers
-from connote.human.items import Items
-from connote.learn.adaptation import adaptable
-from connote.learn.relevance import Ints, counts_in, mentions, rows_in
-from connote.learn.retraining import neighbour_weights, retrain
-from connote.learn.sparse_coding import encode
+from connote.compute.workers import Matrix, workers
+from connote.corpus.store import Corpus, CorpusLike, as_corpus
+from connote.errors import ConnoteError, check_choice, check_whole, counted, warn
+from connote.evaluation.results import Row
+from connote.interpret.dimensions import Dimensions
+from connote.interpret.shift import relabellings, shift_test
+from connote.judgments.stimuli import Items
+from connote.judgments.words import like_words
+from connote.methods.nnse.sparse_coding import encode
+from connote.methods.skipgram.adaptation import adaptable
+from connote.methods.skipgram.retraining import neighbour_weights, retrain
+from connote.methods.tuning.relevance import Ints, counts_in, mentions, rows_in
 from connote.space.model import Space, unit_rows
+from connote.space.opening import SpaceLike, as_space
+from connote.stats.uncertainty import add_holm
 
 _FEWEST_TEXTS = 3
 _FEW_TEXTS = 15

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from connote.analysis.similarity import pair_cosines
-from connote.analysis.stimuli import Stimuli
-from connote.api.opening import SpaceLike, as_space
-from connote.ground.errors import ConnoteError, listing, warn
-from connote.ground.reading import PathLike
-from connote.ground.tables import write_csv
-from connote.ground.writing import check_free
-from connote.human import rdm_files
-from connote.human.items import Items, read_items
+from connote.errors import ConnoteError, listing, warn
+from connote.evaluation.tasks.similarity import pair_cosines
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike
+from connote.io.tables import write_csv
+from connote.judgments.readers import rdm_files
+from connote.judgments.stimuli import Items, read_items
+from connote.space.matching import MatchedItems
+from connote.space.opening import SpaceLike, as_space
 
 
 def similarity(
@@ -38,10 +38,10 @@ def similarity(
         force: Replace `output`.
     """
     if output is not None:
-        check_free(output, force=force, inputs=[space, items])
+        OutputGuard([space, items], force=force).claim(output)
     opened, words = as_space(space), read_items(items)
     ids = np.array(list(words), object)
-    stimuli = Stimuli(opened, list(words.values()), compose=compose)
+    stimuli = MatchedItems(opened, list(words.values()), compose=compose)
     unknown = listing(words[item] or item for item in ids[~stimuli.known])
     if not stimuli.known.any():
         raise ConnoteError(f"{opened.name} has none of these words: {unknown}. Check the spelling.")
@@ -65,9 +65,9 @@ def similarity(
         table = pd.DataFrame(matrix, pd.Index(list(words), name="item"), list(words))
     if output is not None and as_rdms:
         distances = np.clip(1 - cosines, 0, 2)
-        rdm_files.write_rdms(
-            Path(output).expanduser(), [*words], distances, opened.name, force=force
-        )
+        with OutputGuard(force=force) as outputs:
+            outputs.write(output, rdm_files.rdm_file([*words], distances, opened.name))
     elif output is not None:
-        write_csv(table if long else table.reset_index(allow_duplicates=True), output, force=force)
+        with OutputGuard(force=force) as outputs:
+            write_csv(table if long else table.reset_index(allow_duplicates=True), output, outputs)
     return table

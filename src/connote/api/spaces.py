@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from connote.api.opening import SpaceLike, as_space, load, one_run
-from connote.ground.errors import ConnoteError, check_choice
-from connote.ground.folders import Draft
-from connote.ground.reading import PathLike, existing, plain_name, sha256
-from connote.ground.writing import check_free
+from connote.errors import ConnoteError, check_choice
+from connote.io.folders import StagedFolder
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike, existing, plain_name, sha256
+from connote.space.formats.table_writers import write_csv, write_npz, write_parquet, write_projector
+from connote.space.formats.word2vec_writer import write_word2vec
 from connote.space.model import Space
+from connote.space.opening import SpaceLike, as_space, load, one_run
 from connote.space.store import save_space
-from connote.space.table_writers import write_csv, write_npz, write_parquet, write_projector
-from connote.space.word2vec_writer import write_word2vec
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,19 +74,21 @@ def convert(
     check_choice("format", format, dict.fromkeys(_FORMATS.values()))
     if format in ("parquet", "npz", "projector") and plain_name(path).name != path.name:
         raise ConnoteError(f"{path}: {format} is not compressed further. Leave out {path.suffix}.")
-    draft = Draft(path, "space", force=force) if format == "space" else None
-    if draft is None:
-        check_free(path, force=force, inputs=[source])
+    staged = StagedFolder(path, "space", force=force) if format == "space" else None
+    if staged is None:
+        OutputGuard([source], force=force).claim(path)
     space = source if isinstance(source, Space) else load(source, encoding=encoding, escape=escape)
     space = one_run(space, run)
     if format in _WRITERS:
-        _WRITERS[format](space, path, force=force)
+        with OutputGuard(force=force) as outputs:
+            _WRITERS[format](space, path, outputs)
         return path
-    if draft is None:
-        write_word2vec(space, path, binary=format == "binary", underscores=underscores, force=force)
+    if staged is None:
+        with OutputGuard(force=force) as outputs:
+            write_word2vec(space, path, outputs, binary=format == "binary", underscores=underscores)
         return path
     if isinstance(source, str | os.PathLike) and (file := existing(source)).is_file():
         space.manifest["inputs"] = [{"name": file.name, "sha256": sha256(file)}]
-    with draft:
-        save_space(space, draft)
+    with staged:
+        save_space(space, staged)
     return path

@@ -6,19 +6,19 @@ from dataclasses import asdict, fields, replace
 from functools import partial
 from typing import Any
 
-from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
-from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_whole, counted
-from connote.ground.folders import Draft, digest
-from connote.ground.gpu import Gpu, gpu_for
-from connote.ground.progress import Meter, log
-from connote.ground.reading import PathLike
-from connote.ground.threads import run_all, thread_count
-from connote.learn.adaptation import Adapter, adaptable
-from connote.learn.gpu.skipgram import GpuTrainer
-from connote.learn.settings import SkipGram
-from connote.learn.skipgram import REVISION, Run, Trainer, Weights
+from connote.compute.gpu import Gpu, gpu_for
+from connote.compute.progress import Meter, log
+from connote.compute.threads import run_all, thread_count
+from connote.corpus.store import Corpus, CorpusLike, as_corpus
+from connote.errors import ConnoteError, check_whole, counted
+from connote.io.folders import StagedFolder, digest
+from connote.io.reading import PathLike
+from connote.methods.settings import SkipGram
+from connote.methods.skipgram.adaptation import Adapter, adaptable
+from connote.methods.skipgram.gpu import GpuTrainer
+from connote.methods.skipgram.trainer import REVISION, Run, Trainer, Weights
 from connote.space.model import Space
+from connote.space.opening import SpaceLike, as_space
 from connote.space.store import SpaceWriter
 
 
@@ -79,10 +79,10 @@ def train(
     first, count = check_whole("seed", seed, 0), 1 if seeds is None else check_whole("seeds", seeds)
     source, cores = as_corpus(corpus), thread_count(threads)
     check_trainable(source, settings if general is None else replace(settings, min_count=1))
-    with Draft(output, "space", force=force) as draft, gpu_for(device) as gpu:
+    with StagedFolder(output, "space", force=force) as staged, gpu_for(device) as gpu:
         job = Training(source, settings, general, gpu)
         with Meter("Training", count * epochs * source.size, show=progress) as meter:
-            space = job.run(draft, range(first, first + count), cores, seeds is None, meter)
+            space = job.run(staged, range(first, first + count), cores, seeds is None, meter)
         log.info("Trained %s in %s", counted(count, "run"), meter.summary())
     if not space.manifest["repeatable"] and device == "cpu":
         log.info("Threads shared this run, so it is not repeatable. With --seeds, runs are.")
@@ -133,24 +133,24 @@ class Training:
             self._trainer.compile()
 
     def run(
-        self, draft: Draft, seeds: Sequence[int], threads: int, shared: bool, meter: Meter
+        self, staged: StagedFolder, seeds: Sequence[int], threads: int, shared: bool, meter: Meter
     ) -> Space:
         """Train a run for each seed, and store them. `shared` puts all threads on each run.
 
         Long runs keep checkpoints in a hidden folder beside the output, until it is written.
         """
-        writer, trainer, adapter = SpaceWriter(draft), self._trainer, self._adapter
+        writer, trainer, adapter = SpaceWriter(staged), self._trainer, self._adapter
         origin = {"method": "skipgram", "revision": REVISION, "parameters": asdict(self._settings)}
         origin |= {
             "seed": seeds[0],
             "repeatable": not self._on_gpu and (not shared or threads == 1),
         }
         origin |= {"device": "cuda" if self._on_gpu else "cpu", "inputs": self._inputs}
-        saved = draft.path.with_name(f".{draft.path.name[:100]}.checkpoints")
+        saved = staged.path.with_name(f".{staged.path.name[:100]}.checkpoints")
 
         def begin(index: int) -> Run:
             start = partial(adapter.start, index) if adapter else None
-            file = None if draft.temporary else saved / f"{digest([origin, index])[:20]}.npz"
+            file = None if staged.temporary else saved / f"{digest([origin, index])[:20]}.npz"
             run = trainer.begin(seeds[index], start, file)
             if run.epoch:
                 meter.advance(run.epoch * self._corpus.size)

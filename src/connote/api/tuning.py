@@ -8,25 +8,26 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from connote.api.contexts import words_wanted
-from connote.api.likeness import like_words, show_choice, topic_of, usual_size
-from connote.api.opening import CorpusLike, SpaceLike, as_corpus, as_space
+from connote.api.likeness import show_choice, topic_of, usual_size
 from connote.api.training import settings_of
+from connote.compute.memory import check_memory
+from connote.compute.progress import Meter
+from connote.compute.threads import run_all, thread_count
 from connote.corpus.selection import copy_documents
-from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_whole, listing, warn
-from connote.ground.folders import Draft
-from connote.ground.memory import check_memory
-from connote.ground.progress import Meter
-from connote.ground.reading import PathLike
-from connote.ground.threads import run_all, thread_count
-from connote.human.items import Items
-from connote.learn import tuning
-from connote.learn.adaptation import Adapter, adaptable
-from connote.learn.inflections import forms_of
-from connote.learn.relevance import Ints, Topic, counts_in, most_relevant
-from connote.learn.settings import SkipGram
+from connote.corpus.store import Corpus, CorpusLike, as_corpus
+from connote.errors import ConnoteError, check_whole, listing, warn
+from connote.io.folders import StagedFolder
+from connote.io.reading import PathLike
+from connote.judgments.stimuli import Items
+from connote.judgments.words import like_words
+from connote.methods.settings import SkipGram
+from connote.methods.skipgram.adaptation import Adapter, adaptable
+from connote.methods.tuning import views as tuning
+from connote.methods.tuning.inflections import forms_of
+from connote.methods.tuning.relevance import Ints, Topic, counts_in, most_relevant
 from connote.space.align import procrustes_mean
 from connote.space.model import Space
+from connote.space.opening import SpaceLike, as_space
 from connote.space.store import SpaceWriter
 
 _FEWEST_STIMULI = 20
@@ -64,8 +65,8 @@ def tune(
         force: Replace a space that is at `output`.
         progress: Show progress on stderr.
     """
-    draft, words, cores = (
-        Draft(output, "space", force=force),
+    staged, words, cores = (
+        StagedFolder(output, "space", force=force),
         like_words(like),
         thread_count(threads),
     )
@@ -78,14 +79,14 @@ def tune(
     check_memory(
         16.0 * len(general) * width, f"Tuning {general.name}", "Use fewer words or stimuli."
     )
-    with draft, threadpool_limits(1):
+    with staged, threadpool_limits(1):
         topic = topic_of(text, words, general, seed, progress)
         relevance = topic.relevance(cores)
         chosen = most_relevant(text, relevance, np.arange(len(text)), wanted)
         show_choice(text, chosen, relevance)
         forms = stimulus_forms(general, topic)
         views = tuning.CountedViews(topic)
-        with Draft(draft.scratch / "context.corpus", "corpus") as scratch:
+        with StagedFolder(staged.scratch / "context.corpus", "corpus") as scratch:
             context = copy_documents([(text, np.sort(chosen))], scratch, {})
         adapted = _adapted(general, context, epochs, seed, cores, progress)
         counting = partial(views.of_stimuli, forms, relevance, blend.temperature)
@@ -93,7 +94,7 @@ def tune(
         vectors = tuning.blended(
             topic.vectors, adapted, [rows[0] for rows in forms], own, others, blend
         )
-        writer = SpaceWriter(draft)
+        writer = SpaceWriter(staged)
         writer.add_run(0, seed, vectors)
         merged = {general.words[r[0]]: [general.words[i] for i in r[1:]] for r in forms}
         origin: dict[str, Any] = {"method": "tune", "revision": tuning.REVISION, "seed": seed}

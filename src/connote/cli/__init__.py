@@ -23,8 +23,8 @@ from connote.cli import (
     tuning,
 )
 from connote.cli.printing import plain
-from connote.ground.errors import ConnoteError, ConnoteWarning
-from connote.ground.version import __version__
+from connote.errors import ConnoteError, ConnoteWarning
+from connote.version import __version__
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -64,7 +64,7 @@ def corpus(
     force: Force = False,
 ) -> None:
     """Tokenise text, JSON Lines, CSV, Parquet, CoNLL-U or a wiki's dump into a corpus."""
-    from connote.human.items import read_items
+    from connote.judgments.stimuli import read_items
 
     built = connote.build_corpus(
         [Path(name) for name in inputs],

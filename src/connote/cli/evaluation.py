@@ -118,7 +118,7 @@ def similarity(
     as_json: Json = False,
 ) -> None:
     """Write the cosines between stimuli as CSV, in their order."""
-    from connote.ground.tables import csv_text
+    from connote.io.tables import csv_text
 
     table = connote.similarity(space, items, long=long, compose=compose, output=output, force=force)
     table = table if long else table.reset_index(allow_duplicates=True)

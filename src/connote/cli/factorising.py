@@ -6,7 +6,7 @@ from typing import Annotated
 import connote
 from connote.cli.options import CorpusIn, Device, Force, Output, SpaceIn, Threads, option
 from connote.cli.printing import announce_space
-from connote.learn.settings import Counting, Reduction, SparseCoding
+from connote.methods.settings import Counting, Reduction, SparseCoding
 
 Top = Annotated[int, option("Keep this many of the commonest words.")]
 Vocabulary = Annotated[Path | None, option("Instead, keep the words in this file.")]

@@ -18,7 +18,7 @@ from connote.cli.options import (
     option,
 )
 from connote.cli.printing import print_rows, print_scores, print_table
-from connote.ground.errors import ConnoteError
+from connote.errors import ConnoteError
 
 Features = Annotated[str, option("nature, transportation or a file.", metavar="NAME|FILE")]
 Method = Annotated[

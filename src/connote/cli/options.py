@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from connote.ground.errors import ConnoteError
+from connote.errors import ConnoteError
 
 
 def option(text: str, *flags: str, metavar: str | None = None) -> Any:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from connote.ground.errors import counted, listing
+from connote.errors import counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd

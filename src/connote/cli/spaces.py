@@ -20,7 +20,7 @@ from connote.cli.options import (
     option,
 )
 from connote.cli.printing import announce_space, print_facts, print_rows
-from connote.learn.settings import SkipGram
+from connote.methods.settings import SkipGram
 
 
 def train(

@@ -6,7 +6,7 @@ from typing import Annotated
 import connote
 from connote.cli.options import Threads, argument, keywords, option
 from connote.cli.printing import print_table
-from connote.ground.progress import duration
+from connote.compute.progress import duration
 
 _MOST_ROWS = 40
 

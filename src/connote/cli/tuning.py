@@ -6,7 +6,7 @@ from typing import Annotated
 import connote
 from connote.cli.options import Force, Json, Output, SpaceIn, Threads, argument, keywords, option
 from connote.cli.printing import announce_space, plain, print_json, print_table
-from connote.learn.settings import SkipGram
+from connote.methods.settings import SkipGram
 
 Words = Annotated[
     str, option("Words with commas between, a file of them, or a data set.", metavar="WORDS|FILE")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from connote.corpus.syntax import Syntax
 from connote.corpus.writer import as_text
-from connote.ground.errors import ConnoteError, suggest
+from connote.errors import ConnoteError, suggest
 
 BATCH_SIZE = 1 << 22
 """Characters in a batch, roughly."""

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from connote.compute.progress import Meter
 from connote.corpus.batches import Batch
 from connote.corpus.store import Corpus
 from connote.corpus.tokeniser import Found, Ids, Integers, Tokeniser
 from connote.corpus.writer import CorpusWriter
-from connote.ground.errors import ConnoteError, counted, listing, warn
-from connote.ground.folders import Draft
-from connote.ground.progress import Meter
-from connote.ground.spelling import Spelling
+from connote.errors import ConnoteError, counted, listing, warn
+from connote.io.folders import StagedFolder
+from connote.io.spelling import Spelling
 
 REVISION = 1
 """Raised by any change that gives the same files different tokens, so that studies build again."""
@@ -24,7 +24,7 @@ _BATCHES_AT_ONCE = 5
 
 def build(
     batches: Iterable[Batch],
-    draft: Draft,
+    staged: StagedFolder,
     *,
     tokenised: bool,
     lowercase: bool | None,
@@ -34,7 +34,7 @@ def build(
     meter: Meter,
 ) -> Corpus:
     """Tokenise and store. Documents that come as lists of words are taken as tokenised."""
-    writer, tokeniser = CorpusWriter(draft), None
+    writer, tokeniser = CorpusWriter(staged), None
     stored: deque[Future[None]] = deque()
 
     def store(batch: Batch, encoded: Future[tuple[Ids, Integers]] | None) -> None:

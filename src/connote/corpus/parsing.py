@@ -10,7 +10,7 @@ import numpy as np
 
 from connote.corpus.batches import Batch
 from connote.corpus.syntax import Sentences
-from connote.ground.errors import ConnoteError, needs_extra
+from connote.errors import ConnoteError, needs_extra
 
 _PORTION = 1 << 17
 _UNUSED = ["tagger", "morphologizer", "attribute_ruler", "lemmatizer", "ner"]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
 from connote.corpus.writer import CorpusWriter
-from connote.ground.errors import ConnoteError, counted, listing, warn
-from connote.ground.folders import Draft
+from connote.errors import ConnoteError, counted, listing, warn
+from connote.io.folders import StagedFolder
 
 Documents = NDArray[np.int64]
 
@@ -87,7 +87,7 @@ def report_overlap(parts: Sequence[tuple[Corpus, Documents]]) -> None:
 
 def copy_documents(
     parts: Sequence[tuple[Corpus, Documents]],
-    draft: Draft,
+    staged: StagedFolder,
     origin: dict[str, Any],
     columns: Mapping[str, Any] | None = None,
 ) -> Corpus:
@@ -96,7 +96,7 @@ def copy_documents(
     `columns` are further fields for the documents of a single part.
     """
     first = parts[0][0]
-    writer = CorpusWriter(draft)
+    writer = CorpusWriter(staged)
     numbering: dict[str, int] = {}
     for corpus, documents in parts:
         if corpus.spelling != first.spelling:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from connote.corpus.graph import CategoryGraph
 from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
-from connote.ground.errors import ConnoteError, counted, listing
-from connote.ground.folders import Folder, damaged, digest
-from connote.ground.notebook import card
-from connote.ground.reading import PathLike
-from connote.ground.spelling import Spelling
+from connote.errors import ConnoteError, counted, listing
+from connote.io.folders import Folder, damaged, digest
+from connote.io.notebook import card
+from connote.io.reading import PathLike
+from connote.io.spelling import Spelling
+from connote.parameters import Input
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -176,3 +177,12 @@ class Corpus:
         return (
             f"<Corpus {self.name}: {counted(len(self), 'document')}, {counted(self.size, 'word')}>"
         )
+
+
+CorpusLike = Corpus | PathLike
+CorpusInput = Annotated[CorpusLike, Input("corpus")]
+
+
+def as_corpus(corpus: CorpusLike) -> Corpus:
+    """The corpus itself, or the one at a path."""
+    return corpus if isinstance(corpus, Corpus) else Corpus.open(corpus)

@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 
 from connote.corpus import tokeniser_kernel as kernel
 from connote.corpus.batches import Batch
-from connote.ground.errors import ConnoteError
-from connote.ground.spelling import APOSTROPHES, HYPHENS, INVISIBLE, Spelling
+from connote.errors import ConnoteError
+from connote.io.spelling import APOSTROPHES, HYPHENS, INVISIBLE, Spelling
 
 Ids = NDArray[np.uint32]
 Integers = NDArray[np.int64]

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
-from connote.ground.simd import prefetch
+from connote.compute.simd import prefetch
 
 # What a character can do. A token starts with a LETTER and goes on through letters and MARKs; a
 # LINK stays inside it only before another letter. A phrase may span a GAP but not a BREAK.

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, listing, suggest, warn
-from connote.ground.spelling import Spelling
-from connote.ground.tables import is_number, number
+from connote.errors import ConnoteError, listing, suggest, warn
+from connote.io.spelling import Spelling
+from connote.io.tables import is_number, number
 
 Where = str | Iterable[str] | Mapping[str, Any]
 

@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from connote.corpus.store import DOCUMENTS, OFFSETS, TOKENS, VOCABULARY, Corpus
 from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
 from connote.corpus.tokeniser_kernel import renumber
-from connote.ground.errors import ConnoteError
-from connote.ground.folders import Draft
-from connote.ground.spelling import Spelling
+from connote.errors import ConnoteError
+from connote.io.folders import StagedFolder
+from connote.io.spelling import Spelling
 
 _PIECE = 1 << 17
 _MOST_RELATIONS = 1000
@@ -64,10 +64,10 @@ class _GrowingArray:
 class CorpusWriter:
     """Takes words under any numbering, and stores them numbered by falling count."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._tokens = _GrowingArray(draft.data / TOKENS, "<u4")
-        self._offsets = _GrowingArray(draft.data / OFFSETS, "<i8")
+    def __init__(self, staged: StagedFolder) -> None:
+        self._staged = staged
+        self._tokens = _GrowingArray(staged.data / TOKENS, "<u4")
+        self._offsets = _GrowingArray(staged.data / OFFSETS, "<i8")
         self._offsets.append(np.zeros(1))
         self._counts = np.zeros(0, np.int64)
         self._parse: dict[str, _GrowingArray] = {}
@@ -89,7 +89,7 @@ class CorpusWriter:
         """Append running words. Either all have their parse, or none."""
         if len(ids) and self.size and (syntax is None) == bool(self._parse):
             raise ConnoteError(
-                f"{self._draft.path}: some of its text would be parsed and some not. Give parsed "
+                f"{self._staged.path}: some of its text would be parsed and some not. Give parsed "
                 "input alone, or parse the rest with --parse."
             )
         if len(ids) and syntax is not None:
@@ -103,7 +103,7 @@ class CorpusWriter:
         if not self._parse:
             kinds = {HEADS: "<i4", RELATIONS: "<u2", SENTENCES: "<i8"}
             self._parse = {
-                n: _GrowingArray(self._draft.data / n, kind) for n, kind in kinds.items()
+                n: _GrowingArray(self._staged.data / n, kind) for n, kind in kinds.items()
             }
         numbers = [self._relations.setdefault(name, len(self._relations)) for name in syntax.names]
         if len(self._relations) > _MOST_RELATIONS:
@@ -120,7 +120,7 @@ class CorpusWriter:
         if not len(ends):
             return
         self._offsets.append(ends)
-        self._parts.append(self._draft.scratch / f"{len(self._parts)}.arrow")
+        self._parts.append(self._staged.scratch / f"{len(self._parts)}.arrow")
         with pa.ipc.new_stream(str(self._parts[-1]), metadata.schema) as part:
             part.write_table(metadata)
         for field in metadata.schema:
@@ -137,7 +137,7 @@ class CorpusWriter:
         rank[used[order.to_numpy()]] = np.arange(len(used))
         with ThreadPoolExecutor(1) as pool:
             renumbered = pool.submit(self._tokens.renumber, rank)
-            path = self._draft.data / VOCABULARY
+            path = self._staged.data / VOCABULARY
             pq.write_table(vocabulary.take(order), path, use_dictionary=False)
             self._write_documents()
             renumbered.result()
@@ -148,8 +148,8 @@ class CorpusWriter:
             array.seal()
         rules = {"unicode": unicodedata.unidata_version, **spelling.to_manifest()}
         sizes = {"documents": self.documents, "words": self.size, "vocabulary": len(used)}
-        self._draft.commit({**sizes, "tokeniser": rules, **origin})
-        return Corpus.open(self._draft.path)
+        self._staged.commit({**sizes, "tokeniser": rules, **origin})
+        return Corpus.open(self._staged.path)
 
     def _write_documents(self) -> None:
         schema = pa.schema(self._types)
@@ -160,7 +160,7 @@ class CorpusWriter:
             "use_dictionary": repeating,
             "write_statistics": False,
         }
-        with pq.ParquetWriter(self._draft.data / DOCUMENTS, schema, **options) as file:
+        with pq.ParquetWriter(self._staged.data / DOCUMENTS, schema, **options) as file:
             for path in self._parts:
                 with pa.OSFile(str(path)) as source:
                     part = pa.ipc.open_stream(source).read_all()

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from connote.ground.errors import counted, listing
-from connote.ground.version import __version__
+from connote.errors import counted, listing
+from connote.version import __version__
 
 Rows = Sequence[Mapping[str, Any]]
 

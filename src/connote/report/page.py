@@ -8,11 +8,11 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from connote.ground.version import __version__
-from connote.ground.writing import file_names
+from connote.io.writing import file_names
 from connote.report.drawing import export, style
 from connote.report.figures import sections
 from connote.report.methods import Rows, methods
+from connote.version import __version__
 
 _LONG = ("predictions", "ratings", "rater_scores", "runs", "items", "bootstrap")
 

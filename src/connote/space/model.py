@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from connote.ground.errors import (
+from connote.errors import (
     ConnoteError,
     UnknownWordError,
     check_whole,
@@ -21,9 +21,9 @@ from connote.ground.errors import (
     nearest,
     needs_extra,
 )
-from connote.ground.folders import Folder
-from connote.ground.notebook import card
-from connote.ground.spelling import Spelling
+from connote.io.folders import Folder
+from connote.io.notebook import card
+from connote.io.spelling import Spelling
 
 _ROWS_AT_ONCE = 1 << 14
 

@@ -11,9 +11,9 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from scipy import sparse
 
-from connote.ground.folders import Draft, Folder, damaged
-from connote.ground.reading import PathLike
-from connote.ground.spelling import Spelling
+from connote.io.folders import Folder, StagedFolder, damaged
+from connote.io.reading import PathLike
+from connote.io.spelling import Spelling
 from connote.space.align import procrustes_mean
 from connote.space.model import Space
 
@@ -47,8 +47,8 @@ def _read_vectors(home: Path, is_sparse: bool, shape: tuple[int, int]) -> Any:
 class SpaceWriter:
     """Stores runs as they finish, from any thread, and then what they share."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, staged: StagedFolder) -> None:
+        self._staged = staged
         self._runs: dict[int, dict[str, Any]] = {}
         self._sparse, self._dims = False, 0
 
@@ -60,7 +60,7 @@ class SpaceWriter:
         arrays: Mapping[str, NDArray[Any]] | None = None,
     ) -> None:
         """Store one run."""
-        home = self._draft.data / f"run-{index}"
+        home = self._staged.data / f"run-{index}"
         home.mkdir()
         self._sparse, self._dims = bool(sparse.issparse(vectors)), vectors.shape[1]
         files = {"vectors": vectors}
@@ -75,7 +75,7 @@ class SpaceWriter:
         assert space.folder is not None
         for name in space.folder.manifest["files"]:
             if name.startswith("run-0/"):
-                self._draft.adopt(name.replace("run-0", f"run-{index}", 1), space.folder, name)
+                self._staged.adopt(name.replace("run-0", f"run-{index}", 1), space.folder, name)
         self._sparse, self._dims = space.is_sparse, space.dims
         self._runs[index] = space.manifest["runs"][0]
 
@@ -87,7 +87,7 @@ class SpaceWriter:
         origin: Mapping[str, Any],
     ) -> Space:
         """Store the space. `origin` is the manifest's account of how it was made."""
-        data, order = self._draft.data, range(len(self._runs))
+        data, order = self._staged.data, range(len(self._runs))
         known = pa.nulls(len(words), pa.int64()) if counts is None else counts
         table = pa.table({"word": pa.array(words, pa.large_string()), "count": known})
         pq.write_table(table, data / _VOCABULARY, use_dictionary=False)
@@ -102,13 +102,13 @@ class SpaceWriter:
             "runs": [self._runs[i] for i in order],
             "tokeniser": spelling.to_manifest(),
         }
-        self._draft.commit({**origin, **facts})
-        return open_space(self._draft.path)
+        self._staged.commit({**origin, **facts})
+        return open_space(self._staged.path)
 
 
-def save_space(space: Space, draft: Draft) -> Space:
+def save_space(space: Space, staged: StagedFolder) -> Space:
     """Store a space that is in memory."""
-    writer = SpaceWriter(draft)
+    writer = SpaceWriter(staged)
     for index, run in enumerate(space.runs):
         writer.add_run(index, run.seed, run.vectors, run.arrays)
     return writer.finish(space.words, space.counts, space.spelling, space.manifest)

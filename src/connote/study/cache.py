@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from connote.ground.errors import ConnoteError, counted, warn
-from connote.ground.folders import Folder, digest
-from connote.ground.progress import Meter, log
-from connote.ground.threads import run_all
-from connote.ground.writing import whole_file
+from connote.compute.progress import Meter, log
+from connote.compute.threads import run_all
+from connote.errors import ConnoteError, counted, warn
+from connote.io.folders import Folder, digest
+from connote.io.writing import whole_file
 from connote.study.cluster import Cluster
 from connote.study.notes import noting
 
@@ -41,7 +41,7 @@ def _do(job: Job, place: Path) -> None:
     notes: list[str] = []
     with noting(notes):
         _run(job, place)
-    with whole_file(place.with_suffix(".json"), force=True) as file:
+    with whole_file(place.with_suffix(".json")) as file:
         file.write(json.dumps(notes).encode())
 
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from connote.ground.errors import ConnoteError, needs_extra
-from connote.ground.progress import Meter, log
-from connote.ground.version import __version__
+from connote.compute.progress import Meter, log
+from connote.errors import ConnoteError, needs_extra
+from connote.version import __version__
 
 _ONE_AT_A_TIME = threading.Lock()
 _POLL_SECONDS = 0.1

@@ -7,15 +7,15 @@ from typing import Any
 
 from connote.api.contexts import context, mix
 from connote.api.corpora import build_corpus, input_files
+from connote.compute.processes import Processes
 from connote.corpus import build, selection
 from connote.corpus.parsing import describe_model
 from connote.corpus.store import Corpus
 from connote.corpus.where import parse_conditions
-from connote.ground.errors import ConnoteError
-from connote.ground.folders import Folder, read_manifest
-from connote.ground.processes import Processes
-from connote.ground.reading import sha256
-from connote.human.items import read_items
+from connote.errors import ConnoteError
+from connote.io.folders import Folder, read_manifest
+from connote.io.reading import sha256
+from connote.judgments.stimuli import read_items
 from connote.study.cache import Cache, Job
 from connote.study.entry import Entry
 from connote.study.grammar import ContextCorpus, MixedCorpus, TextCorpus

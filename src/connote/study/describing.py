@@ -6,7 +6,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from connote.corpus.store import Corpus
-from connote.ground.errors import listing
+from connote.errors import listing
 from connote.space.model import Space
 from connote.study.entry import Entry
 from connote.study.grammar import (

@@ -3,9 +3,9 @@
 from importlib import resources, util
 from pathlib import Path
 
-from connote.ground.errors import ConnoteError
-from connote.ground.progress import log
-from connote.ground.reading import PathLike
+from connote.compute.progress import log
+from connote.errors import ConnoteError
+from connote.io.reading import PathLike
 from connote.study.runner import StudyResult, run
 
 _INPUTS = {

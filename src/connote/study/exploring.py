@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from connote.analysis.exploration import REVISION, excerpt
-from connote.ground.folders import Draft
-from connote.ground.progress import Meter
-from connote.human.features import METHODS
+from connote.compute.progress import Meter
+from connote.interpret.exploration import REVISION, excerpt
+from connote.io.folders import StagedFolder
+from connote.judgments.features import METHODS
 from connote.space.model import Space
 from connote.study.cache import Cache, Job
 from connote.study.grammar_of_tests import InterpretabilityTest
@@ -21,9 +21,9 @@ _MOST_ON_A_MAP = 100
 
 
 def _store(space: Space, labels: list[str], words: int, path: Path, _: Meter) -> None:
-    with Draft(path, "excerpt", force=True) as draft:
-        (draft.data / "excerpt.json").write_text(json.dumps(excerpt(space, labels, words)))
-        draft.commit({})
+    with StagedFolder(path, "excerpt", force=True) as staged:
+        (staged.data / "excerpt.json").write_text(json.dumps(excerpt(space, labels, words)))
+        staged.commit({})
 
 
 def explored(

@@ -9,9 +9,9 @@ from connote.api.contexts import check_mixture
 from connote.corpus.parsing import describe_model
 from connote.corpus.selection import parse_size
 from connote.corpus.where import parse_conditions
-from connote.ground.errors import ConnoteError, check_choice
-from connote.ground.reading import check_encoding
-from connote.learn.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
+from connote.errors import ConnoteError, check_choice
+from connote.io.reading import check_encoding
+from connote.methods.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
 from connote.study.entry import Device, Entry, Many, Positive, Seed, Size
 from connote.study.grammar_of_tests import InteractionTest, InterpretabilityTest, JudgmentTest
 from connote.wiki.subtree import Rules

@@ -1,14 +1,14 @@
 """What each entry of a study's [tests] may hold."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from connote.analysis.comparison import Scoring
 from connote.api.judging import coding
-from connote.ground.errors import ConnoteError
-from connote.human.judgments import Coding
+from connote.errors import ConnoteError
+from connote.evaluation.comparison import Scoring
+from connote.judgments.options import ReadingOptions
 from connote.study.entry import Entry, Many, Seed
 
 
@@ -57,12 +57,11 @@ class JudgmentTest(TestEntry):
     seed: Seed = 0
     select: Many[str] = Field(default_factory=list)
 
-    def coding(self) -> Coding:
+    def coding(self) -> ReadingOptions:
         """What the test states about its file."""
         scale = (self.scale[0], self.scale[1]) if self.scale else None
-        of_features = bool(self.features or self.method) and not self.regress
         stated = self.missing, self.distance, self.kind, self.item_columns, self.where
-        return replace(coding(self.column, scale, *stated), single_items=of_features)
+        return coding(self.column, scale, *stated)
 
     def scoring(self, **read: Any) -> Scoring:
         """How to score, given what was read from the files that the test names."""

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from connote.ground.errors import ConnoteWarning
+from connote.errors import ConnoteWarning
 
 _IDENTIFYING = re.compile(
     r"(?<![^\W_])(A(?=[A-Z]*\d)[A-Z\d]{11,20}|[\da-f]{24}|R_[^\W_]{15}|(\d{1,3}\.){3}\d{1,3})(?![^\W_])"

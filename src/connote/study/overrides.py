@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from connote.ground.errors import ConnoteError, suggest
+from connote.errors import ConnoteError, suggest
 from connote.study.grammar import field_names, kind_of
 
 Overrides = Mapping[str, Any] | Iterable[str]

@@ -7,12 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from connote.compute.threads import thread_count
 from connote.corpus.selection import parse_size
 from connote.corpus.store import Corpus
-from connote.ground.folders import Folder
-from connote.ground.reading import PathLike, plain_name
-from connote.ground.threads import thread_count
-from connote.learn import nnse_solver, truncated_svd
+from connote.io.folders import Folder
+from connote.io.reading import PathLike, plain_name
+from connote.methods.nnse import solver as nnse_solver
+from connote.methods.svd import truncated_svd
 from connote.space.model import Space
 from connote.space.store import open_space
 from connote.study import grammar

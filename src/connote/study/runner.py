@@ -8,18 +8,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from connote.analysis.results import Results
+from connote.compute.gpu import DEVICES, Gpu
+from connote.compute.threads import thread_count
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_choice, listing, warn
-from connote.ground.folders import Folder
-from connote.ground.gpu import DEVICES, Gpu
-from connote.ground.notebook import card, scores_html
-from connote.ground.outputs import Outputs, exclusive_outputs
-from connote.ground.reading import PathLike, existing
-from connote.ground.tables import csv_text
-from connote.ground.threads import thread_count
-from connote.ground.writing import file_names
-from connote.human.features import METHODS
+from connote.errors import ConnoteError, check_choice, listing, warn
+from connote.evaluation.results import Results
+from connote.io.folders import Folder
+from connote.io.notebook import card, scores_html
+from connote.io.outputs import OutputGuard
+from connote.io.reading import PathLike, existing
+from connote.io.results_folder import ResultsFolder
+from connote.io.tables import csv_text
+from connote.io.writing import file_names
+from connote.judgments.features import METHODS
 from connote.report.page import render
 from connote.space.model import Space
 from connote.space.store import open_space
@@ -109,8 +110,11 @@ def run(
     notes = list(absent.values())
     with (
         connect(scheduler, folder.absolute()) as cluster,
-        exclusive_outputs(folder.absolute(), "study") as outputs,
+        OutputGuard(force=True) as guard,
     ):
+        outputs = ResultsFolder(guard, folder.absolute(), "study")
+        outputs.lock()
+        outputs.mark()
         outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
         cache = making = Cache(folder / "cache", threads=cores, progress=progress)
         if cluster:
@@ -126,7 +130,7 @@ def run(
                 results.extend([test.score(corpora, spaces, cache, results)])
         tables = results.tables() | describe(spec, corpora, spaces, tests, notes)
         files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
-        outputs.publish(
+        outputs.write(
             files
             | render(
                 spec.title,
@@ -204,16 +208,16 @@ def _make(
             del waiting[name]
 
 
-def _make_corpora(study: Study, cache: Cache, outputs: Outputs) -> dict[str, Corpus]:
+def _make_corpora(study: Study, cache: Cache, outputs: ResultsFolder) -> dict[str, Corpus]:
     corpora: dict[str, Corpus] = {}
     files, job = file_names(study.corpora), partial(corpus_job, study, made=corpora, cache=cache)
     for name, made in _make(study, "corpora", study.corpora, job, cache):
-        corpora[name] = Corpus.open(outputs.stage(f"corpora/{files[name]}.corpus", made))
+        corpora[name] = Corpus.open(outputs.add_folder(f"corpora/{files[name]}.corpus", made))
     return {name: corpora[name] for name in study.corpora}
 
 
 def _make_spaces(
-    maker: SpaceMaker, absent: Mapping[str, str], outputs: Outputs
+    maker: SpaceMaker, absent: Mapping[str, str], outputs: ResultsFolder
 ) -> dict[str, Space]:
     study, names = maker.study, file_names(maker.study.spaces)
     places = {name: f"spaces/{file}.space" for name, file in names.items() if name not in absent}
@@ -221,5 +225,5 @@ def _make_spaces(
     maker.start()
     entries = {name: study.spaces[name] for name in places}
     for name, made in _make(study, "spaces", entries, maker.job, maker.cache):
-        maker.spaces[name] = open_space(outputs.stage(places[name], made))
+        maker.spaces[name] = open_space(outputs.add_folder(places[name], made))
     return {name: maker.spaces[name] for name in places}

@@ -14,12 +14,15 @@ from connote.api.factorising import given_words, lda
 from connote.api.spaces import convert
 from connote.api.training import Training, check_trainable, train
 from connote.api.tuning import tune
+from connote.compute.progress import Meter
 from connote.corpus.store import Corpus
-from connote.ground.folders import Draft, Folder
-from connote.ground.progress import Meter
-from connote.ground.reading import files_under, sha256
-from connote.learn import nnse_solver, reduction, skipgram, tuning
-from connote.learn.settings import SkipGram
+from connote.io.folders import Folder, StagedFolder
+from connote.io.reading import files_under, sha256
+from connote.methods.nnse import solver as nnse_solver
+from connote.methods.settings import SkipGram
+from connote.methods.skipgram import trainer as skipgram
+from connote.methods.svd import reduction
+from connote.methods.tuning import views as tuning
 from connote.space.model import Space
 from connote.space.store import SpaceWriter, open_space
 from connote.study.cache import Cache, Job
@@ -195,13 +198,13 @@ def _train(
     with _OPENING:
         if (corpus := _OPEN.get((text, content))) is None:
             corpus = _OPEN[text, content] = Corpus.open(text)
-    with Draft(path, "space", force=True) as draft:
-        Training(corpus, settings).run(draft, [seed], 1, False, meter)
+    with StagedFolder(path, "space", force=True) as staged:
+        Training(corpus, settings).run(staged, [seed], 1, False, meter)
 
 
 def _join(runs: list[Path], path: Path, _: Meter) -> None:
-    with Draft(path, "space", force=True) as draft:
-        writer = SpaceWriter(draft)
+    with StagedFolder(path, "space", force=True) as staged:
+        writer = SpaceWriter(staged)
         for index, run in enumerate(runs):
             writer.adopt_run(index, open_space(run))
         first = open_space(runs[0])

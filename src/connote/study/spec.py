@@ -11,11 +11,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from connote.api.likeness import like_words
 from connote.corpus.selection import parse_size
-from connote.ground.errors import ConnoteError, check_choice, check_whole, listing, suggest
-from connote.ground.reading import cache_folder, data_folder, matches
-from connote.ground.tables import read_text
+from connote.errors import ConnoteError, check_choice, check_whole, listing, suggest
+from connote.io.reading import cache_folder, data_folder, matches
+from connote.io.tables import read_text
+from connote.judgments.words import like_words
 from connote.study.entry import Entry
 from connote.study.grammar import kind_of
 from connote.study.overrides import Overrides, apply_override, parse_overrides

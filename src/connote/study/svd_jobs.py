@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from connote.api.factorising import store_svd
+from connote.compute.progress import Meter
+from connote.compute.workers import Matrix, workers
 from connote.corpus.store import Corpus
-from connote.ground.folders import Draft, digest
-from connote.ground.progress import Meter
-from connote.ground.workers import Matrix, workers
-from connote.learn import reduction
-from connote.learn.counts import Tally, shards
-from connote.learn.truncated_svd import Singular
+from connote.io.folders import StagedFolder, digest
+from connote.methods.svd import reduction
+from connote.methods.svd.counts import Tally, shards
+from connote.methods.svd.truncated_svd import Singular
 from connote.study.cache import Cache, Job
 from connote.study.grammar import SvdSpace
 
@@ -65,7 +65,7 @@ class SvdPlan:
     def _factorise(self, kind: str, path: Path, _: Meter) -> None:
         corpus, counting, folder = self.corpus, self.entry.counting(), _shards_folder(path)
         with (
-            Draft(path, "factors", force=True) as draft,
+            StagedFolder(path, "factors", force=True) as staged,
             workers(self.threads, self.entry.device) as pool,
         ):
             counts = reduction.count_words(
@@ -76,8 +76,8 @@ class SvdPlan:
                 corpus, kind, counts, self.widths[kind], pool, self.progress
             )
             for name, array in vars(found).items():
-                np.save(draft.data / f"{name}.npy", array)
-            draft.commit({})
+                np.save(staged.data / f"{name}.npy", array)
+            staged.commit({})
 
     def _combine(self, cache: Cache, path: Path, _: Meter) -> None:
         factors, settings = {}, (self.entry.counting(), self.entry.reduction())
@@ -85,7 +85,7 @@ class SvdPlan:
             data = cache.get("", job).data
             factors[kind] = Singular(np.load(data / "vectors.npy"), np.load(data / "values.npy"))
         with (
-            Draft(path, "space", force=True) as draft,
+            StagedFolder(path, "space", force=True) as staged,
             workers(self.threads, self.entry.device) as pool,
         ):
-            store_svd(draft, self.corpus, self.words, factors, *settings, pool)
+            store_svd(staged, self.corpus, self.words, factors, *settings, pool)

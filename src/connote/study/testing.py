@@ -11,27 +11,27 @@ from typing import Any
 
 import numpy as np
 
-from connote.analysis import rsa
-from connote.analysis.comparison import Scoring
-from connote.analysis.interaction import interaction
-from connote.analysis.interpretability import examples, score_interpretability
-from connote.analysis.intrusion import score_votes
-from connote.analysis.results import Results
-from connote.analysis.scoring import REVISION, kind_of, regression, score
-from connote.analysis.selection import select
-from connote.analysis.stimuli import relabel
 from connote.api.judging import check_items, load_covariates
-from connote.api.opening import distinct_names
+from connote.compute.progress import Meter
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_choice, warn
-from connote.ground.folders import Draft
-from connote.ground.progress import Meter
-from connote.ground.writing import file_names
-from connote.human import features
-from connote.human.intrusion_answers import read_answers, read_sets
-from connote.human.items import read_items
-from connote.human.loading import Judgments, load_judgments, means_dataset, unknown_name
+from connote.errors import ConnoteError, check_choice, warn
+from connote.evaluation.comparison import Scoring
+from connote.evaluation.interaction import interaction
+from connote.evaluation.results import Results
+from connote.evaluation.scoring import REVISION, kind_of, regression, score
+from connote.evaluation.selection import select
+from connote.evaluation.tasks import rsa
+from connote.evaluation.tasks.interpretability import examples, score_interpretability
+from connote.evaluation.tasks.intrusion import score_votes
+from connote.io.folders import StagedFolder
+from connote.io.writing import file_names
+from connote.judgments import features
+from connote.judgments.intrusion_answers import read_answers, read_sets
+from connote.judgments.loading import Judgments, load_judgments, means_dataset, unknown_name
+from connote.judgments.stimuli import read_items
+from connote.space.matching import relabel
 from connote.space.model import Space
+from connote.space.opening import distinct_names
 from connote.study.cache import Cache, Job
 from connote.study.entry import Entry
 from connote.study.grammar_of_tests import (
@@ -175,9 +175,9 @@ class PreparedTest:
     def _cached(self, inputs: list[Any], work: Callable[[], Results], cache: Cache) -> Results:
         def store(path: Path, _: Meter) -> None:
             rows = json.dumps(work().rows, default=_plain)
-            with Draft(path, "scores", force=True) as draft:
-                (draft.data / "scores.json").write_text(rows)
-                draft.commit({})
+            with StagedFolder(path, "scores", force=True) as staged:
+                (staged.data / "scores.json").write_text(rows)
+                staged.commit({})
 
         identity = {"scores": REVISION, "inputs": json.dumps(inputs, default=_plain)}
         with noting(self.notes):
@@ -215,7 +215,13 @@ def prepare_test(
     with noting(test.notes):
         if isinstance(entry, JudgmentTest):
             parts = [
-                p for on in entry.on for p in load_judgments(_locate(study, on), entry.coding())
+                p
+                for on in entry.on
+                for p in load_judgments(
+                    _locate(study, on),
+                    entry.coding(),
+                    single_items=bool(entry.features or entry.method) and not entry.regress,
+                )
             ]
             members = [part.name.rpartition(":")[2] for part in parts]
             for part, member in zip(parts, distinct_names(members, members), strict=True):

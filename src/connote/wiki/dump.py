@@ -6,10 +6,10 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from connote.ground import bzip2
-from connote.ground.errors import ConnoteError
-from connote.ground.processes import Processes
-from connote.ground.reading import check_encoding, marked_encoding, open_bytes, plain_name
+from connote.compute.processes import Processes
+from connote.errors import ConnoteError
+from connote.io import bzip2
+from connote.io.reading import check_encoding, marked_encoding, open_bytes, plain_name
 from connote.wiki.pages import PAGE, Page, cirrus_pages, parse_xml, xml_pages
 from connote.wiki.site import CATEGORIES, Site
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from connote.compute.processes import Processes
+from connote.compute.progress import Meter, log
 from connote.corpus.batches import Batch, metadata_table
-from connote.corpus.readers import Source
-from connote.ground.errors import counted, listing, warn
-from connote.ground.folders import digest
-from connote.ground.processes import Processes
-from connote.ground.progress import Meter, log
-from connote.ground.writing import whole_file
+from connote.corpus.formats.documents import Source
+from connote.errors import counted, listing, warn
+from connote.io.folders import digest
+from connote.io.writing import whole_file
 from connote.wiki.dump import REVISION, Dump
 from connote.wiki.links import GraphBuilder, check_tables, check_wikis
 from connote.wiki.site import CATEGORIES, Site
@@ -73,7 +73,7 @@ def read_part(dump: Dump, processes: Processes, kept: Path | None) -> Iterator[p
     schema = _SCHEMA.with_metadata({"site": json.dumps(astuple(dump.site))})
     options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
     with (
-        whole_file(kept, force=True) as file,
+        whole_file(kept) as file,
         pa.ipc.new_stream(file, schema, options=options) as out,
     ):
         while first is not None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from connote.corpus.graph import CategoryGraph, Ragged
-from connote.ground.errors import ConnoteError, listing, warn
+from connote.errors import ConnoteError, listing, warn
 from connote.wiki.site import CATEGORIES
 from connote.wiki.sql import Table
 from connote.wiki.sql_kernel import NULL

@@ -8,7 +8,7 @@ from xml.parsers.expat import ErrorString
 
 import orjson
 
-from connote.ground.errors import ConnoteError
+from connote.errors import ConnoteError
 from connote.wiki.site import ARTICLES, CATEGORIES, Site
 from connote.wiki.wikitext import wikitext_of
 

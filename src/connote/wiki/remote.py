@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from connote.ground.downloads import Downloader, NotFoundError
-from connote.ground.errors import ConnoteError
-from connote.ground.progress import log
+from connote.compute.progress import log
+from connote.errors import ConnoteError
+from connote.io.downloads import Downloader, NotFoundError
 
 HOME = "https://dumps.wikimedia.org"
 WIKI = re.compile(r"[a-z][a-z0-9_]*(wiki|wiktionary|wiki(books|news|quote|source|versity|voyage))")

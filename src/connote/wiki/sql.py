@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from connote.ground.errors import ConnoteError, listing
-from connote.ground.reading import open_bytes, plain_name
+from connote.errors import ConnoteError, listing
+from connote.io.reading import open_bytes, plain_name
 from connote.wiki import sql_kernel as kernel
 
 _HEAD = 1 << 16

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from connote.compute.progress import log
 from connote.corpus.graph import Numbers
 from connote.corpus.store import Corpus
-from connote.ground.errors import ConnoteError, check_choice, check_whole, counted, listing, warn
-from connote.ground.notebook import card
-from connote.ground.progress import log
+from connote.errors import ConnoteError, check_choice, check_whole, counted, listing, warn
+from connote.io.notebook import card
 from connote.wiki.site import Site
 from connote.wiki.walk import find_categories, walk
 

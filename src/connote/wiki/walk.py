@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from connote.corpus.graph import CategoryGraph, Numbers
-from connote.ground.errors import ConnoteError, nearest, warn
+from connote.errors import ConnoteError, nearest, warn
 from connote.wiki.site import CATEGORIES, Site
 
 _MOST_TO_SEARCH = 20_000

@@ -1,1 +1,0 @@
-"""Spaces set against judgments."""

@@ -1,0 +1,1 @@
+"""Threads, processes, vector instructions, the GPU, memory and progress."""

@@ -1,0 +1,73 @@
+"""An NVIDIA GPU, through CuPy."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from connote.errors import ConnoteError, check_choice
+
+DEVICES = ("cpu", "cuda")
+
+
+class Gpu:
+    """`xp` and `sparse` are CuPy's counterparts of NumPy and of SciPy's sparse matrices."""
+
+    def __init__(self) -> None:
+        try:
+            import cupy
+            from cupyx.scipy import sparse
+        except ImportError as error:
+            raise ConnoteError(
+                "--device cuda needs CuPy, for your version of CUDA. In connote's folder: pip "
+                'install ".[cuda12]" or ".[cuda13]". Or use --device cpu.'
+            ) from error
+        try:
+            cupy.cuda.runtime.memGetInfo()
+        except RuntimeError as error:
+            raise ConnoteError(
+                f"--device cuda found no usable GPU ({error}). Check `nvidia-smi` and "
+                "CUDA_VISIBLE_DEVICES, or use --device cpu."
+            ) from error
+        try:
+            cupy.asnumpy((probe := cupy.zeros((2, 2), "float32") + 1) @ probe)
+        except Exception as error:  # which kind depends on the library that is missing
+            raise ConnoteError(
+                f"CuPy finds the GPU but cannot compute on it ({error}). Install CUDA's libraries "
+                'with pip install ".[cuda12]" or ".[cuda13]", or use --device cpu.'
+            ) from error
+        self.xp, self.sparse = cupy, sparse
+        self._kept: tuple[Any, Any] = None, None
+
+    def free_bytes(self) -> int:
+        """What the card has free, with what CuPy holds in reserve."""
+        reserve = self.xp.get_default_memory_pool().free_bytes()
+        return int(self.xp.cuda.runtime.memGetInfo()[0] + reserve)
+
+    def kernel(self, source: str, name: str, constants: Mapping[str, int]) -> Any:
+        """Compile a kernel with some constants defined. CuPy caches the result on disk."""
+        defined = "".join(f"#define {key} {value}\n" for key, value in constants.items())
+        return self.xp.RawKernel(defined + source, name)
+
+    def resident(self, array: Any) -> Any:
+        """A copy on the card of an array that does not change. The largest so far stays there."""
+        host, there = self._kept
+        if host is not array:
+            there = self.xp.asarray(array)
+            if host is None or array.size >= host.size:
+                self._kept = array, there
+        return there
+
+
+@contextmanager
+def gpu_for(device: str) -> Iterator[Gpu | None]:
+    """The GPU, or None for the CPU."""
+    check_choice("device", device, DEVICES)
+    gpu = Gpu() if device == "cuda" else None
+    try:
+        yield gpu
+    except MemoryError as error:
+        if gpu is None or not isinstance(error, gpu.xp.cuda.memory.OutOfMemoryError):
+            raise
+        raise ConnoteError(
+            f"The GPU is out of memory ({error}). Use fewer words or --dims."
+        ) from error

@@ -1,0 +1,68 @@
+"""Pure-Python work spread over processes, in order and with little of it in flight."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self, TypeVar
+
+from connote.errors import ConnoteError
+
+T = TypeVar("T")
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Processes:
+    """Started afresh, as by `spawn`, when they are first needed.
+
+    loky starts them, so a user's script needs no `__main__` guard.
+    """
+
+    def __init__(self, count: int) -> None:
+        # A daemon, such as a Dask worker, may have no children.
+        self.count = 1 if multiprocessing.current_process().daemon else count
+        self._pool: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+
+    def map(self, work: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+        """Each task's result, in order."""
+        if self.count == 1:
+            yield from (work(*task) for task in tasks)
+            return
+        from joblib.externals import loky
+
+        waiting: deque[Any] = deque()
+        try:
+            for task in tasks:
+                self._pool = self._pool or loky.ProcessPoolExecutor(
+                    self.count, initializer=_serve, initargs=(os.getpid(),)
+                )
+                waiting.append(self._pool.submit(work, *task))
+                if len(waiting) > 2 * self.count:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        except loky.BrokenProcessPool as error:
+            raise ConnoteError(
+                "A worker process was killed, perhaps for want of memory. Use fewer --threads."
+            ) from error

@@ -1,0 +1,222 @@
+"""Text, JSON Lines, CSV, Parquet and Python objects, as batches of documents."""
+
+import csv
+import itertools
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from connote.corpus.batches import BATCH_SIZE, Batch, Record, batch_records, metadata_table
+from connote.errors import ConnoteError, listing, warn
+from connote.io.reading import open_text, plain_name
+from connote.io.tables import read_rows
+
+
+@dataclass(frozen=True)
+class Source:
+    """One input file, and how to read it. `name` is what the document table calls it."""
+
+    path: Path
+    name: str
+    text_field: str = "text"
+    encoding: str | None = None
+    whole_files: bool = False
+    lemmas: bool = False
+
+
+Reader = Callable[[Source], Iterator[Batch]]
+
+_LINES_ABOVE_HEADER = 8
+_OPENS_LIST = re.compile(rb"\s*\[\s*(\{|$)")
+
+
+def _pieces(file: TextIO, path: Path) -> Iterator[bytes]:
+    """A file's text in bounded pieces, cut between words, that end with a newline at last."""
+    rest = b""
+    while piece := file.read(BATCH_SIZE):
+        if "\0" in piece:
+            raise ConnoteError(f"{path} is not a text file. Convert it to text, or leave it out.")
+        text = rest + piece.encode()
+        cut = max(text.rfind(b"\n"), text.rfind(b" "), text.rfind(b"\t"), 0)
+        if len(text) - cut > 16 * BATCH_SIZE:
+            raise ConnoteError(
+                f"{path} runs for over {16 * BATCH_SIZE:,} bytes with no space or line end. "
+                "Put spaces between its words."
+            )
+        rest = text[cut:]
+        yield text[:cut]
+    yield rest + b"\n"
+
+
+def read_text(source: Source) -> Iterator[Batch]:
+    """One document for each line that is not blank, or one for the whole file."""
+    line, started = 1, False
+    with open_text(source.path, source.encoding) as file:
+        for text in _pieces(file, source.path):
+            if source.whole_files:
+                yield Batch(text, np.zeros(0, np.int64), metadata_table(source.name, []))
+                continue
+            codes = np.frombuffer(text + b" ", np.uint8)
+            ends = np.flatnonzero(codes == 10)
+            inked = np.maximum.reduceat(codes, np.append(0, ends)) > 32
+            inked[0] |= started
+            kept, started = np.flatnonzero(inked[:-1]), inked[-1]
+            yield Batch(text, ends[kept], metadata_table(source.name, line + kept))
+            line += len(ends)
+    if source.whole_files:
+        title = [{"title": plain_name(source.path).stem}]
+        yield Batch(b"", np.zeros(1, np.int64), metadata_table(source.name, [1], title))
+
+
+def read_json(source: Source) -> Iterator[Batch]:
+    """One document for each line of JSON, or for each entry of a file that is one JSON list."""
+
+    def parse(text: bytes, line: int) -> Any:
+        try:
+            return orjson.loads(text)
+        except orjson.JSONDecodeError:
+            pass
+        try:  # Python and R write NaN and lone surrogates, which strict JSON forbids
+            return json.loads(text.decode("utf-8-sig").rstrip(), strict=False)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ConnoteError(
+                f"{source.path}, line {line + getattr(error, 'lineno', 1) - 1:,}: this is not JSON "
+                f"({getattr(error, 'msg', 'too deep')}). Each line must hold one whole document."
+            ) from error
+
+    def values(lines: Iterator[bytes]) -> Iterator[tuple[int, Any]]:
+        for line, text in enumerate(lines, 1):
+            if _OPENS_LIST.match(text):
+                yield from enumerate(parse(text + b"".join(lines), line), 1)
+            elif not text.isspace():
+                yield line, parse(text, line)
+
+    with open_text(source.path, source.encoding) as file:
+        plain = file.encoding == "utf-8" and b"\n" in file.buffer.peek()  # type: ignore[attr-defined]
+        lines = iter(file.buffer) if plain else map(str.encode, file)  # decoding would be wasted
+        records = _as_records(values(lines), source.text_field)
+        yield from batch_records(records, source.name, source.text_field, f"{source.path}, line")
+
+
+def read_csv(source: Source) -> Iterator[Batch]:
+    """One document for each row. Fields stay text, so that `007` and `NA` are kept as written."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2**30))
+
+    def records(file: TextIO) -> Iterator[Record]:
+        start = list(itertools.islice(file, _LINES_ABOVE_HEADER))
+        names_text = re.compile(
+            rf'(^|[,;|\t])[ "]*{re.escape(source.text_field)}[ "]*([,;|\t]|$)', re.I
+        )
+        filled = [i for i, text in enumerate(start) if text.strip(" \t\n,;")]
+        widths = [len(re.findall(r'(?:"[^"]*"|[^,;|\t\n])+', text)) for text in start]
+        headers = (
+            i for i in filled if names_text.search(start[i]) and widths[i] > max([0, *widths[:i]])
+        )
+        skipped = next(headers, (filled or [0])[0])  # below a title, which is narrower
+        head = "".join(start[skipped : skipped + 1])
+        tabbed = plain_name(source.path).suffix.lower() == ".tsv"
+        separator = max("\t,;|" if tabbed else ",\t;|", key=head.count)
+        reader = csv.reader(
+            itertools.chain(start[skipped:], file),
+            delimiter=separator,
+            strict=True,
+            skipinitialspace=True,
+        )
+        line = skipped + 1
+        try:
+            names = [name.strip() for name in next(reader, [])]
+            if twice := [name for name, n in Counter(names).items() if name and n > 1]:
+                raise csv.Error(f"the header repeats {listing(twice)}")
+            line = skipped + reader.line_num + 1
+            for cells in reader:
+                if any(cell.strip() for cell in cells[len(names) :]):
+                    raise csv.Error(f"{len(cells)} fields, where the header has {len(names)}")
+                if separator == "\t" and any("\n" in c and "\t" in c for c in cells):
+                    warn(
+                        f"{source.path}, line {line:,}: a quoted field spans lines and holds tabs, "
+                        "so it may have swallowed rows. If so, remove its quotation marks."
+                    )
+                if any(cell.strip() for cell in cells):
+                    pairs = itertools.zip_longest(names, cells, fillvalue="")
+                    yield line, {name: cell.strip() or None for name, cell in pairs if name}
+                line = skipped + reader.line_num + 1
+        except csv.Error as error:
+            raise ConnoteError(
+                f"{source.path}, line {line:,}: {error}. Give each column its own name, put a "
+                "text that holds separators or quotation marks in quotes, and double those inside."
+            ) from error
+
+    with open_text(source.path, source.encoding) as file:
+        place = f"{source.path}, line"
+        yield from batch_records(records(file), source.name, source.text_field, place)
+
+
+def read_parquet(source: Source) -> Iterator[Batch]:
+    """One document for each row."""
+
+    def rows() -> Iterator[dict[str, Any]]:
+        try:
+            with pq.ParquetFile(source.path, buffer_size=1 << 20, pre_buffer=False) as file:
+                for part in file.iter_batches(1024):
+                    yield from part.to_pylist()
+        except (pa.ArrowException, OSError) as error:
+            raise ConnoteError(
+                f"{source.path} cannot be read as Parquet ({error}). Export or copy it again."
+            ) from error
+
+    return batch_records(
+        enumerate(rows(), 1), source.name, source.text_field, f"{source.path}, row"
+    )
+
+
+def read_workbook(source: Source) -> Iterator[Batch]:
+    """One document for each row of the first sheet, below the row that names the text's column."""
+    rows = read_rows(source.path)
+    named = (
+        i
+        for i, row in enumerate(rows[:_LINES_ABOVE_HEADER])
+        if source.text_field.casefold() in map(str.casefold, row.cells)
+    )
+    header = rows[at := next(named, 0)].cells
+    records = (
+        (row.line, {n: cell or None for n, cell in zip(header, row.cells, strict=True) if n})
+        for row in rows[at + 1 :]
+    )
+    return batch_records(records, source.name, source.text_field, f"{source.path}, row")
+
+
+def read_objects(documents: Iterable[Any], text_field: str) -> Iterator[Batch]:
+    """One document for each string, list of words, mapping or row of a DataFrame."""
+    if hasattr(documents, "itertuples") and hasattr(documents, "columns"):
+        names = list(documents.columns)
+        rows = documents.astype(object).where(documents.notna(), None)  # type: ignore[attr-defined]
+        documents = (dict(zip(names, row, strict=True)) for row in rows.itertuples(index=False))
+    records = _as_records(enumerate(documents, 1), text_field)
+    return batch_records(records, "python", text_field, "Document")
+
+
+def _as_records(values: Iterable[tuple[int, Any]], text_field: str) -> Iterator[Record]:
+    for line, value in values:
+        yield line, value if isinstance(value, dict | Mapping) else {text_field: value}
+
+
+READERS: dict[str, Reader] = {
+    ".txt": read_text,
+    ".text": read_text,
+    ".md": read_text,
+    ".jsonl": read_json,
+    ".ndjson": read_json,
+    ".json": read_json,
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".parquet": read_parquet,
+}

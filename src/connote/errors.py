@@ -1,0 +1,108 @@
+"""The one error and the one warning that users meet, and help in wording them.
+
+Messages speak Python, and mark its names with backticks. The command line rewrites them:
+
+==============================  ===========================
+`min_count`                     --min-count
+`force=True`                    --force
+`overlap='endpoints'`           --overlap endpoints
+`connote.raters`                `connote raters`
+`connote.train(min_count=...)`  `connote train --min-count`
+==============================  ===========================
+"""
+
+import difflib
+import inspect
+import math
+import numbers
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class ConnoteError(ValueError):
+    """Input that cannot be used. The message names the place, the cause and the remedy."""
+
+
+class UnknownWordError(ConnoteError, KeyError):
+    """A word that a space does not hold."""
+
+    __str__ = ValueError.__str__  # KeyError's would put the message in quotes
+
+
+class ConnoteWarning(UserWarning):
+    """Something was left out or decided that bears on the result."""
+
+
+def warn(message: str) -> None:
+    """Issue a `ConnoteWarning`, as from the caller's own line."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("connote."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, ConnoteWarning, stacklevel=level)
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Answer an import that fails with the command that installs it."""
+    try:
+        yield
+    except ImportError as error:
+        raise ConnoteError(
+            f"For {purpose}, install the {extra} extra. In connote's folder: "
+            f'pip install ".[{extra}]"'
+        ) from error
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """Values separated by commas, with a long list cut short."""
+    texts = [str(value) for value in values]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """'1 pair', '1,200 pairs'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def nearest(given: object, choices: Iterable[str]) -> str:
+    """A question that offers the choices most like what was given, or nothing if none is near."""
+    folded = {text.casefold(): text for text in reversed(list(choices))}
+    near = difflib.get_close_matches(str(given).casefold(), folded, n=3)
+    return f"Did you mean {' or '.join(repr(folded[text]) for text in near)}?" if near else ""
+
+
+def suggest(given: object, choices: Iterable[object]) -> str:
+    """The nearest choices, and the list of them all if that is short or none is near."""
+    texts = list(dict.fromkeys(str(choice) for choice in choices))
+    guess = nearest(given, texts)
+    if guess and len(texts) > 16:
+        return guess
+    return f"{guess} Choose from: {listing(texts, 16)}.".lstrip() if texts else "There are none."
+
+
+def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
+    """Refuse a value that is not among the choices."""
+    if value not in (known := list(choices)):
+        raise ConnoteError(f"Unknown {name} {value!r}. {suggest(value, known)}")
+
+
+def check_whole(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """Refuse anything but a whole number in range."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        whole = int(value)
+        if whole >= least and (most is None or whole <= most):
+            return whole
+    span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+    raise ConnoteError(f"{name} must be a whole number {span}, not {value!r}.")
+
+
+def check_real(name: str, value: object, least: float, most: float = math.inf) -> float:
+    """Refuse anything but a finite number in range."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        real = float(value)
+        if least <= real <= most and math.isfinite(real):
+            return real
+    span = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+    raise ConnoteError(f"{name} must be a number {span}, not {value!r}.")

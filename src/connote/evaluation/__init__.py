@@ -1,0 +1,1 @@
+"""Spaces set against judgments. `registry` lists the kinds of test."""

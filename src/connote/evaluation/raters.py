@@ -1,0 +1,120 @@
+"""Which raters to keep, and how well they agree with one another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from connote.errors import ConnoteError, counted, warn
+from connote.evaluation.results import Results, Row
+from connote.stats.correlations import Floats
+from connote.stats.resampling import Sample, correlations
+
+RULES = ("constant", "paper", "none")
+
+_LEAST_AGREEMENT = 0.5
+_ANSWERS_TO_JUDGE = 5
+_SPLITS = 100
+_IN_BOTH_HALVES = 0.9
+"""Where fewer units than this have raters in both halves, the halves do not speak for all."""
+
+
+def agreements(ratings: Floats, metric: str = "pearson") -> Floats:
+    """Each rater's correlation with the mean of the others; NaN where there is none."""
+    answered, values = np.isfinite(ratings.T), np.nan_to_num(ratings.T)
+    others = answered.sum(axis=0) - answered
+    rest = (values.sum(axis=0) - values) / np.maximum(others, 1)
+    return correlations(values[:, None], rest, 1.0 * (answered & (others > 0)), metric)[:, 0]
+
+
+def _mean(values: Floats) -> float:
+    return float(np.nanmean(values)) if np.isfinite(values).any() else np.nan
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """One rater against the rest, on average; and the most that a model of their mean can score."""
+
+    reliability: float = np.nan
+    ceiling: float = np.nan
+
+    def beside(self, value: float) -> Row:
+        """The columns that set a score beside these."""
+        shares = {f"share_of_{k}": value / v if v > 0 else np.nan for k, v in vars(self).items()}
+        return vars(self) | shares
+
+
+def reliability(sample: Sample, metric: str, seed: int) -> Reliability:
+    """The ceiling is the root of the Spearman–Brown reliability of random halves of the raters."""
+    if (count := len(sample.raters)) < 2:
+        return Reliability()
+    halves = np.tile(np.arange(count) % 2.0, (_SPLITS, 1))
+    halves = np.random.default_rng(seed).permuted(halves, axis=1)
+    (first_has, first), (second_has, second) = sample.means(halves), sample.means(1 - halves)
+    r = _mean(correlations(first[:, None], second, first_has * second_has, metric))
+    whole = (first_has * second_has).mean() >= _IN_BOTH_HALVES
+    ceiling = float(np.sqrt(2 * r / (1 + r))) if r > 0 and whole else np.nan
+    return Reliability(_mean(agreements(sample.ratings[:, sample.raters], metric)), ceiling)
+
+
+def _reasons(ratings: Floats, rule: str) -> dict[int, str]:
+    """The raters to drop, and why."""
+    if rule == "none" or ratings.shape[1] == 1:
+        return {}
+    enough = np.isfinite(ratings).sum(axis=0) >= max(3, min(_ANSWERS_TO_JUDGE, len(ratings)))
+    constant = enough & (np.nanmax(ratings, axis=0) == np.nanmin(ratings, axis=0))
+    reasons = dict.fromkeys(np.flatnonzero(constant).tolist(), "gave one answer throughout")
+    while rule == "paper" and ratings.shape[1] - len(reasons) > 2:
+        kept = [i for i in range(ratings.shape[1]) if i not in reasons]
+        found = np.nan_to_num(agreements(ratings[:, kept]), nan=1)
+        if found.min() >= _LEAST_AGREEMENT:
+            break
+        reasons[kept[found.argmin()]] = f"r = {found.min():.2f} with those who were left"
+    return reasons
+
+
+def clean(
+    ratings: Floats, rule: str, seed: int, test: str, feature: str | None, results: Results
+) -> Floats:
+    """The ratings with dropped raters' columns blank. Adds `raters` and `reliability` rows."""
+    place, count = f"{test}, {feature}" if feature else test, ratings.shape[1]
+    reasons, kept = _reasons(ratings, rule), ratings.copy()
+    if len(reasons) == count and feature:  # which then has no score, and the others keep theirs
+        warn(f"{place}: each rater gave one answer throughout, so there is nothing to predict.")
+        reasons = {}
+    elif len(reasons) == count:
+        raise ConnoteError(
+            f"{place}: each rater gave one answer throughout, so there is nothing to predict. "
+            "Check the file, and that the right column was read (--column)."
+        )
+    if count == 1:
+        return kept
+    kept[:, list(reasons)] = np.nan
+    key, everything = {"test": test, "feature": feature}, np.arange(len(ratings))
+    results.add_rows(
+        "raters",
+        (
+            key
+            | {"rater": i + 1, "answers": int(np.isfinite(own).sum())}
+            | {"mean": np.nanmean(own), "sd": np.nanstd(own), "agreement": agreement}
+            | {"dropped": i in reasons, "reason": reasons.get(i, "")}
+            for i, (own, agreement) in enumerate(zip(ratings.T, agreements(ratings), strict=True))
+        ),
+    )
+    before, after = (
+        reliability(Sample(everything[:, None], found, everything), "pearson", seed)
+        for found in (ratings, kept)
+    )
+    row = key | {"rule": rule, "raters_before": count, "raters": count - len(reasons)}
+    row |= {f"{name}_before": value for name, value in vars(before).items()} | vars(after)
+    results.add_rows("reliability", [row])
+    if np.isnan(after.ceiling) and np.isnan(ratings).mean() > 0.25:
+        warn(f"{place}: there is no noise ceiling, since too few people rated the same things.")
+    if reasons:
+        warn(
+            f"{place}: dropped {len(reasons)} of {counted(count, 'rater')} by the rule {rule!r}; "
+            f"agreement goes from {before.reliability:.2f} to {after.reliability:.2f}. "
+            + "That is over a quarter of them, so those left will flatter the data. "
+            * (4 * len(reasons) > count)
+            + "`connote raters` lists who and why."
+        )
+    return kept

@@ -1,0 +1,57 @@
+"""Endpoints proposed from rated items: the highest and the lowest of them."""
+
+import numpy as np
+
+from connote.stats.correlations import Floats
+from connote.stats.resampling import Draws, Ints, Sample
+
+ENDPOINTS = 3
+FEWEST_RATED = 2 * ENDPOINTS + 2
+
+
+def word_means(sample: Sample, draws: Draws) -> Floats:
+    """Draws by distinct words: their mean ratings, and NaN for those that a draw lacks."""
+    members = np.eye(len(sample.distinct))[sample.places[sample.units[:, 0]]]
+    counts, totals = draws.weights @ members, (draws.weights * draws.targets) @ members
+    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
+
+def extremes(means: Floats, count: int) -> tuple[Ints, Ints]:
+    """The places of each row's lowest and highest values, the most extreme first."""
+    order = np.argsort(means, axis=1, kind="stable")  # one order, so that ties reach one end only
+    last = np.isfinite(means).sum(axis=1, keepdims=True) - 1
+    return order[:, :count], np.take_along_axis(order, np.maximum(last - np.arange(count), 0), 1)
+
+
+def held_out_ratings(vectors: Floats, sample: Sample, draws: Draws) -> Floats:
+    """Each item's place on an axis proposed without it, from the mean of the other items.
+
+    `vectors` is runs by items by dimensions. Only an item that would be an endpoint needs an axis
+    of its own, on which the next most extreme item takes its place.
+    """
+    count, means = len(draws), word_means(sample, draws)
+    means = np.broadcast_to(means, (count, means.shape[1]))
+    low, high = extremes(means, ENDPOINTS + 1)
+    rows = np.arange(count)[:, None]
+    signs = np.zeros((count, 1 + 2 * ENDPOINTS, means.shape[1]))
+    variant = np.zeros(means.shape, np.int64)
+    for side, (sign, end) in enumerate(((-1, low), (1, high))):
+        signs[rows, :, end[:, :ENDPOINTS]] += sign
+        for rank in range(ENDPOINTS):
+            own = 1 + side * ENDPOINTS + rank
+            signs[rows, own, end[:, [rank, ENDPOINTS]]] += [-sign, sign]
+            variant[rows[:, 0], end[:, rank]] = own
+    present = np.isfinite(means)
+    others = np.maximum(present.sum(axis=1, keepdims=True) - present, 1)
+    order = sample.distinct if draws.order is None else draws.order[:, sample.distinct]
+    found = np.empty((count, len(vectors), means.shape[1]))
+    for run, items in enumerate(vectors):
+        words = items[order]
+        axes = signs @ words
+        axes /= np.maximum(np.linalg.norm(axes, axis=-1, keepdims=True), 1e-300)
+        along = axes @ np.swapaxes(words, -1, -2)
+        own_place = np.take_along_axis(along, variant[:, None], 1)[:, 0]
+        total = np.take_along_axis((along * present[:, None]).sum(axis=-1), variant, 1)
+        found[:, run] = own_place - (total - own_place * present) / others
+    found[present.sum(axis=1) < FEWEST_RATED] = 0  # too few to propose from, so no score
+    return found[:, :, sample.places[sample.units[:, 0]]]

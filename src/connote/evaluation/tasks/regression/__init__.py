@@ -1,0 +1,1 @@
+"""Similarity regressed on features or on dimensions."""

@@ -1,1 +1,0 @@
-"""What every layer stands on: errors, safe files, tables, threads and progress."""

@@ -1,1 +1,0 @@
-"""What people said: judgments, their files and the named data sets."""

@@ -1,0 +1,1 @@
+"""Reading a space: its dimensions, its features, and how its words shift."""

@@ -1,0 +1,35 @@
+"""Whether a run's dimensions come back under other seeds."""
+
+from typing import Any
+
+import numpy as np
+from scipy import optimize, sparse
+
+from connote.space.model import Space
+from connote.stats.correlations import Floats
+
+
+def _columns(run: Space) -> tuple[Any, Floats, Floats]:
+    """A run's vectors, dense or sparse, and each dimension's mean and standard deviation."""
+    vectors = run.vectors.astype(np.float64)
+    means, squares = np.asarray(vectors.mean(axis=0)), np.asarray((vectors * vectors).mean(axis=0))
+    return vectors, means, np.sqrt(np.maximum(squares - means**2, 1e-300))
+
+
+def stability(space: Space, run: int = 0) -> Floats:
+    """Each dimension's mean correlation, over words, with its match in every other run.
+
+    Dimensions are matched one to one. A dense one's sign is arbitrary, so it does not count.
+    NaN for a single run.
+    """
+    if len(space.runs) == 1:
+        return np.full(space.dims, np.nan)
+    own, own_means, own_spreads = _columns(space.runs[run])
+    found = np.zeros(space.dims)
+    for other, means, spreads in (_columns(r) for i, r in enumerate(space.runs) if i != run):
+        products = own.T @ other / len(space)
+        products = products.toarray() if sparse.issparse(products) else products
+        r = np.clip((products - np.outer(own_means, means)) / np.outer(own_spreads, spreads), -1, 1)
+        r = r if space.is_sparse else np.abs(r)
+        found += r[optimize.linear_sum_assignment(r, maximize=True)]
+    return found / (len(space.runs) - 1)

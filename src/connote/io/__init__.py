@@ -1,0 +1,1 @@
+"""Reading users' files and tables, downloading, and writing outputs safely."""

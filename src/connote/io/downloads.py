@@ -1,0 +1,129 @@
+"""Large downloads that resume, and that a server's limits slow down rather than break."""
+
+import hashlib
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+import requests
+import urllib3
+from filelock import FileLock
+
+from connote.compute.progress import Meter, duration, log
+from connote.errors import ConnoteError
+from connote.version import __version__
+
+_TRIES = 6
+_LONGEST_WAIT = 3600
+_BUSY = (429, 500, 502, 503, 504)
+_BROKEN = (requests.RequestException, urllib3.exceptions.HTTPError)
+
+
+class NotFoundError(ConnoteError):
+    """The server has nothing at an address."""
+
+
+def _asked_wait(reply: requests.Response) -> float | None:
+    """Retry-After, which is a number of seconds or a date."""
+    text = reply.headers.get("Retry-After", "").strip()
+    try:
+        return (
+            int(text) if text.isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
+        )
+    except ValueError:
+        return None
+
+
+class Downloader:
+    """Makes one request at a time. `contact` tells the server who is asking."""
+
+    def __init__(self, contact: str | None = None, *, progress: bool = True) -> None:
+        self._session, self._progress = requests.Session(), progress
+        operator = f" ({contact})" if contact else ""
+        agent = f"connote/{__version__}{operator} python-requests/{requests.__version__}"
+        self._session.headers.update({"User-Agent": agent, "Accept-Encoding": "identity"})
+
+    @contextmanager
+    def _get(self, url: str, headers: Mapping[str, str]) -> Iterator[requests.Response]:
+        for tried in range(_TRIES):
+            with self._session.get(url, headers=headers, stream=True, timeout=60) as reply:
+                if reply.status_code == 404:
+                    raise NotFoundError(
+                        f"There is nothing at {url}. Check the name and the mirror."
+                    )
+                if reply.ok or reply.status_code == 416:
+                    yield reply
+                    return
+            asked = _asked_wait(reply)
+            wait = 5 * 2**tried if asked is None else max(asked, 0)
+            if reply.status_code not in _BUSY or wait > _LONGEST_WAIT or tried == _TRIES - 1:
+                break
+            log.info("The server is busy; waiting %s", duration(wait))
+            time.sleep(wait)
+        raise ConnoteError(
+            f"{url} was refused ({reply.status_code} {reply.reason}). Try later, or use --mirror; "
+            "what has been downloaded is kept."
+        )
+
+    def text(self, url: str) -> str:
+        """A small page."""
+        try:
+            with self._get(url, {}) as reply:
+                return reply.content.decode(errors="replace")
+        except _BROKEN as error:
+            raise _unreachable(url, error) from error
+
+    def file(self, url: str, path: Path, checksum: tuple[str, str] | None = None) -> Path:
+        """Download to `path`, going on from any part that is there. `checksum` is (name, hex)."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.partial")
+        with FileLock(path.with_name(".lock")):
+            if path.is_file() and _matches(path, checksum):
+                return path
+            failures = 0
+            while True:
+                had = partial.stat().st_size if partial.exists() else 0
+                try:
+                    self._append(url, partial, had, path.name)
+                    break
+                except _BROKEN as error:
+                    gained = partial.exists() and partial.stat().st_size > had
+                    failures = 0 if gained else failures + 1
+                    if failures >= 3:
+                        raise _unreachable(url, error) from error
+                    time.sleep(failures / 2)
+            if not _matches(partial, checksum):
+                partial.unlink()
+                raise ConnoteError(
+                    f"{url} does not have its published hash, so it was not kept. Try again, or "
+                    "use another --mirror."
+                )
+            return partial.replace(path)
+
+    def _append(self, url: str, partial: Path, had: int, label: str) -> None:
+        with self._get(url, {"Range": f"bytes={had}-"} if had else {}) as reply:
+            if reply.status_code == 416:  # there is no more
+                return
+            resumed = reply.headers.get("Content-Range", "").startswith(f"bytes {had}-")
+            size = int(reply.headers.get("Content-Length", 0)) or None
+            meter = Meter(label, size, unit="bytes", show=self._progress)
+            with partial.open("ab" if resumed else "wb") as file, meter:
+                while piece := reply.raw.read1(1 << 20, decode_content=False):
+                    file.write(piece)
+                    meter.advance(len(piece))
+
+
+def _matches(path: Path, checksum: tuple[str, str] | None) -> bool:
+    if checksum is None:
+        return True
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, checksum[0]).hexdigest() == checksum[1].lower()
+
+
+def _unreachable(url: str, error: Exception) -> ConnoteError:
+    return ConnoteError(
+        f"{url} could not be reached ({type(error).__name__}). Check the connection and run this "
+        "again, which resumes; or use --mirror."
+    )

@@ -1,0 +1,100 @@
+"""Named data sets: found under `CONNOTE_DATA`, or downloaded once and checked by hash."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+import pooch
+
+from connote.compute.progress import log
+from connote.errors import ConnoteError, warn
+from connote.io.reading import cache_folder, data_folder, sha256
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A published set of judgments. Its files are those whose paths start with `prefix`."""
+
+    prefix: str
+    authors: str
+    licence: str = "no licence stated"
+
+    @property
+    def credit(self) -> str:
+        """Whom to cite, and the terms."""
+        return f"{self.authors}; {self.licence}"
+
+
+_LEUVEN = ("birds", "clothing", "fruit", "mammals", "sports", "tools", "vehicles")
+_GRAND = ("animals", "clothing", "professions", "sports")
+GRAND_ANCHORS = "grand2022/features.xlsx"
+
+DATASETS = {
+    "wordsim353": Dataset("wordsim353/combined.csv", "Finkelstein et al. 2002"),
+    "wordsim203": Dataset(
+        "wordsim353/EN-WS-353-SIM.txt", "Finkelstein et al. 2002 and Agirre et al. 2009"
+    ),
+    "simlex999": Dataset("simlex999/SimLex-999.txt", "Hill, Reichart and Korhonen 2015"),
+    "men": Dataset("men/MEN_dataset_natural_form_full", "Bruni, Tran and Baroni 2014", "CC BY 2.0"),
+    "rg65": Dataset("rg65/EN-RG-65.txt", "Rubenstein and Goodenough 1965"),
+    "battig": Dataset("battig/", "Battig and Montague 1969, as chosen by Baroni et al. 2010"),
+    "aamp": Dataset("aamp/", "Almuhareb and Poesio 2004"),
+    "mitchell2008-reduced": Dataset(
+        "mitchell2008-reduced/scaled",
+        "Mitchell et al. 2008, reduced to 500 random voxels by Hollenstein et al. 2019",
+    ),
+    **{
+        f"leuven:{name}": Dataset(
+            f"leuven/pairwiseSimilarities{name.title()}/", "De Deyne et al. 2008"
+        )
+        for name in _LEUVEN
+    },
+    **{f"grand2022:{name}": Dataset(f"grand2022/{name}_", "Grand et al. 2022") for name in _GRAND},
+}
+
+
+def named(text: str) -> list[str]:
+    """The data sets that a name means. A family, such as `leuven`, means all its members."""
+    wanted = text.strip().casefold().replace("-", "")
+    return [name for name in DATASETS if wanted in (name.replace("-", ""), name.partition(":")[0])]
+
+
+@cache
+def _sources() -> dict[str, tuple[str, str]]:
+    """Each file's hash and address."""
+    lines = resources.files(__package__).joinpath("sources.tsv").read_text("utf-8").splitlines()
+    return {path: (digest, url) for path, digest, url in (line.split("\t") for line in lines[1:])}
+
+
+def files_of(name: str) -> list[Path]:
+    """The files of a named data set, on this machine."""
+    return [source_file(name, p) for p in _sources() if p.startswith(DATASETS[name].prefix)]
+
+
+def source_file(name: str, path: str) -> Path:
+    """One of a named data set's files."""
+    digest, url = _sources()[path]
+    if (folder := data_folder()) and (local := folder / path).is_file():
+        if sha256(local) != digest:
+            warn(f"{local} differs from the published file, so its scores may not be comparable.")
+        return local
+    cached = cache_folder() / path
+    if cached.is_file() and sha256(cached) == digest:
+        return cached
+    if not url:
+        raise ConnoteError(
+            f"{name}: {path} has no address to download from. Get it from osf.io/5r2sz, put it at "
+            "that path under a folder, and name the folder in CONNOTE_DATA."
+        )
+    log.info("Downloading %s", path)
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        pooch.retrieve(url, f"sha256:{digest}", cached.name, cached.parent)
+    except (OSError, ValueError) as error:
+        cause = "its hash is wrong" if isinstance(error, ValueError) else type(error).__name__
+        raise ConnoteError(
+            f"{name}: {path} could not be downloaded from {url} ({cause}). Try again online, or "
+            "put the file at that path under a folder, and name the folder in CONNOTE_DATA."
+        ) from error
+    return cached

@@ -1,0 +1,1 @@
+"""Pages that put a task to people in a browser."""

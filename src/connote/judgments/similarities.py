@@ -1,0 +1,130 @@
+"""Judgments of how alike things are, tidy and per rater."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from connote.errors import ConnoteError, counted, warn
+
+KINDS = ("similarity", "features", "categories", "choice", "brain")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The ratings in one file, one entry for each. `labels` names ids that are no words."""
+
+    first: list[str]
+    second: list[str]
+    values: NDArray[np.float64]
+    raters: list[str] | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    source: str = ""
+    layout: str = "a matrix"
+
+
+@dataclass(frozen=True)
+class Similarities:
+    """Pairs of items and each rater's rating of them; higher is more alike.
+
+    `pairs` holds places in `ids`. `labels` are the items' names in the language of the spaces.
+    `ratings` is pairs by raters, with NaN where a rater gave none. `raters` says who they are,
+    which may be a worker's id, and so never goes into a result.
+    """
+
+    name: str
+    ids: list[str]
+    labels: list[str]
+    pairs: NDArray[np.int64]
+    ratings: NDArray[np.float64]
+    raters: list[str]
+    credit: str = ""
+
+    @property
+    def mean(self) -> NDArray[np.float64]:
+        """Each pair's mean rating."""
+        return np.nanmean(self.ratings, axis=1)
+
+    def sizes(self) -> dict[str, int]:
+        """What there is to score. A lone column of ratings may be the mean of any number."""
+        raters = {"raters": self.ratings.shape[1]} if self.ratings.shape[1] > 1 else {}
+        return {"items": len(self.ids), "pairs": len(self.pairs), **raters}
+
+
+def rater_means(
+    entries: Sequence[tuple[int, int, float]], units: int, raters: int
+) -> NDArray[np.float64]:
+    """Units by raters, from (unit, rater, rating). Repeats are averaged, and gaps are NaN."""
+    rows, columns, values = (np.array(part) for part in zip(*entries, strict=True))
+    totals, counts = np.zeros((2, units, raters))
+    np.add.at(totals, (rows, columns), values)
+    np.add.at(counts, (rows, columns), 1)
+    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
+
+def _keeps_rows(name: str, answers: Answers, credit: str) -> bool:
+    """Whether a list has few enough repeats and self-pairs to score row by row. Says if any."""
+    pairs = [frozenset(map(str.lower, p)) for p in zip(answers.first, answers.second, strict=True)]
+    repeats, selves = len(pairs) - len(set(pairs)), sum(len(pair) == 1 for pair in pairs)
+    rare = repeats + selves <= len(pairs) / 50
+    if not rare and repeats:
+        warn(f"{name}: {counted(repeats, 'row')} repeat a pair, so each pair has its mean rating.")
+    elif rare and repeats + selves and not credit:
+        warn(f"{name}: kept {counted(repeats + selves, 'row')} with a repeated pair or item.")
+    return rare
+
+
+def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similarities:
+    """Join the answers of one or more files. A file that names no raters is one rater.
+
+    The order within a pair and letter case do not matter, a rater's repeats are averaged, and an
+    item paired with itself is left out. But a lone list in which such pairs are rare keeps every
+    row, as published scores do.
+    """
+    listed = len(files) == 1 and files[0].raters is None and _keeps_rows(name, files[0], credit)
+    places: dict[str, int] = {}
+    ids: list[str] = []
+    labels: list[str] = []
+    pairs: dict[tuple[int, int, int], int] = {}
+    raters: dict[tuple[int, str], int] = {}
+    entries: list[tuple[int, int, float]] = []
+    own = 0
+    remarks = dict.fromkeys(remark for answers in files for remark in answers.remarks)
+
+    def place(item: str, answers: Answers) -> int:
+        key, label = unicodedata.normalize("NFC", item), answers.labels.get(item, item)
+        found = places.setdefault(key if listed else key.lower(), len(ids))
+        if found == len(ids):
+            ids.append(item)
+            labels.append(label)
+        elif answers.labels and label.lower() != labels[found].lower():
+            remarks[f"{item} is {labels[found]!r} (used) and, in another file, {label!r}"] = None
+        return found
+
+    for number, answers in enumerate(files):
+        items = dict.fromkeys(
+            i for pair in zip(answers.first, answers.second, strict=True) for i in pair
+        )
+        found = {item: place(item, answers) for item in items}
+        for i, value in enumerate(answers.values.tolist()):
+            if not math.isnan(value):
+                low, high = sorted((found[answers.first[i]], found[answers.second[i]]))
+                if low == high and not listed:
+                    own += 1
+                    continue
+                pair = pairs.setdefault((low, high, i if listed else 0), len(pairs))
+                rater = number, answers.raters[i] if answers.raters else ""
+                entries.append((pair, raters.setdefault(rater, len(raters)), value))
+    if not entries:
+        raise ConnoteError(f"{name} holds no usable rating. Check the file, and --scale if given.")
+    if own:
+        warn(f"{name}: left out {counted(own, 'rating')} of an item with itself.")
+    if remarks:
+        warn(f"{name}: labels disagree: {'; '.join(remarks)}.")
+    ratings = rater_means(entries, len(pairs), len(raters))
+    who = [" ".join([files[n].source if files[1:] else "", rater]).strip() for n, rater in raters]
+    return Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, who, credit)

@@ -1,1 +1,0 @@
-"""Methods that learn a space from a corpus."""

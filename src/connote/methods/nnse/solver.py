@@ -1,0 +1,154 @@
+"""Non-negative sparse embedding: codes A and a dictionary D that minimise the mean over rows of
+
+    ½‖x − aD‖² + alpha·‖a‖₁,    with a ≥ 0 and every row of D of length at most 1.
+
+The first passes fit the dictionary to one batch after another, remembering little, which moves it
+far and shakes it out of poor minima. The batches grow until they are all the rows, and from then on
+each pass lowers the objective, hastened by momentum.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from connote.compute.progress import Meter
+from connote.compute.workers import Matrix, Workers
+from connote.methods.nnse.dictionary import Dictionary, within_unit_ball
+from connote.methods.nnse.sparse_coding import Coded, encode
+from connote.methods.settings import SparseCoding
+
+REVISION = 1
+"""Raised by any change that gives a seed other codes, so that studies fit again."""
+
+_BATCHES, _FADE, _MOMENTUM = 16, 0.15, 0.6
+_CALIBRATION_ROWS, _CALIBRATED_PASSES = 1024, 10
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A dictionary and its alpha. `history` is the objective as each pass met it.
+
+    `faults` says, in sentences, in which ways the solver fell short.
+    """
+
+    dictionary: Dictionary
+    alpha: float
+    history: list[float]
+    faults: list[str]
+
+
+def memory_needed(rows: int, columns: int, dims: int) -> float:
+    """Bytes in single precision, beyond the rows themselves."""
+    batch, codes = rows * columns / 2, 8 * rows * min(dims, 100)
+    return 4.0 * (5 * dims**2 + 6 * dims * columns + batch + codes)
+
+
+def calibrate(
+    rows: Matrix, atoms: Matrix, alpha: float, active: float, pool: Workers
+) -> tuple[float, float]:
+    """Search from `alpha` for the one at which rows use `active` atoms on average, to 1%.
+
+    Returns it, and the average that it gives.
+    """
+    low, high = 0.0, np.inf
+    floor = 1e-4 * float(np.linalg.norm(rows[:_CALIBRATION_ROWS], axis=1).max())
+    codes = None
+    for tries_left in reversed(range(16)):
+        codes = encode(rows, atoms, alpha, pool, start=codes).codes
+        ratio = codes.nnz / len(rows) / active
+        if abs(ratio - 1) < 0.01 or (ratio < 1 and alpha <= floor) or not tries_left:
+            break
+        low, high = (alpha, high) if ratio > 1 else (low, alpha)
+        guess = max(alpha * np.clip(ratio**0.8, 1 / 3, 3), floor)
+        alpha = float(guess if low < guess < high else np.sqrt(low * high))
+    return alpha, ratio * active
+
+
+def fit(
+    rows: Matrix,
+    settings: SparseCoding,
+    random: np.random.Generator,
+    pool: Workers,
+    meter: Meter,
+    start: Matrix | None = None,
+) -> Fit:
+    """Learn a dictionary, from `start` or from rows drawn at random."""
+    dictionary = Dictionary.initial(rows, settings.dims, random, start)
+    alpha, active = settings.alpha, settings.active
+    sample = rows[random.permutation(len(rows))[:_CALIBRATION_ROWS]]
+    history: list[float] = []
+    batches = min(len(rows) // max(2 * settings.dims, 128), _BATCHES)
+    while batches > 1 and len(history) < settings.passes:
+        if active:
+            alpha, _ = calibrate(sample, dictionary.atoms, alpha, active, pool)
+        parts = np.array_split(random.permutation(len(rows)), batches)
+        history.append(_online_pass(dictionary, rows, parts, alpha, pool, meter))
+        batches //= 4
+
+    codes, plain, gain = None, None, np.inf
+    while len(history) < settings.passes:
+        before = alpha
+        if active and len(history) < _CALIBRATED_PASSES:
+            alpha, _ = calibrate(sample, dictionary.atoms, alpha, active, pool)
+        comparable = codes is not None and alpha == before
+        coded = encode(rows, dictionary.atoms, alpha, pool, start=codes, rough=True)
+        if comparable and plain is not None and coded.losses.mean() > history[-1]:
+            dictionary.atoms, plain = plain, None  # momentum overshot; the plain step cannot
+            coded = encode(rows, dictionary.atoms, alpha, pool, start=codes, rough=True)
+        history.append(float(coded.losses.mean()))
+        meter.advance(len(rows))
+        if comparable:
+            gain = 1 - history[-1] / history[-2] if history[-2] > 0 else 0
+        if gain < settings.tolerance:
+            break
+        codes, plain = coded.codes, _step(dictionary, rows, coded, alpha, plain, random, pool)
+
+    faults = []
+    if gain >= settings.tolerance:
+        dictionary.atoms = dictionary.atoms if plain is None else plain
+        last = f": the last lowered the objective by {gain:.2%}" if np.isfinite(gain) else ""
+        faults.append(f"NNSE has not converged in {settings.passes} passes{last}. Allow more.")
+    if active:
+        alpha, reached = calibrate(rows, dictionary.atoms, alpha, active, pool)
+        if abs(reached / active - 1) > 0.05:
+            faults.append(f"No alpha gives {active:g} active dimensions; it gives {reached:.1f}.")
+    return Fit(dictionary, alpha, history, faults)
+
+
+def _online_pass(
+    dictionary: Dictionary,
+    rows: Matrix,
+    parts: list[Matrix],
+    alpha: float,
+    pool: Workers,
+    meter: Meter,
+) -> float:
+    """Learn from each batch in turn. Returns the mean objective from before each was learned."""
+    total = 0.0
+    for part in parts:
+        batch = rows[part]
+        coded = encode(batch, dictionary.atoms, alpha, pool, rough=True)
+        dictionary.learn(batch, coded.codes, _FADE, pool)
+        total += coded.losses.sum()
+        meter.advance(len(part))
+    return float(total / len(rows))
+
+
+def _step(
+    dictionary: Dictionary,
+    rows: Matrix,
+    coded: Coded,
+    alpha: float,
+    previous: Matrix | None,
+    random: np.random.Generator,
+    pool: Workers,
+) -> Matrix:
+    """Fit the atoms to all rows, and carry them on past that by momentum. Returns the plain fit."""
+    dictionary.learn(rows, coded.codes, 0.0, pool)
+    plain = dictionary.atoms.copy()
+    if previous is not None:
+        dictionary.atoms = within_unit_ball(plain + _MOMENTUM * (plain - previous))
+    renewed = dictionary.renew(rows, coded, alpha, random, pool)
+    unused = renewed[np.bincount(coded.codes.indices, minlength=len(plain))[renewed] == 0]
+    plain[unused] = dictionary.atoms[unused]
+    return plain

@@ -1,0 +1,72 @@
+"""Non-negative sparse codes for rows, given a dictionary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from connote.compute.workers import Matrix, Workers
+from connote.methods.nnse import gpu as algebra
+from connote.methods.nnse.kernel import code_rows
+
+_ROWS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Rows' codes, each row's objective, and how many rows fell short of the tolerance."""
+
+    codes: sparse.csr_array
+    losses: NDArray[np.float64]
+    unsettled: int
+
+    def shortfall(self) -> str:
+        """What to tell the user if any row is unsettled."""
+        return (
+            f"The codes of {self.unsettled:,} of {len(self.losses):,} rows are not quite optimal. "
+            "Raise alpha, or scale the rows to unit length."
+        )
+
+
+def encode(
+    rows: Matrix,
+    atoms: Matrix,
+    alpha: float,
+    pool: Workers,
+    *,
+    start: sparse.csr_array | None = None,
+    rough: bool = False,
+) -> Coded:
+    """Minimise ½‖x − a·atoms‖² + alpha‖a‖₁ over a ≥ 0 for each row x, from `start` if given.
+
+    The optimality conditions hold nearly to the precision of the arrays; with `rough`, only as well
+    as learning needs.
+    """
+    size = len(atoms)
+    tolerance, rounds = (2e-3, 8) if rough else (2e-6 if rows.dtype == np.float32 else 1e-12, 200)
+    first = sparse.csr_array((len(rows), size), dtype=rows.dtype) if start is None else start
+    if pool.gpu:  # which comes close; the loop below then finishes in double precision
+        first, objectives = algebra.code(
+            rows, atoms, alpha, first, max(tolerance / 2, 1e-5), pool.gpu
+        )
+        if rough:
+            return Coded(first, objectives, 0)
+    gram = pool.gram(atoms)
+
+    def code(part: slice) -> Coded:
+        squares = np.einsum("ij,ij->i", rows[part], rows[part]).astype(np.float64)
+        old = first.indptr[part.start :], first.indices, first.data
+        bounds, chosen, weights, losses, unsettled = code_rows(
+            rows[part] @ atoms.T, squares, gram, float(alpha), old, tolerance, rounds
+        )
+        return Coded(
+            sparse.csr_array((weights, chosen, bounds), (len(losses), size)), losses, unsettled
+        )
+
+    parts = pool.map(code, len(rows), _ROWS_AT_ONCE)
+    return Coded(
+        sparse.csr_array(sparse.vstack([part.codes for part in parts], "csr")),
+        np.concatenate([part.losses for part in parts]),
+        sum(part.unsettled for part in parts),
+    )

@@ -1,0 +1,221 @@
+"""Skip-gram with negative sampling (Mikolov et al. 2013): the loop over epochs.
+
+For each centre word w and each neighbour c, training ascends
+
+    log sigmoid(in[c] · out[w]) + Σ log sigmoid(-in[c] · out[n])
+
+over `negatives` words n drawn in proportion to count^0.75.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from connote.compute.progress import Meter
+from connote.compute.simd import aligned_rows
+from connote.compute.threads import run_all
+from connote.errors import ConnoteError
+from connote.methods.settings import FINAL_RATE, SkipGram
+from connote.methods.skipgram.checkpoints import Checkpoint
+from connote.methods.skipgram.kernel import BLOCK, MERGE_EVERY, sweep
+
+REVISION = 1
+"""Raised by any change that gives a seed different vectors, so that studies train again."""
+
+_NOISE_EXPONENT = 0.75
+_BLOCKS_PER_CALL = 256
+_BLOCKS_IN_A_LOAD, _STRETCHES_IN_A_LOAD = 1 << 19, 1024
+_THREADS_THAT_FIGHT, _MOST_PRIVATE = 4, 512
+_CURVATURE = 0.1
+"""About how sharply one pair's loss bends along a row's stiffest direction."""
+
+_ALWAYS = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A trained model. `inputs` are the word vectors."""
+
+    inputs: NDArray[np.float32]
+    outputs: NDArray[np.float32]
+
+
+def keep_chances(counts: NDArray[np.int64], subsample: float) -> NDArray[np.float64]:
+    """Each word's chance of escaping subsampling, by word2vec's formula; 0 for a count of 0."""
+    if subsample == 0:
+        return (counts > 0).astype(float)
+    ratio = subsample * counts.sum() / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + ratio, 1) * (counts > 0)
+
+
+def keep_thresholds(counts: NDArray[np.int64], subsample: float) -> NDArray[np.uint32]:
+    """The same chances on a 32-bit scale."""
+    return (keep_chances(counts, subsample) * _ALWAYS).astype(np.uint32)
+
+
+@njit(cache=True)
+def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
+    """Walker's table. A row holds a 32-bit threshold, the word up to it and the word above it."""
+    size = len(weights)
+    mass = weights * (size / weights.sum())
+    table = np.empty((size, 3), np.uint32)
+    for word in range(size):
+        table[word, 0], table[word, 1], table[word, 2] = _ALWAYS, word, word
+    light = [word for word in range(size) if mass[word] < 1]
+    heavy = [word for word in range(size) if mass[word] >= 1]
+    while light and heavy:
+        word, donor = light.pop(), heavy[-1]
+        table[word, 0], table[word, 2] = mass[word] * _ALWAYS, donor
+        mass[donor] -= 1 - mass[word]
+        if mass[donor] < 1:
+            light.append(heavy.pop())
+    return table
+
+
+def stretches(random: np.random.Generator, blocks: int, most: int) -> list[NDArray[np.int64]]:
+    """Loads of up to `most` blocks, each as the starts and stops of stretches from all over."""
+    size = max(1, most // _STRETCHES_IN_A_LOAD)
+    starts, count = random.permutation(np.arange(0, blocks, size)), most // size
+    loads = np.array_split(starts, -(-len(starts) // count))
+    return [np.stack([np.sort(s), np.minimum(np.sort(s) + size, blocks)], axis=1) for s in loads]
+
+
+@dataclass
+class Run:
+    """A model in training, whose padded `matrices` have been through `epoch` epochs."""
+
+    matrices: tuple[NDArray[np.float32], NDArray[np.float32]]
+    random: np.random.Generator
+    checkpoint: Checkpoint
+    epoch: int
+
+    def keys(self) -> NDArray[np.uint64]:
+        """The next keys for the kernel's draws."""
+        return self.random.integers(2**64, size=3, dtype=np.uint64)
+
+    def reach(self, epoch: int) -> None:
+        """Record that an epoch has ended."""
+        self.epoch = epoch
+        if self.checkpoint.due():
+            self.checkpoint.save(epoch, self.matrices, self.random)
+
+
+class Trainer:
+    """Trains any number of runs on one corpus. Ids with no count, or one of 0, are skipped."""
+
+    def __init__(
+        self,
+        tokens: NDArray[np.uint32],
+        offsets: NDArray[np.int64],
+        counts: NDArray[np.int64],
+        settings: SkipGram,
+    ) -> None:
+        self.tokens, self.offsets, self.counts, self.settings = tokens, offsets, counts, settings
+        self.keep = keep_thresholds(counts, settings.subsample)
+        self.alias = alias_table(counts**_NOISE_EXPONENT)
+        self._blocks = -(-len(tokens) // BLOCK)
+
+    def compile(self) -> None:
+        """Compile now, so that a meter started after this counts training alone."""
+        none = np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(3, np.uint64)
+        matrices = aligned_rows(1, 1), aligned_rows(1, 1)
+        self._sweep(matrices, none, self._private(matrices, 1))
+
+    def begin(
+        self, seed: int, start: Callable[[Weights], None] | None = None, saved: Path | None = None
+    ) -> Run:
+        """A run at random weights, or those that `start` sets; or as it was `saved`."""
+        words, dims, random = len(self.counts), self.settings.dims, np.random.default_rng(seed)
+        matrices = aligned_rows(words, dims), aligned_rows(words, dims)
+        for first in range(0, words, 8192):
+            rows = matrices[0][first : first + 8192, :dims]
+            rows[:] = random.uniform(-1 / dims, 1 / dims, rows.shape)
+        if start is not None:
+            start(Weights(*matrices))
+        checkpoint = Checkpoint(saved, 2 * matrices[0].nbytes)
+        return Run(matrices, random, checkpoint, checkpoint.restore(matrices, random))
+
+    def train(self, run: Run, threads: int, meter: Meter) -> Weights:
+        """Take a run to its end. On one thread, the seed decides every bit of the result."""
+        turn = threading.Lock()
+
+        def work(calls: Iterator[tuple[Any, ...]]) -> None:
+            private = self._private(run.matrices, threads)
+            while True:
+                with turn:
+                    call = next(calls, None)
+                if call is None:
+                    return
+                self._sweep(run.matrices, call, private)
+                meter.advance(int(np.minimum(BLOCK, len(self.tokens) - call[0] * BLOCK).sum()))
+
+        for epoch in range(run.epoch, self.settings.epochs):
+            run_all(
+                [partial(work, self._calls(run, epoch, threads))] * threads, threads, meter.stop
+            )
+            run.reach(epoch + 1)
+        return self.result(run)
+
+    def result(self, run: Run) -> Weights:
+        """A finished run's weights."""
+        inputs, outputs = (matrix[:, : self.settings.dims] for matrix in run.matrices)
+        if not np.max([inputs.max(), -inputs.min()]) < 1e3:
+            raise ConnoteError(
+                f"Training diverged at a learning rate of {self.settings.learning_rate:g} with a "
+                f"window of {self.settings.window}. Lower --learning-rate."
+            )
+        return Weights(inputs, outputs)
+
+    def rates(self, epoch: int, first: int, count: int) -> NDArray[np.float32]:
+        """The learning rates of some consecutive blocks."""
+        done = (epoch * self._blocks + first + np.arange(count)) / (
+            self.settings.epochs * self._blocks
+        )
+        start = self.settings.learning_rate
+        return (start + np.minimum(done, 1) * (FINAL_RATE - start)).astype(np.float32)
+
+    def _calls(self, run: Run, epoch: int, threads: int) -> Iterator[tuple[Any, ...]]:
+        """An epoch's blocks in a new order, in handfuls, with their rates and the keys.
+
+        A large corpus is shuffled a load at a time, so that memory need hold only one load.
+        """
+        handful, done = min(_BLOCKS_PER_CALL, -(-self._blocks // (4 * threads))), 0
+        loads = [np.array([[0, self._blocks]])]
+        if self._blocks > _BLOCKS_IN_A_LOAD:
+            loads = stretches(run.random, self._blocks, _BLOCKS_IN_A_LOAD)
+        for spans in loads:
+            order = np.concatenate([np.arange(*span, dtype=np.int32) for span in spans])
+            run.random.shuffle(order)
+            keys = run.keys()
+            for first in range(0, len(order), handful):
+                chosen = order[first : first + handful].astype(np.int64)
+                yield chosen, self.rates(epoch, done, len(chosen)), keys
+                done += len(chosen)
+
+    def _private(self, matrices: Any, threads: int) -> tuple[Any, ...]:
+        """A thread's copies of the rows that many threads would fight over, for the kernel."""
+        hot, settings = 0, self.settings
+        relaxation = np.zeros(0)
+        if threads >= _THREADS_THAT_FIGHT:
+            kept = self.counts * keep_chances(self.counts, settings.subsample)
+            in_use = threads * 2 * settings.window * kept[:_MOST_PRIVATE] / kept.sum()
+            hot = int(np.flatnonzero(in_use > 0.1).max(initial=-1)) + 1
+            meetings = (settings.window + 1) * (settings.negatives + 1) * MERGE_EVERY * BLOCK
+            relaxation = _CURVATURE * meetings * (kept[:hot] + 1) / len(self.tokens)
+        rows = aligned_rows(max(4 * hot, 1), settings.dims)
+        for part in range(4 * bool(hot)):
+            rows[part * hot : (part + 1) * hot] = matrices[part % 2][:hot]
+        return rows, relaxation.astype(np.float32), threads
+
+    def _sweep(self, matrices: Any, call: tuple[Any, ...], private: tuple[Any, ...]) -> None:
+        blocks, rates, keys = call
+        shape = self.settings.dims, self.settings.window, self.settings.negatives
+        text = self.tokens, self.offsets, blocks, rates
+        sweep(*text, self.keep, self.alias, *matrices, *shape, keys, *private)

@@ -1,0 +1,1 @@
+"""Counts, their PPMI, and its truncated SVD."""

@@ -1,0 +1,1 @@
+"""Finding the text that is about some stimuli, and tuning a space to it."""

@@ -1,0 +1,45 @@
+"""A word's other forms, found from the vocabulary and its vectors with no rule for any language."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from connote.methods.tuning.relevance import Topic
+
+_COMMON = 30_000
+_NEAR, _VERY_NEAR = 0.4, 0.55
+
+
+def _suffixes(words: Sequence[str], index: dict[str, int], topic: Topic) -> list[str]:
+    """The endings that most often turn a word into another of nearly the same meaning."""
+    found = Counter(
+        word[-size:]
+        for row, word in enumerate(words[:_COMMON])
+        for size in (1, 2, 3)
+        if len(word) - size >= 3
+        and (stem := index.get(word[:-size])) is not None
+        and topic.centred[row] @ topic.centred[stem] > _NEAR
+    )
+    least = max(10, 0.03 * max(found.values(), default=0))
+    return [suffix for suffix, count in found.most_common(12) if count >= least]
+
+
+def forms_of(words: Sequence[str], stimuli: Sequence[int], topic: Topic) -> list[list[int]]:
+    """For each stimulus, its own row and those of its forms that belong to the topic.
+
+    A plural is often the less ambiguous form, as `saws` and `turkeys` are.
+    """
+    index, taken = dict(zip(words, range(len(words)), strict=True)), set(stimuli)
+    suffixes, fringe = _suffixes(words, index, topic), np.quantile(topic.nearness[stimuli], 0.1)
+    found = []
+    for row in stimuli:
+        word, own = words[row], [row]
+        for spelt in (form for s in suffixes for form in (word + s, word.removesuffix(s))):
+            if (form := index.get(spelt)) is not None and form not in taken:
+                alike = topic.centred[form] @ topic.centred[row] >= _VERY_NEAR
+                if topic.nearness[form] >= (min(fringe, _NEAR) if alike else _NEAR):
+                    own.append(form)
+                    taken.add(form)
+        found.append(own)
+    return found
