@@ -19,7 +19,7 @@ from scipy.sparse.linalg import svds
 import connote
 from connote.compute.progress import Meter
 from connote.compute.workers import workers
-from connote.methods.settings import Counting
+from connote.methods.svd.reduction import Counting
 from connote.methods.svd.counts import ppmi
 from connote.methods.svd.reduction import count_words
 from connote.methods.svd.truncated_svd import truncated_svd

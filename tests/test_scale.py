@@ -18,7 +18,7 @@ from connote import ConnoteError
 from connote.compute import limits
 from connote.compute.progress import Meter
 from connote.compute.threads import thread_count
-from connote.methods.settings import SkipGram
+from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram import checkpoints
 from connote.methods.skipgram import trainer as skipgram
 from connote.methods.skipgram.kernel import BLOCK
@@ -243,7 +243,7 @@ def test_many_threads_learn_with_private_rows(topics):
 def test_a_large_corpus_is_shuffled_in_loads_that_miss_nothing(topics, monkeypatch):
     monkeypatch.setattr(skipgram, "_BLOCKS_IN_A_LOAD", 12)
     monkeypatch.setattr(skipgram, "_STRETCHES_IN_A_LOAD", 3)
-    trainer = Trainer(topics.ids, topics.offsets, topics.counts, SkipGram())
+    trainer = Trainer(topics.ids, topics.offsets, topics.counts, Settings())
     blocks = np.concatenate([call[0] for call in trainer._calls(trainer.begin(0), 0, 1)])
     assert sorted(blocks) == list(range(-(-topics.size // BLOCK))) != list(blocks)
 
@@ -261,7 +261,7 @@ def test_offsets_past_two_to_the_31(tmp_path, topics):
     tokens = np.memmap(tmp_path / "tokens", np.uint32, "w+", shape=far + topics.size)
     tokens[far:] = topics.ids + 1
     offsets, words = np.append(0, far + topics.offsets), np.append(0, topics.counts)
-    trainer = Trainer(np.asarray(tokens), offsets, words, SkipGram(dims=20, subsample=0))
+    trainer = Trainer(np.asarray(tokens), offsets, words, Settings(dims=20, subsample=0))
     run, blocks = trainer.begin(0), np.arange(far // BLOCK, -(-len(tokens) // BLOCK))
     for _ in range(5):
         call = run.random.permutation(blocks), np.full(len(blocks), 0.02, "f4"), run.keys()

@@ -29,7 +29,7 @@ T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., object])
 InputKind = Literal[
     "corpus", "space", "size", "words", "items", "features", "judgments", "texts", "file", "model",
-    "conditions",
+    "list", "conditions", "test", "overrides",
 ]  # fmt: skip
 
 
@@ -39,6 +39,8 @@ class Input:
 
     kind: InputKind
     many: bool = False
+    built_in: Collection[str] = ()
+    """Names that stand for no file."""
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,13 @@ class Several:
 
 @dataclass(frozen=True)
 class InStudy:
-    """Marks an option that a study file calls by another name or, with None, does not take."""
+    """Marks an option that a study file calls by another name or, with None, does not take.
+
+    With `tests_by_default`, a study that leaves it out gives it the words of all its tests.
+    """
 
     name: str | None
+    tests_by_default: bool = False
 
 
 Positive = Annotated[int, Interval(ge=1)]
@@ -118,6 +124,16 @@ class Option:
         return next((kind for kind in (str, bool, float, int) if kind in parts), str)
 
     @property
+    def is_path(self) -> bool:
+        """Whether it says where to write."""
+        return not self.mark(Input) and os.PathLike[str] in _parts(self.hint)
+
+    @property
+    def has_plain_default(self) -> bool:
+        """Whether the default is a value worth showing, and not the lack of one."""
+        return self.default not in (MISSING, None, ())
+
+    @property
     def help(self) -> str:
         """What the option does."""
         texts = (_field_docstrings(owner).get(self.name) for owner in self.owner.__mro__[:-1])
@@ -129,7 +145,7 @@ class Option:
         several, span = self.mark(Several), self.mark(Interval)
         if choices := self.mark(OneOf):
             return f"{'any' if several else 'one'} of {listing(choices.choices, 20)}"
-        if os.PathLike[str] in _parts(self.hint):
+        if self.is_path:
             return "a path"
         one, many = {
             bool: ("true or false", ""),
@@ -195,11 +211,15 @@ class Parameters:
         """The parameters that a mapping holds by name, as one from a study file does."""
         return cls(**values)
 
+    def changed(self, values: Mapping[str, object]) -> Self:
+        """A copy with other values for some options, which are checked in turn."""
+        return self.from_values({**self.values(), **values})
+
     def values(self) -> dict[str, object]:
         """Each option's value, by name."""
         return {name: getattr(self, name) for name in self.options}
 
-    def inputs(self) -> Iterator[object]:
+    def all_inputs(self) -> Iterator[object]:
         """Each thing that is to be read, which no output may replace."""
         for name, option in self.options.items():
             value, reads = getattr(self, name), option.mark(Input)
@@ -255,6 +275,9 @@ _INPUTS: dict[InputKind, str] = {
     "texts": "files, folders, globs or documents",
     "file": "a path",
     "model": "a name or a folder",
+    "list": "words, or a file of them",
+    "overrides": "KEY=VALUE texts, or a mapping",
+    "test": "the name of a test",
     "conditions": "conditions, or a mapping from names to values",
 }
 

@@ -7,86 +7,76 @@ import os
 import signal
 import sys
 import warnings
-from typing import Annotated, Any, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
 from connote.cli import (
     corpora,
     evaluation,
-    factorising,
     features,
     gathering,
+    inspecting,
     interpreting,
     spaces,
     studies,
-    tuning,
 )
+from connote.cli.command import Command
 from connote.cli.printing import plain
 from connote.errors import ConnoteError, ConnoteWarning
 from connote.version import __version__
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+JOBS = {
+    "Run a study": studies.COMMANDS,
+    "Get data": gathering.COMMANDS,
+    "Make a corpus": corpora.COMMANDS,
+    "Make a space": spaces.COMMANDS,
+    "Look inside, and convert": inspecting.COMMANDS,
+    "Test against people": evaluation.COMMANDS,
+    "Rate on features": features.COMMANDS,
+    "Read the dimensions": interpreting.COMMANDS,
+}
+COMMANDS = {str(command.name): command for commands in JOBS.values() for command in commands}
+
+
+class _ByJob(click.Group):
+    """Lists its commands under their jobs."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(f"{c.name:{width}}", str(c.help)) for c in commands])
+
+
+@click.group(
+    cls=_ByJob,
+    commands=dict(COMMANDS),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (
-    studies.demo,
-    studies.run,
-    corpora.corpus,
-    corpora.context,
-    corpora.categories,
-    corpora.mix,
-    spaces.train,
-    tuning.tune,
-    tuning.encode,
-    factorising.svd,
-    factorising.nnse,
-    factorising.lda,
-    evaluation.evaluate,
-    evaluation.compare,
-    evaluation.raters,
-    evaluation.similarity,
-    features.project,
-    features.check_features,
-    features.propose,
-    features.regress,
-    gathering.collect,
-    gathering.fetch,
-    spaces.neighbors,
-    interpreting.explain,
-    interpreting.dimensions,
-    tuning.shift,
-    interpreting.interpretability,
-    interpreting.intruders,
-    interpreting.score_intrusion,
-    spaces.info,
-    spaces.convert,
-):
-    app.command()(_command)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"connote {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _top(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
+@click.version_option(__version__, message="connote %(version)s")
+def app() -> None:
     """Learn word meaning from text in a chosen context, and test it against people."""
 
 
-def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+def _running() -> Command | None:
+    """The command that was typed."""
+    return next((COMMANDS[word] for word in sys.argv[1:] if word in COMMANDS), None)
+
+
+def _as_typed(message: object) -> str:
+    """A message with flags for its parameters."""
+    return command.in_flags(str(message)) if (command := _running()) else str(message)
+
+
+class _Log(logging.StreamHandler):  # type: ignore[type-arg]
+    def format(self, record: logging.LogRecord) -> str:
+        return _as_typed(record.getMessage())
+
+
+def _show_warning(message: Warning | str, category: type[Warning], *_: object) -> None:
     kind = "Note" if issubclass(category, ConnoteWarning) else category.__name__
-    print(f"{kind}: {plain(message)}", file=sys.stderr)
+    print(f"{kind}: {plain(_as_typed(message))}", file=sys.stderr)
 
 
 def _fail(message: object, status: int = 1) -> NoReturn:
@@ -95,7 +85,7 @@ def _fail(message: object, status: int = 1) -> NoReturn:
 
 
 class _Stopped(BaseException):
-    """Ctrl-C or a scheduler's signal, which unwinds the work so that drafts are removed."""
+    """Ctrl-C or a scheduler's signal, which unwinds the work so that nothing staged is left."""
 
 
 def _stop(number: int, _: object) -> NoReturn:
@@ -107,9 +97,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    logging.getLogger("connote").addHandler(logging.StreamHandler())
+    logging.getLogger("connote").addHandler(_Log())
     logging.getLogger("connote").setLevel(logging.INFO)
-    warnings.showwarning = _show_warning
+    warnings.showwarning = _show_warning  # type: ignore[assignment]
     warnings.simplefilter("always", ConnoteWarning)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
@@ -117,7 +107,7 @@ def main() -> None:
     try:
         app(prog_name="connote")
     except ConnoteError as error:
-        _fail(error)
+        _fail(_as_typed(error))
     except _Stopped as stopped:
         _fail("stopped. Nothing half-written was kept.", 128 + stopped.args[0])
     except MemoryError:

@@ -1,87 +1,34 @@
 """Commands that set spaces against stimuli and judgments."""
 
 from pathlib import Path
-from typing import Annotated
 
-import connote
-from connote.cli import judging as shared
-from connote.cli.options import (
-    Compose,
-    Force,
-    Json,
-    SpaceIn,
-    SpacesIn,
-    TableOut,
-    Threads,
-    keywords,
-    option,
-)
+import click
+
+from connote.cli.command import JSON, Call, command
 from connote.cli.printing import print_json, print_rows, print_scores, print_table
 
-
-def evaluate(
-    spaces: SpacesIn,
-    on: shared.On,
-    items: shared.Items = None,
-    compose: Compose = False,
-    column: shared.Column = None,
-    item_columns: shared.ItemColumns = None,
-    where: shared.Where = None,
-    scale: shared.Scale = None,
-    missing: shared.Missing = None,
-    distance: shared.Distance = False,
-    kind: shared.Kind = None,
-    clean: shared.Clean = "constant",
-    features: shared.Features = None,
-    method: shared.Methods = None,
-    overlap: shared.Overlap = "items",
-    rsa: shared.Rsa = False,
-    covariates: shared.Covariates = None,
-    interval: shared.Interval = "seeds",
-    draws: shared.Draws = 1000,
-    voxels: Annotated[int, option("Stable voxels to keep in each fold of brain decoding.")] = 500,
-    permutations: shared.Permutations = 0,
-    seed: shared.Seed = 0,
-    threads: Threads = None,
-    output: TableOut = None,
-    tables: shared.Tables = None,
-    force: Force = False,
-    as_json: Json = False,
-) -> None:
-    """Score spaces against people's judgments or brain images, on the items they share."""
-    print_scores(connote.evaluate(**keywords(locals())), as_json)
+_MOST_DIMENSIONS = 12
+_PREDICT = click.Option(
+    ["--predict"],
+    type=Path,
+    metavar="PATH",
+    help="Print the ratings expected for all pairs of these items instead.",
+)
 
 
-def compare(
-    spaces: SpacesIn,
-    on: shared.On,
-    interaction: Annotated[
-        bool, option("Test whether the first space leads more in the first test.", "--interaction")
-    ] = False,
-    items: shared.Items = None,
-    compose: Compose = False,
-    column: shared.Column = None,
-    item_columns: shared.ItemColumns = None,
-    where: shared.Where = None,
-    scale: shared.Scale = None,
-    missing: shared.Missing = None,
-    distance: shared.Distance = False,
-    kind: shared.Kind = None,
-    clean: shared.Clean = "constant",
-    features: shared.Features = None,
-    method: shared.Methods = None,
-    overlap: shared.Overlap = "items",
-    rsa: shared.Rsa = False,
-    covariates: shared.Covariates = None,
-    draws: shared.Draws = 1000,
-    seed: shared.Seed = 0,
-    output: TableOut = None,
-    force: Force = False,
-    as_json: Json = False,
-) -> None:
+@command("spaces...", extras=[JSON])
+def evaluate(call: Call) -> None:
+    """Score spaces against people's judgments or brain images."""
+    print_scores(call(), call.as_json)
+
+
+@command(
+    "spaces...", without=["interval", "voxels", "permutations", "threads", "tables"], extras=[JSON]
+)
+def compare(call: Call) -> None:
     """Test the differences between spaces, over seeds, pairs, items and raters."""
-    table = connote.compare(**keywords(locals()))
-    if as_json:
+    table = call()
+    if call.as_json:
         print_json(table)
         return
     hidden = ["se", "first_test", "second_test"]
@@ -90,39 +37,39 @@ def compare(
     print_table(table.drop(columns=hidden, errors="ignore").dropna(axis=1, how="all"))
 
 
-def raters(
-    on: shared.On,
-    clean: shared.Clean = "constant",
-    column: shared.Column = None,
-    item_columns: shared.ItemColumns = None,
-    where: shared.Where = None,
-    scale: shared.Scale = None,
-    missing: shared.Missing = None,
-    kind: shared.Kind = None,
-    as_json: Json = False,
-) -> None:
+@command("spaces...", extras=[_PREDICT, JSON])
+def regress(call: Call) -> None:
+    """Predict similarity from features or dimensions, validated on items left out."""
+    fitted = call()
+    if (items := call.extras["predict"]) is not None:
+        print_rows(fitted.predict(items, compose=call.options["compose"]), call.as_json)
+        return
+    print_scores(fitted.scores, call.as_json)
+    if not call.as_json and len(weights := fitted.weights):
+        if "features" not in call.options:
+            weights = weights.groupby("space").head(_MOST_DIMENSIONS)
+        shown = weights.drop(columns=["test", "dimension"], errors="ignore")
+        print()
+        print_table(shown.dropna(axis=1, how="all"))
+
+
+@command(extras=[JSON])
+def raters(call: Call) -> None:
     """List each rater's agreement with the others, and who is dropped and why."""
-    table = connote.raters(**keywords(locals()))
-    print_rows(table if as_json else table.dropna(axis=1, how="all"), as_json)
+    table = call()
+    print_rows(table if call.as_json else table.dropna(axis=1, how="all"), call.as_json)
 
 
-def similarity(
-    space: SpaceIn,
-    items: Annotated[Path, option("Words, one on each line, or a table of ids and words.")],
-    long: Annotated[bool, option("A row for each pair in each run.", "--long")] = False,
-    compose: Compose = False,
-    output: Annotated[
-        Path | None, option("A CSV file; or .h5, for rsatoolbox.", "--output", "-o")
-    ] = None,
-    force: Force = False,
-    as_json: Json = False,
-) -> None:
-    """Write the cosines between stimuli as CSV, in their order."""
+@command("space", extras=[JSON])
+def similarity(call: Call) -> None:
+    """Write the cosines between stimuli, in their order."""
     from connote.io.tables import csv_text
 
-    table = connote.similarity(space, items, long=long, compose=compose, output=output, force=force)
-    table = table if long else table.reset_index(allow_duplicates=True)
-    if as_json:
+    table = call() if call.options["long"] else call().reset_index(allow_duplicates=True)
+    if call.as_json:
         print_json(table)
     else:
-        print(output or csv_text(table).removesuffix("\n"))
+        print(call.options.get("output") or csv_text(table).removesuffix("\n"))
+
+
+COMMANDS = (evaluate, compare, regress, raters, similarity)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from connote.errors import counted, listing
 
@@ -64,17 +64,23 @@ def print_scores(table: "pd.DataFrame", as_json: bool) -> None:
     if as_json:
         print_json(table)
         return
-    shown = ["test"] + ["feature"] * bool(table["feature"].notna().any()) + ["metric", "space"]
-    shown += ["method"] * bool({*table["method"].dropna()} - {"cosine"}) + ["value"]
-    shown += ["low", "high", "interval"] * bool(table["low"].notna().any())
-    shown += ["p"] * bool(table["p"].notna().any()) + ["n"]
-    shown += ["reliability", "ceiling"] * bool(table["reliability"].notna().any())
-    shown += ["left_out"] * bool(table["left_out"].any())
-    shown += ["own_value", "own_n"] * bool((table["own_n"] != table["n"]).any())
-    print_table(table[shown])
+    wanted = {
+        "test": True,
+        "feature": table["feature"].notna().any(),
+        "metric space": True,
+        "method": {*table["method"].dropna()} - {"cosine"},
+        "value": True,
+        "low high interval": table["low"].notna().any(),
+        "p": table["p"].notna().any(),
+        "n": True,
+        "reliability ceiling": table["reliability"].notna().any(),
+        "left_out": table["left_out"].any(),
+        "own_value own_n": (table["own_n"] != table["n"]).any(),
+    }
+    print_table(table[[name for names, shown in wanted.items() if shown for name in names.split()]])
 
 
-def print_facts(facts: Mapping[str, Any], indent: str = "") -> None:
+def print_facts(facts: Mapping[str, object], indent: str = "") -> None:
     """Names and values, nested by indentation."""
     for name, value in facts.items():
         entries = value if isinstance(value, list) else [value]

@@ -1,6 +1,9 @@
 """Random samples of documents, and new corpora made of other corpora's documents."""
 
+import os
 import re
+from pathlib import Path
+from typing import Annotated
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,12 +11,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from connote.corpus.store import Corpus
+from connote.corpus.store import Corpus, CorpusLike
+from connote.parameters import Input
 from connote.corpus.writer import CorpusWriter
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.folders import StagedFolder
 
 Documents = NDArray[np.int64]
+SizeInput = Annotated[int | CorpusLike, Input("size")]
 
 REVISION = 1
 """Raised by any change that makes a seed or a condition choose other documents."""
@@ -30,6 +35,19 @@ def parse_size(size: object) -> int | None:
     words = float(match[1].replace(",", "").replace("_", ""))
     words *= 1000 ** " kmb".index(match[2].lower() or " ")
     return round(words) if 1 <= words < 1e18 else None
+
+
+def words_wanted(size: int | CorpusLike) -> int:
+    """A number of words, or the size of the corpus to match."""
+    if isinstance(size, Corpus):
+        return size.size
+    if words := parse_size(size):
+        return words
+    if isinstance(size, str | os.PathLike) and Path(size).expanduser().exists():
+        return Corpus.open(size).size
+    raise ConnoteError(
+        f"The size {str(size)!r} is neither a number of words, such as 2.7M, nor a corpus to match."
+    )
 
 
 def sample(

@@ -3,7 +3,7 @@
 It knows the command's inputs and all its outputs. It refuses an output that would replace an input,
 and it publishes all of the outputs or none::
 
-    with OutputGuard(parameters.inputs(), force=force) as outputs:
+    with OutputGuard(parameters.all_inputs(), force=force) as outputs:
         outputs.claim(output)  # before the work, so that a refusal comes at once
         ...
         outputs.write(output, content)

@@ -14,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -93,6 +94,17 @@ def sha256(path: Path) -> str:
     """The hash of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def remembered_sha256(path: Path) -> str:
+    """The same, but worked out once for a file that has not changed, since a dump is large."""
+    facts = path.stat()
+    return _sha256_as_of(path.absolute(), facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size)
+
+
+@lru_cache(4096)
+def _sha256_as_of(path: Path, *_: int) -> str:
+    return sha256(path)
 
 
 @contextmanager

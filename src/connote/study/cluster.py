@@ -7,11 +7,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from connote.compute.progress import Meter, log
 from connote.errors import ConnoteError, needs_extra
 from connote.version import __version__
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 _ONE_AT_A_TIME = threading.Lock()
 _POLL_SECONDS = 0.1
@@ -32,7 +35,7 @@ def _checked(task: bytes, home: Path, version: str, alone: bool) -> None:
 class Cluster:
     """Dask decides where jobs run, and runs a job again if its worker dies."""
 
-    def __init__(self, client: Any, home: Path) -> None:
+    def __init__(self, client: "Client", home: Path) -> None:
         self._client, self._home = client, home
         self.threads = min(self._workers())
 
@@ -49,7 +52,8 @@ class Cluster:
             ) from error
         return list(threads.values())
 
-    def _submit(self, task: Callable[[], object], alone: bool, place: int) -> Any:
+    def _submit(self, task: Callable[[], object], alone: bool, place: int) -> "Future":
+        """Hand a task to Dask. Those with an earlier place go first."""
         import cloudpickle
 
         sent = cloudpickle.dumps(task), self._home, __version__, alone
@@ -82,8 +86,8 @@ class Cluster:
         except (distributed.KilledWorker, distributed.CancelledError, CommClosedError) as error:
             raise ConnoteError(
                 f"{label}: the cluster gave a job up ({type(error).__name__}). Check that the "
-                "scheduler is up and that workers have the memory that --dry-run lists. What is "
-                "finished is kept."
+                "scheduler is up and that workers have the memory that `connote.plan` lists. "
+                "What is finished is kept."
             ) from error
 
 
@@ -93,7 +97,7 @@ def connect(address: str | None, home: Path) -> Iterator[Cluster | None]:
     if address is None:
         yield None
         return
-    with needs_extra("cluster", "--scheduler"):
+    with needs_extra("cluster", "`scheduler`"):
         import distributed
     try:
         client = distributed.Client(address, timeout=15, set_as_default=False)

@@ -6,6 +6,8 @@ from pathlib import Path
 from connote.compute.progress import log
 from connote.errors import ConnoteError
 from connote.io.reading import PathLike
+from connote.compute.resources import Resources
+from connote.parameters import Parameters, takes
 from connote.study.runner import StudyResult, run
 
 _INPUTS = {
@@ -29,10 +31,31 @@ def demo_data() -> Path:
     return folder
 
 
+class _Demo(Parameters):
+    output: PathLike = "connote-demo"
+    """The folder to write."""
+
+
+@takes(_Demo, Resources)
 def demo(
-    output: PathLike = "connote-demo", *, threads: int | None = None, progress: bool = True
+    output: PathLike = _Demo.output, *, threads: int | None = None, progress: bool = True
 ) -> StudyResult:
-    """Run the whole chain on a small sample, with no files of your own and no network."""
+    """Run the whole chain on a small sample, with no files of your own and no network.
+
+    It needs the `demo` extra.
+
+    Returns
+    -------
+    StudyResult
+        The report's path, and the tables.
+
+    Examples
+    --------
+    >>> import connote, warnings
+    >>> with warnings.catch_warnings(action="ignore"):  # of words that so small a sample lacks
+    ...     connote.demo().report.as_posix()
+    'connote-demo/report.html'
+    """
     overrides = {key: demo_data() / name for key, name in _INPUTS.items()}
     log.info("This is a small sample, about a hundred Wikipedia articles, so its scores are low.")
     with resources.as_file(resources.files(__package__) / "demo.toml") as study:

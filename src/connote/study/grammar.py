@@ -1,293 +1,116 @@
-"""What a study's corpora and spaces may hold, and which kind of entry a table is."""
+"""What an entry of a study file may hold. All of it is read from the options of its kind."""
 
-from dataclasses import fields
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING
+from typing import TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import TypeAdapter, ValidationError
 
-from connote.api.contexts import check_mixture
-from connote.corpus.parsing import describe_model
 from connote.corpus.selection import parse_size
-from connote.corpus.where import parse_conditions
 from connote.errors import ConnoteError, check_choice
-from connote.io.reading import check_encoding
-from connote.methods.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
-from connote.study.entry import Device, Entry, Many, Positive, Seed, Size
-from connote.study.grammar_of_tests import InteractionTest, InterpretabilityTest, JudgmentTest
-from connote.wiki.subtree import Rules
+from connote.methods.registry import CORPUS_METHODS, space_method
+from connote.parameters import Input, InputKind, InStudy, Option, Parameters, Positive, Several
+from connote.study.tests.registry import test_kind
 
+Entry = TypeVar("Entry", bound=Parameters)
+Table = dict[str, object]
 
-class TextCorpus(Entry):
-    """A corpus built from files, or one that was built already."""
-
-    lists = ("files", "phrases")
-    paths = ("files", "phrases")
-
-    files: Annotated[Many[str], Field(min_length=1)]
-    text_field: str = "text"
-    whole_files: bool = False
-    tokenised: bool = False
-    lowercase: bool | None = None
-    phrases: list[str] | str = Field(default_factory=list)
-    encoding: str | None = None
-    fraction: Annotated[float, Field(gt=0, le=1)] = 1.0
-    parse: str | None = None
-    lemmas: bool = False
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        check_encoding(self.encoding or "utf-8")
-        if self.parse is not None:
-            describe_model(self.parse)
-        return self
-
-
-class ContextCorpus(Entry):
-    """Some of another corpus's documents."""
-
-    lists = ("where", "category", "without", "apart_from", "apart_without", "like")
-    names: ClassVar = {"from": "corpora", "size": "corpora"}
-
-    source: str = Field(alias="from")
-    where: dict[str, Any] | Many[str] | None = None
-    category: Many[str] = Field(default_factory=list)
-    without: Many[str] = Field(default_factory=list)
-    depth: int | str | None = None
-    also_reachable: str = Rules.also_reachable
-    apart_from: Many[str] = Field(default_factory=list)
-    apart_without: Many[str] = Field(default_factory=list)
-    hidden: bool = False
-    like: list[str] | str | None = None
-    size: Size | None = None
-    seed: Seed = 0
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        conditions = parse_conditions(self.where)
-        if {field.name for field in fields(Rules)} & self.model_fields_set:
-            self._settings(Rules)
-        elif not conditions and self.size is None and self.like is None:
-            raise ConnoteError(
-                "Say which documents to keep, with `where`, `category`, `like` or `size`."
-            )
-        return self
-
-
-class MixedCorpus(Entry):
-    """Documents drawn from several corpora."""
-
-    lists = ("mix", "shares", "take")
-    names: ClassVar = {"mix": "corpora", "size": "corpora"}
-
-    mix: list[str]
-    shares: list[float] | None = None
-    take: list[float] | None = None
-    size: Size | None = None
-    seed: Seed = 0
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        check_mixture(len(self.mix), self.shares, self.take, self.size is not None)
-        return self
-
-
-class SkipGramSpace(Entry):
-    """A space trained by skip-gram, in runs that repeat."""
-
-    names: ClassVar = {"corpus": "corpora"}
-
-    method: Literal["skipgram"] = "skipgram"
-    corpus: str
-    seeds: Positive = 1
-    seed: Seed = 0
-    dims: int = SkipGram.dims
-    window: int = SkipGram.window
-    negatives: int = SkipGram.negatives
-    epochs: int = SkipGram.epochs
-    min_count: int = SkipGram.min_count
-    subsample: float = SkipGram.subsample
-    learning_rate: float = SkipGram.learning_rate
-    device: Device = "cpu"
-
-    def settings(self) -> SkipGram:
-        """The settings that every run shares."""
-        return self._settings(SkipGram)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        self.settings()
-        return self
-
-
-class _CountedSpace(Entry):
-    lists: ClassVar[tuple[str, ...]] = ("vocabulary", "counts")
-    paths = ("vocabulary",)
-    names: ClassVar = {"corpus": "corpora"}
-
-    corpus: str
-    dims: Positive = Reduction.dims
-    top: Positive = Counting.top
-    vocabulary: list[str] | str | None = None
-    min_count: Positive = Counting.min_count
-
-
-class SvdSpace(_CountedSpace):
-    """Singular vectors of PPMI."""
-
-    method: Literal["svd"]
-    counts: Many[str] = Field(default_factory=list)
-    combine: str = Reduction.combine
-    inner_dims: int = Reduction.inner_dims
-    window: int = Counting.window
-    cutoff: int | None = None
-    document_cutoff: int = Counting.document_cutoff
-    device: Device = "cpu"
-
-    def counting(self) -> Counting:
-        """What is counted."""
-        return self._settings(Counting)
-
-    def reduction(self) -> Reduction:
-        """How the counts become a space."""
-        return self._settings(Reduction)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        self.counting()
-        self.reduction()
-        return self
-
-
-class LdaSpace(_CountedSpace):
-    """Words' shares in topics."""
-
-    method: Literal["lda"]
-    passes: Positive = 1
-    seed: Seed = 0
-
-
-class AdaptedSpace(Entry):
-    """A skip-gram space, continued on a context."""
-
-    names: ClassVar = {"from": "spaces", "corpus": "corpora"}
-
-    method: Literal["skipgram"] = "skipgram"
-    source: str = Field(alias="from")
-    corpus: str
-    seeds: Positive | None = None
-    seed: Seed = 0
-    window: Positive | None = None
-    epochs: Positive = SkipGram.epochs
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = SkipGram.learning_rate
-    device: Device = "cpu"
-
-
-class TunedSpace(Entry):
-    """A general space, tuned to some stimuli."""
-
-    lists = ("like",)
-    names: ClassVar = {"from": "spaces", "corpus": "corpora"}
-
-    method: Literal["tune"]
-    source: str = Field(alias="from")
-    corpus: str
-    like: list[str] | str
-    size: Size | None = None
-    epochs: Positive = SkipGram.epochs
-    seed: Seed = 0
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.size is not None and not parse_size(self.size):
-            raise ConnoteError("`size` must be a number of words, such as 2M.")
-        return self
-
-
-class PretrainedSpace(Entry):
-    """An encoder's vectors for some words; by default, for the items of all the tests."""
-
-    lists = ("items",)
-
-    method: Literal["pretrained"]
-    model: str
-    items: list[str] | str | None = None
-    template: str = "{}"
-    revision: str | None = None
-    optional: bool = False
-
-
-class NnseSpace(Entry):
-    """Another space, recoded sparsely."""
-
-    names: ClassVar = {"from": "spaces", "within": "corpora"}
-
-    method: Literal["nnse"]
-    source: str = Field(alias="from")
-    dims: int = SparseCoding.dims
-    alpha: float | None = None
-    active: float | None = None
-    top: Positive | None = None
-    within: str | None = None
-    device: Device = "cpu"
-    center: bool = SparseCoding.center
-    passes: int = SparseCoding.passes
-    tolerance: float = SparseCoding.tolerance
-    seeds: Positive | None = None
-    seed: Seed = 0
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        sparse_coding(self.dims, self.alpha, self.active, self.passes, self.tolerance, self.center)
-        return self
-
-
-class ImportedSpace(Entry):
-    """A space folder or a vector file."""
-
-    paths = ("file",)
-
-    method: Literal["import"] = "import"
-    file: str
-    encoding: str | None = None
-    escape: bool = False
-    optional: bool = False
-
-
-_CORPORA: dict[str, type[Entry]] = {"files": TextCorpus, "from": ContextCorpus, "mix": MixedCorpus}
-_TESTS: dict[str, type[Entry]] = {
-    "interpretability": InterpretabilityTest,
-    "interaction": InteractionTest,
+SECTIONS = ("corpora", "spaces", "tests")
+_SECTION_NAMED = {"corpus": "corpora", "size": "corpora", "space": "spaces", "test": "tests"}
+_OF_EVERY_SPACE = ("method", "optional")
+_TEXT = TypeAdapter(str), "text in quotation marks"
+_TEXTS = TypeAdapter[object](str | list[str]), "text in quotation marks, or a list of such"
+_TRUTH = TypeAdapter(bool), "true or false"
+_WRITTEN = {
+    "size": (TypeAdapter[object](Positive | str), "a number of words, or a corpus's name"),
+    "items": (TypeAdapter[object](str | dict[str, str]), "a file, or a table of ids and words"),
+    "conditions": (TypeAdapter[object](str | list[str] | Table), "a table, or conditions"),
 }
-_SPACES: dict[str, type[Entry]] = {
-    "skipgram": SkipGramSpace,
-    "svd": SvdSpace,
-    "nnse": NnseSpace,
-    "lda": LdaSpace,
-    "tune": TunedSpace,
-    "pretrained": PretrainedSpace,
-    "import": ImportedSpace,
-}
+_LISTS: tuple[InputKind, ...] = ("words", "list", "texts", "conditions")
 
 
-def field_names(*kinds: type[Entry]) -> list[str]:
-    """The fields of some kinds of entry, as a study file spells them."""
-    found = (field.alias or name for kind in kinds for name, field in kind.model_fields.items())
-    return list(dict.fromkeys(found))
+def as_list(value: object) -> list[object]:
+    """A list's entries, or else the one value."""
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def kind_of(section: str, table: dict[str, Any]) -> type[Entry]:
+def fields_of(kind: type[Parameters]) -> dict[str, Option]:
+    """A kind's options, by the names that a study file gives them."""
+    marked = ((option.mark(InStudy) or InStudy(name), option) for name, option in kind.options.items())
+    return {mark.name: option for mark, option in marked if mark.name}
+
+
+def field_names(section: str, kind: type[Parameters]) -> list[str]:
+    """Every field that an entry of some kind may have."""
+    return [*(_OF_EVERY_SPACE if section == "spaces" else ()), *fields_of(kind)]
+
+
+def kind_of(section: str, table: Table) -> type[Parameters]:
     """Which kind of entry a table is, after a check that it has only that kind's fields."""
-    kinds = [_TESTS.get(str(table.get("on")), JudgmentTest)]
+    kind: type[Parameters]
     if section == "corpora":
-        kinds = [kind for key, kind in _CORPORA.items() if key in table]
+        kinds = [kind for key, kind in CORPUS_METHODS.items() if key in table]
         if len(kinds) != 1:
             for key in table:
-                check_choice("field", key, field_names(*_CORPORA.values()))
+                check_choice("field", key, (f for k in CORPUS_METHODS.values() for f in fields_of(k)))
             raise ConnoteError("A corpus needs exactly one of `files`, `from` and `mix`.")
-    elif section == "spaces":
-        method = table.get("method", "import" if "file" in table else "skipgram")
-        check_choice("method", method, _SPACES)
-        kinds = [AdaptedSpace if method == "skipgram" and "from" in table else _SPACES[method]]
+        kind = kinds[0]
+    else:
+        kind = space_method(table) if section == "spaces" else test_kind(table)
     for key in table:
-        check_choice("field", key, field_names(*kinds))
-    return kinds[0]
+        check_choice("field", key, field_names(section, kind))
+    return kind
+
+
+def takes_list(option: Option) -> bool:
+    """Whether a list is one value of an option. For any other, a list is a sweep."""
+    reads = option.mark(Input)
+    return bool(option.mark(Several) or (reads and (reads.many or reads.kind in _LISTS)))
+
+
+def section_named(option: Option, value: object) -> str | None:
+    """The section in which a value names another entry, if it does."""
+    reads = option.mark(Input)
+    if not reads or not isinstance(value, str) or (reads.kind == "size" and parse_size(value)):
+        return None
+    return _SECTION_NAMED.get(reads.kind)
+
+
+def sources_of(entry: Parameters) -> Iterator[tuple[str, str]]:
+    """The section and the name of each entry that one is made from."""
+    for name, option in entry.options.items():
+        for value in as_list(getattr(entry, name)):
+            if section := section_named(option, value):
+                yield section, str(value)
+
+
+def _check_written(key: str, option: Option | None, value: object) -> None:
+    """Refuse what Python would take more freely: a truth value or an input of the wrong type."""
+    reads = option.mark(Input) if option else None
+    if option and reads:
+        adapter, wanted = _WRITTEN.get(reads.kind, _TEXTS if takes_list(option) else _TEXT)
+    elif option is None or option.base_type is bool:
+        adapter, wanted = _TRUTH
+    else:
+        return
+    try:
+        adapter.validate_python(value, strict=True)
+    except ValidationError:
+        raise ConnoteError(f"`{key}` must be {wanted}, not {value!r}.") from None
+
+
+def entry_from(kind: type[Entry], table: Mapping[str, object]) -> Entry:
+    """The checked parameters that a table gives, once it has no sweep."""
+    fields, values = fields_of(kind), {}
+    if "optional" in table:
+        _check_written("optional", None, table["optional"])
+    for key, option in fields.items():
+        reads = option.mark(Input)
+        if key in table:
+            _check_written(key, option, table[key])
+            values[option.name] = as_list(table[key]) if reads and reads.many else table[key]
+        elif (mark := option.mark(InStudy)) and mark.tests_by_default:
+            values[option.name] = None
+        if option.default is MISSING and values.get(option.name, []) == []:
+            raise ConnoteError(f"`{key}` is missing. Add it.")
+    return kind.from_values(values)

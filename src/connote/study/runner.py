@@ -1,45 +1,29 @@
 """Running a study from its file to its report."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
 
-from connote.compute.gpu import DEVICES, Gpu
-from connote.compute.threads import thread_count
-from connote.corpus.store import Corpus
-from connote.errors import ConnoteError, check_choice, listing, warn
+from connote.compute.gpu import Gpu
+from connote.compute.resources import Resources
+from connote.errors import listing, warn
 from connote.evaluation.results import Results
-from connote.io.folders import Folder
 from connote.io.notebook import card, scores_html
-from connote.io.outputs import OutputGuard
-from connote.io.reading import PathLike, existing
-from connote.io.results_folder import ResultsFolder
+from connote.io.reading import PathLike
 from connote.io.tables import csv_text
-from connote.io.writing import file_names
-from connote.judgments.features import METHODS
+from connote.parameters import takes
 from connote.report.page import render
-from connote.space.model import Space
-from connote.space.store import open_space
-from connote.study.cache import Cache, Job
+from connote.study.cache import Cache
 from connote.study.cluster import connect
-from connote.study.corpus_jobs import corpus_job, text_inputs
 from connote.study.describing import describe
-from connote.study.entry import Entry
 from connote.study.exploring import explored
-from connote.study.grammar import (
-    ImportedSpace,
-    PretrainedSpace,
-    TextCorpus,
-)
+from connote.study.making import Made, make_all
 from connote.study.notes import noting
 from connote.study.overrides import Overrides
-from connote.study.space_jobs import SpaceMaker
-from connote.study.spec import Study, read_study
-from connote.study.testing import PreparedTest, prepare_test
+from connote.study.planning import Planner
+from connote.study.prepared import Prepared, StudyOptions
 
 REPORT = "report.html"
 _TABLES = ("evaluation", "runs", "items", "tests", "notes", "corpora", "spaces")
@@ -47,7 +31,24 @@ _TABLES = ("evaluation", "runs", "items", "tests", "notes", "corpora", "spaces")
 
 @dataclass(frozen=True)
 class StudyResult:
-    """A finished study: its report, and the tables that are in `results` beside it."""
+    """A finished study.
+
+    Attributes
+    ----------
+    report : pathlib.Path
+        The HTML report.
+    tables : mapping of str to pandas.DataFrame
+        The tables that are in the folder `results` beside it, by name.
+
+    Examples
+    --------
+    >>> import connote, pathlib
+    >>> _ = pathlib.Path("text.txt").write_text("otters swim rivers")
+    >>> _ = pathlib.Path("s.toml").write_text('version = 1\\ncorpora.all.files = "text.txt"')
+    >>> result = connote.run("s.toml")
+    >>> result.report.name, list(result.tables)
+    ('report.html', ['corpora'])
+    """
 
     report: Path
     tables: Mapping[str, pd.DataFrame] = field(repr=False)
@@ -58,30 +59,7 @@ class StudyResult:
         return card("Study", facts) + ("" if scores is None else scores_html(scores))
 
 
-class Prepared:
-    """A study whose file, inputs and judgments have been checked, before any work."""
-
-    def __init__(
-        self, study: PathLike, output: PathLike | None, overrides: Overrides, device: str | None
-    ) -> None:
-        self.study = spec = read_study(existing(study), overrides)
-        if device is not None:
-            check_choice("device", device, DEVICES)
-            for name, space in spec.spaces.items():
-                if hasattr(space, "device"):
-                    spec.spaces[name] = space.model_copy(update={"device": device})
-        self.folder = Path(output or f"{spec.path.stem}.study").expanduser()
-        self.absent = _find_inputs(spec, self.folder)
-        self.tests: list[PreparedTest] = []
-        for name, entry in spec.tests.items():
-            with spec.at("tests", name):
-                self.tests.append(prepare_test(spec, name, entry, {t.name: t for t in self.tests}))
-        words = [words for test in self.tests for words in test.labels().values()]
-        features = (feature for test in self.tests for feature in test.scoring.features)
-        words += [list(end) for f in features for method in METHODS for end in f.ends(method)]
-        self.items = sorted({word for some in words for word in some})
-
-
+@takes(StudyOptions, Resources)
 def run(
     study: PathLike,
     output: PathLike | None = None,
@@ -94,136 +72,89 @@ def run(
 ) -> StudyResult:
     """Check a study file, do whatever of it is not cached, and write its tables and report.
 
-    Args:
-        study: The TOML file.
-        output: The folder, which is also the cache; by default `NAME.study`, here.
-        overrides: Dotted keys and their values, as in `{"spaces.*.seeds": 3}`.
-        threads: By default, every core that this process may use. Results do not depend on it.
-        device: `cpu` or `cuda`, for every space that can be made on either.
-        scheduler: The address of a Dask scheduler whose workers share the inputs and `output`.
-        progress: Show the rate and the time left on stderr.
+    Returns
+    -------
+    StudyResult
+        The report's path, and the tables. They are the same for any number of threads.
+
+    Examples
+    --------
+    >>> import connote, pathlib
+    >>> _ = pathlib.Path("text.txt").write_text("otters swim rivers\\nbuses drive roads\\n" * 50)
+    >>> _ = pathlib.Path("s.toml").write_text('''version = 1
+    ... corpora.all = { files = "text.txt" }
+    ... spaces.small = { method = "skipgram", corpus = "all", dims = [4, 8] }''')
+    >>> result = connote.run("s.toml", overrides={"spaces.small.seeds": 2})
+    >>> result.tables["spaces"][["space", "runs"]]
+               space  runs
+    0  small[dims=4]     2
+    1  small[dims=8]     2
     """
-    prepared, cores = Prepared(study, output, overrides, device), thread_count(threads)
-    spec, folder, tests, absent = prepared.study, prepared.folder, prepared.tests, prepared.absent
-    if not scheduler and any(getattr(e, "device", "") == "cuda" for e in spec.spaces.values()):
+    resources = Resources(threads=threads, progress=progress)
+    prepared = Prepared(StudyOptions(study=study, output=output, overrides=overrides, device=device))
+    if not scheduler and any(s.values().get("device") == "cuda" for s in prepared.spaces.values()):
         Gpu()  # to fail now if there is none
-    notes = list(absent.values())
-    with (
-        connect(scheduler, folder.absolute()) as cluster,
-        OutputGuard(force=True) as guard,
-    ):
-        outputs = ResultsFolder(guard, folder.absolute(), "study")
-        outputs.lock()
-        outputs.mark()
-        outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
-        cache = making = Cache(folder / "cache", threads=cores, progress=progress)
+    with connect(scheduler, prepared.outputs.path) as cluster, prepared.guard:
+        here = making = Cache(prepared.folder / "cache", resources)
         if cluster:
-            making = Cache(cache.path, threads=cluster.threads, progress=progress, cluster=cluster)
-        with noting(notes):
-            corpora = _make_corpora(spec, making, outputs)
-            spaces = _make_spaces(
-                SpaceMaker(spec, corpora, making, prepared.items), absent, outputs
-            )
-        results = Results()
-        for test in tests:
-            with spec.at("tests", test.name):
-                results.extend([test.score(corpora, spaces, cache, results)])
-        tables = results.tables() | describe(spec, corpora, spaces, tests, notes)
-        files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
-        outputs.write(
-            files
-            | render(
-                spec.title,
-                spec.description,
-                tables,
-                spec.text,
-                spec.overrides,
-                explored(spec, spaces, tests, cache),
-            )
-        )
+            making = Cache(here.path, resources.changed({"threads": cluster.threads}), cluster)
+        tables = _carry_out(prepared, making, here)
     for note in tables["notes"]["note"].unique() if "notes" in tables else ():
         warn(note)
-    return StudyResult(folder / REPORT, tables)
+    return StudyResult(prepared.folder / REPORT, tables)
 
 
-def _find_inputs(study: Study, folder: Path) -> dict[str, str]:
-    """Check that every file is there. Returns the optional spaces that are not, each with why."""
-    absent: dict[str, str] = {}
-    for section, entries in (("corpora", study.corpora), ("spaces", study.spaces)):
-        for name, entry in entries.items():
-            with study.at(section, name):
-                paths = text_inputs(study, entry)[0] if isinstance(entry, TextCorpus) else []
-                if section == "spaces" and (source := getattr(entry, "source", None)) in absent:
-                    absent[name] = f"The space {name} is left out, with {source}."
-                if words := getattr(entry, "like", None):
-                    study.words(words)
-                if isinstance(entry, PretrainedSpace) and not find_spec("sentence_transformers"):
-                    absent[name] = f"The optional space {name} needs the pretrained extra."
-                    if not entry.optional:
-                        raise ConnoteError(
-                            'Install the pretrained extra: pip install ".[pretrained]"'
-                        )
-                for pattern in entry.patterns():
-                    if (
-                        isinstance(entry, ImportedSpace)
-                        and entry.optional
-                        and not study.has(pattern)
-                    ):
-                        absent[name] = (
-                            f"The optional space {name} is left out: there is no {pattern}."
-                        )
-                    else:
-                        paths.append(study.find_one(pattern))
-                for path in paths:
-                    if path.is_dir() and path.resolve().parent in [
-                        folder.resolve() / kind for kind in ("corpora", "spaces")
-                    ]:
-                        raise ConnoteError(
-                            f"{path} is among this study's outputs, which it replaces. Copy it "
-                            "elsewhere, or choose another folder with -o."
-                        )
-    return absent
+def _carry_out(prepared: Prepared, making: Cache, testing: Cache) -> dict[str, pd.DataFrame]:
+    """Make and test everything, and hand all the files to the guard. Returns the tables."""
+    study, outputs, tests = prepared.study, prepared.outputs, list(prepared.tests.values())
+    outputs.lock()
+    outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
+    outputs.mark()
+    made, results, notes = Made(), Results(), list(prepared.absent.values())
+    with noting(notes):
+        make_all(study, "corpora", prepared.corpora, made, making, outputs)
+        make_all(study, "spaces", prepared.spaces, made, making, outputs)
+    corpora = {name: made.corpora[name] for name in prepared.corpora}
+    spaces = {name: made.spaces[name] for name in prepared.spaces}
+    for test in tests:
+        with study.at("tests", test.name):
+            results.extend([test.score(corpora, spaces, testing, results)])
+    tables = results.tables() | describe(study, corpora, spaces, tests, notes)
+    files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
+    explorer = explored(study, spaces, tests, testing)
+    report = render(study.title, study.description, tables, study.text, study.overrides, explorer)
+    outputs.write(files | report)
+    return tables
 
 
-def _make(
-    study: Study,
-    section: str,
-    entries: Mapping[str, Entry],
-    job: Callable[[Entry], Job | Folder],
-    cache: Cache,
-) -> Iterator[tuple[str, Folder]]:
-    """Each entry's folder, in waves of those whose sources the caller has taken."""
-    waiting, noun = dict(entries), {"corpora": "Corpus", "spaces": "Space"}[section]
-    while waiting:
-        jobs = {}
-        for name, entry in waiting.items():
-            if not any(kind == section and other in waiting for kind, other in entry.sources()):
-                with study.at(section, name):
-                    jobs[name] = job(entry)
-        with study.at(section, listing(jobs, 4)):
-            cache.spread(section.title(), jobs.values())
-        for name in jobs:
-            with study.at(section, name):
-                yield name, cache.get(f"{noun} {name}", jobs[name])
-            del waiting[name]
+@takes(StudyOptions)
+def plan(
+    study: PathLike,
+    output: PathLike | None = None,
+    *,
+    overrides: Overrides = (),
+    device: str | None = None,
+) -> pd.DataFrame:
+    """Check a study, and list its steps without doing any.
 
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each corpus and space. Time is on CPU cores, and memory is for one job. Both are
+        good to a factor of about two where the `basis` is not "at most", which it is until a
+        context's size is known.
 
-def _make_corpora(study: Study, cache: Cache, outputs: ResultsFolder) -> dict[str, Corpus]:
-    corpora: dict[str, Corpus] = {}
-    files, job = file_names(study.corpora), partial(corpus_job, study, made=corpora, cache=cache)
-    for name, made in _make(study, "corpora", study.corpora, job, cache):
-        corpora[name] = Corpus.open(outputs.add_folder(f"corpora/{files[name]}.corpus", made))
-    return {name: corpora[name] for name in study.corpora}
-
-
-def _make_spaces(
-    maker: SpaceMaker, absent: Mapping[str, str], outputs: ResultsFolder
-) -> dict[str, Space]:
-    study, names = maker.study, file_names(maker.study.spaces)
-    places = {name: f"spaces/{file}.space" for name, file in names.items() if name not in absent}
-    outputs.claim(places.values())
-    maker.start()
-    entries = {name: study.spaces[name] for name in places}
-    for name, made in _make(study, "spaces", entries, maker.job, maker.cache):
-        maker.spaces[name] = open_space(outputs.add_folder(places[name], made))
-    return {name: maker.spaces[name] for name in places}
+    Examples
+    --------
+    >>> import connote, pathlib
+    >>> _ = pathlib.Path("text.txt").write_text("otters swim rivers\\nbuses drive roads\\n" * 50)
+    >>> _ = pathlib.Path("s.toml").write_text('''version = 1
+    ... corpora.all = { files = "text.txt" }
+    ... spaces.small = { method = "skipgram", corpus = "all", seeds = 3 }''')
+    >>> connote.plan("s.toml")[["step", "jobs", "cached"]]
+              step  jobs  cached
+    0   corpus all     1       0
+    1  space small     3       0
+    """
+    options = StudyOptions(study=study, output=output, overrides=overrides, device=device)
+    return pd.DataFrame(list(Planner(Prepared(options)).steps()))

@@ -17,7 +17,7 @@ from connote.errors import ConnoteError
 from connote.methods.nnse.dictionary import Dictionary
 from connote.methods.nnse.solver import calibrate, fit, memory_needed
 from connote.methods.nnse.sparse_coding import encode
-from connote.methods.settings import SparseCoding
+from connote.methods.nnse.settings import SparseCoding
 
 _FLOATS = [np.float64, np.float32]
 _LARGEST = 1e15

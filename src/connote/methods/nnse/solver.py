@@ -15,7 +15,7 @@ from connote.compute.progress import Meter
 from connote.compute.workers import Matrix, Workers
 from connote.methods.nnse.dictionary import Dictionary, within_unit_ball
 from connote.methods.nnse.sparse_coding import Coded, encode
-from connote.methods.settings import SparseCoding
+from connote.methods.nnse.settings import SparseCoding
 
 REVISION = 1
 """Raised by any change that gives a seed other codes, so that studies fit again."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError
-from connote.methods.settings import SkipGram
+from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.trainer import Trainer, Weights
 from connote.methods.tuning.relevance import check_coverage, rows_in
 from connote.space.model import Space
@@ -25,7 +25,7 @@ class Adapter:
     """
 
     def __init__(
-        self, space: Space, corpus: Corpus, settings: SkipGram, *, grow: bool = True
+        self, space: Space, corpus: Corpus, settings: Settings, *, grow: bool = True
     ) -> None:
         if not adaptable(space):
             raise ConnoteError(

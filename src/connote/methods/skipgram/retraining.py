@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from connote.corpus.store import Corpus
-from connote.methods.settings import SkipGram
+from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.trainer import keep_chances
 from connote.methods.tuning.relevance import Ints, words_around
 from connote.space.model import Space
@@ -24,7 +24,7 @@ def neighbour_weights(
     documents: Ints,
     owners: Ints,
     run: Space,
-    settings: SkipGram,
+    settings: Settings,
 ) -> sparse.csr_array:
     """Owners by the space's words: how often training would expect to meet each, up to a factor."""
     assert run.counts is not None

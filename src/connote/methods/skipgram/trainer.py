@@ -22,7 +22,7 @@ from connote.compute.progress import Meter
 from connote.compute.simd import aligned_rows
 from connote.compute.threads import run_all
 from connote.errors import ConnoteError
-from connote.methods.settings import FINAL_RATE, SkipGram
+from connote.methods.skipgram.settings import FINAL_RATE, Settings
 from connote.methods.skipgram.checkpoints import Checkpoint
 from connote.methods.skipgram.kernel import BLOCK, MERGE_EVERY, sweep
 
@@ -115,7 +115,7 @@ class Trainer:
         tokens: NDArray[np.uint32],
         offsets: NDArray[np.int64],
         counts: NDArray[np.int64],
-        settings: SkipGram,
+        settings: Settings,
     ) -> None:
         self.tokens, self.offsets, self.counts, self.settings = tokens, offsets, counts, settings
         self.keep = keep_thresholds(counts, settings.subsample)

@@ -1,5 +1,7 @@
 """From a corpus to singular vectors for each kind of count, and from those to one space."""
 
+import math
+from typing import Annotated
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from connote.compute.progress import Meter
 from connote.compute.workers import Matrix, Workers
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.methods.settings import Counting, Reduction
+from connote.parameters import OneOf, Parameters, Positive, Several
 from connote.methods.svd.counts import Counts, Tally, ppmi
 from connote.methods.svd.truncated_svd import Singular, direct_svd, memory_needed, truncated_svd
 
@@ -19,38 +21,60 @@ REVISION = 1
 """Raised by any change that gives a corpus other counts or vectors, so that studies count again."""
 
 
-def choose_words(
-    corpus: Corpus, counting: Counting, given: Sequence[str] | None
-) -> NDArray[np.int64]:
-    """The ids of the commonest words, or of those given, in order of falling count."""
-    frequent = int((corpus.counts >= counting.min_count).sum())
-    if given is None:
-        chosen = np.arange(min(frequent, counting.top))
-    else:
-        index = {word: i for i, word in enumerate(corpus.commonest(frequent))}
-        found = {word: corpus.spelling.find(word, index) for word in given}
-        chosen = np.unique(np.array([i for i in found.values() if i is not None], np.int64))
-        if absent := [word for word, i in found.items() if i is None]:
-            warn(
-                f"{corpus.name}: left out {counted(len(absent), 'word')} of the vocabulary that "
-                f"occur fewer than {counting.min_count} times: {listing(absent)}."
-            )
-    if len(chosen) < 2:
-        raise ConnoteError(
-            f"{corpus.path}: fewer than two of the words occur {counting.min_count} times or more. "
-            "Use more text, or lower --min-count."
-        )
-    return chosen
+KINDS = ("documents", "window", "dependencies")
+
+
+class Commonest(Parameters):
+    """Which words are counted."""
+
+    top: Positive = 40_000
+    """Keep this many of the commonest words."""
+    min_count: Positive = 5
+    """Rarer words are neither kept nor used as features."""
+
+
+class Counting(Commonest):
+    """What the words are counted with."""
+
+    window: Positive = 2
+    """The farthest neighbour on each side."""
+    cutoff: Positive | None = None
+    """The least window or dependency count kept; by default it grows with the corpus."""
+    document_cutoff: Positive = 2
+    """The least count kept of a word in a document."""
+
+    def cutoff_for(self, kind: str, words: int) -> int:
+        """The least count kept. Murphy et al.'s 20, for 16 billion words, scales by the root."""
+        if kind == "documents":
+            return self.document_cutoff
+        return self.cutoff or max(1, math.ceil(20 * math.sqrt(words / 16e9) - 0.25))
+
+
+class Reduction(Parameters):
+    """How the kinds of count become one space."""
+
+    counts: Annotated[Sequence[str], Several(commas=True), OneOf(KINDS)] = ()
+    """What to count each word with. By default documents, and also dependencies if the corpus is
+    parsed or else windows."""
+    dims: Positive = 300
+    """Dimensions of the space."""
+    combine: Annotated[str, OneOf(("svd", "concatenate", "balanced"))] = "svd"
+    """With "svd", it takes the SVD of each kind's vectors side by side, and "concatenate" stops at side by
+    side. "balanced" also weights by the singular values and gives each kind unit length, which is
+    what NNSE recodes of such a space."""
+    inner_dims: Positive = 1000
+    """The vectors of each kind that are combined."""
 
 
 def plan(corpus: Corpus, words: int, reduction: Reduction) -> dict[str, int]:
     """How many singular vectors each kind of count must give, once it is clear that it can."""
     parsed = bool(corpus.relation_names)
-    kinds = reduction.counts or ("documents", "dependencies" if parsed else "window")
+    wanted = reduction.counts or ("documents", "dependencies" if parsed else "window")
+    kinds = [kind for kind in KINDS if kind in wanted]
     if "dependencies" in kinds and not parsed:
         raise ConnoteError(
             f"{corpus.path} is not parsed, so it has no dependencies. Build it from CoNLL-U or "
-            "with --parse, or use --counts documents,window."
+            "with `connote.build_corpus(parse=...)`, or use `counts='documents,window'`."
         )
     share, extra = divmod(reduction.dims, len(kinds))
     if reduction.combine != "svd":
@@ -60,12 +84,12 @@ def plan(corpus: Corpus, words: int, reduction: Reduction) -> dict[str, int]:
     if reduction.dims > words or not min(widths):
         raise ConnoteError(
             f"{corpus.path}: {counted(words, 'word')} and {counted(len(kinds), 'kind')} of count "
-            f"cannot have {counted(reduction.dims, 'dimension')}. Change --dims."
+            f"cannot have {counted(reduction.dims, 'dimension')}. Change `dims`."
         )
     needed = memory_needed(words, min(max(widths), words)) + 16.0 * words * min(
         sum(widths), 3 * words
     )
-    check_memory(needed, f"The SVD of {counted(words, 'word')}", "Lower --top or --dims.")
+    check_memory(needed, f"The SVD of {counted(words, 'word')}", "Lower `top` or `dims`.")
     return dict(zip(kinds, widths, strict=True))
 
 
@@ -93,7 +117,7 @@ def factorise(
     if not matrix.nnz:
         raise ConnoteError(
             f"{corpus.path}: no word goes with any feature of the {kind} counts more than by "
-            f"chance, in {counted(len(corpus), 'document')}. Leave that kind out of --counts, "
+            f"chance, in {counted(len(corpus), 'document')}. Leave that kind out of `counts`, "
             "lower its cut-off, or use more documents."
         )
     with Meter(f"SVD of {kind}", unit="vectors", show=show) as meter:

@@ -11,7 +11,7 @@ from connote.compute.progress import Meter
 from connote.compute.threads import run_all
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError
-from connote.methods.settings import SkipGram
+from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.trainer import Trainer
 from connote.space.model import Space, unit_rows
 
@@ -172,7 +172,7 @@ def quick_space(corpus: Corpus, words: Ints, seed: int, progress: bool) -> Space
     numbers = np.full(len(counts), len(kept), np.uint32)
     numbers[kept] = np.arange(len(kept))
     epochs = int(np.clip(_QUICK_UPDATES // len(tokens), 1, 30))
-    settings = SkipGram(
+    settings = Settings(
         dims=48, epochs=epochs, min_count=1, subsample=1e-4 if len(tokens) > 1e6 else 1e-3
     )
     trainer = Trainer(

@@ -1,4 +1,4 @@
-"""Training skip-gram spaces."""
+"""Training the runs of a skip-gram space, on threads or on a GPU, and storing them."""
 
 import shutil
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from connote.corpus.store import Corpus, CorpusLike, as_corpus
 from connote.errors import ConnoteError, check_whole, counted
 from connote.io.folders import StagedFolder, digest
 from connote.io.reading import PathLike
-from connote.methods.settings import SkipGram
+from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.adaptation import Adapter, adaptable
 from connote.methods.skipgram.gpu import GpuTrainer
 from connote.methods.skipgram.trainer import REVISION, Run, Trainer, Weights
@@ -22,90 +22,24 @@ from connote.space.opening import SpaceLike, as_space
 from connote.space.store import SpaceWriter
 
 
-def train(
-    corpus: CorpusLike,
-    output: PathLike | None = None,
-    *,
-    seeds: int | None = None,
-    seed: int = 0,
-    from_space: SpaceLike | None = None,
-    dims: int | None = None,
-    window: int | None = None,
-    negatives: int | None = None,
-    epochs: int = SkipGram.epochs,
-    min_count: int | None = None,
-    subsample: float | None = None,
-    learning_rate: float = SkipGram.learning_rate,
-    threads: int | None = None,
-    device: str = "cpu",
-    force: bool = False,
-    progress: bool = True,
-) -> Space:
-    """Train skip-gram with negative sampling. The defaults are those of Iordan et al.
-
-    Args:
-        corpus: The text to learn from.
-        output: The folder to write. Without one, the space lasts until Python exits.
-        seeds: Train this many runs, one thread each, which repeat bit for bit. Without it, all
-            threads share one run, which is quicker than `seeds=1` but does not repeat.
-        seed: Run i uses `seed + i`.
-        from_space: Adapt this space to the corpus, and keep its whole vocabulary. Run i goes on
-            from its run i, whose settings, but for the epochs and the rate, are the defaults.
-        dims: Dimensions of the space; by default 100.
-        window: The farthest neighbour on each side; by default 9.
-        negatives: Noise words set against each pair of neighbours; by default 5.
-        epochs: Passes over the corpus.
-        min_count: Rarer words are dropped; by default 5.
-        subsample: word2vec's threshold for thinning frequent words, by default 0.001; 0 keeps all.
-        learning_rate: The first rate, which falls in a straight line to 0.0001.
-        threads: By default, every core that this process may use.
-        device: `cpu`, or `cuda` to train all runs at once on an NVIDIA GPU. Those do not repeat.
-        force: Replace a space that is at `output`.
-        progress: Show the rate and the time left on stderr.
-    """
-    general = None if from_space is None else as_space(from_space)
-    given: dict[str, Any] = {
-        "dims": dims,
-        "window": window,
-        "negatives": negatives,
-        "min_count": min_count,
-    }
-    given |= {"subsample": subsample, "epochs": epochs, "learning_rate": learning_rate}
-    settings = replace(settings_of(general), **{k: v for k, v in given.items() if v is not None})
-    if general is not None:
-        seeds = len(general.runs) if seeds is None else seeds
-        if check_whole("seeds", seeds) > len(general.runs) > 1:
-            raise ConnoteError(f"{general.name} has only {len(general.runs)} runs. Lower --seeds.")
-    first, count = check_whole("seed", seed, 0), 1 if seeds is None else check_whole("seeds", seeds)
-    source, cores = as_corpus(corpus), thread_count(threads)
-    check_trainable(source, settings if general is None else replace(settings, min_count=1))
-    with StagedFolder(output, "space", force=force) as staged, gpu_for(device) as gpu:
-        job = Training(source, settings, general, gpu)
-        with Meter("Training", count * epochs * source.size, show=progress) as meter:
-            space = job.run(staged, range(first, first + count), cores, seeds is None, meter)
-        log.info("Trained %s in %s", counted(count, "run"), meter.summary())
-    if not space.manifest["repeatable"] and device == "cpu":
-        log.info("Threads shared this run, so it is not repeatable. With --seeds, runs are.")
-    return space
-
-
-def settings_of(space: Space | None) -> SkipGram:
+def settings_of(space: Space | None) -> Settings:
     """The settings that a space was trained with, or the defaults."""
     recorded = space.manifest.get("parameters", {}) if space and adaptable(space) else {}
-    return SkipGram(**{f.name: recorded[f.name] for f in fields(SkipGram) if f.name in recorded})
+    return Settings(**{f.name: recorded[f.name] for f in fields(Settings) if f.name in recorded})
 
 
-def check_trainable(corpus: Corpus, settings: SkipGram) -> None:
+def check_trainable(corpus: Corpus, settings: Settings) -> None:
     """Refuse a corpus from which nothing could be learned, rather than return random vectors."""
     if (corpus.counts >= settings.min_count).sum() < 2:
         raise ConnoteError(
             f"{corpus.path}: fewer than two words occur {settings.min_count} times or more in its "
-            f"{counted(corpus.size, 'word')}. Use more text, or lower --min-count."
+            f"{counted(corpus.size, 'word')}. Use more text, or lower `min_count`."
         )
     if corpus.size <= len(corpus) and (corpus.offsets[1:] - corpus.offsets[:-1]).max() < 2:
         raise ConnoteError(
             f"{corpus.path}: no document has two words, so no word has a neighbour. If the text "
-            "has one word on each line, build the corpus with --whole-files."
+            "has one word on each line, build the corpus with "
+            "`connote.build_corpus(whole_files=True)`."
         )
 
 
@@ -115,7 +49,7 @@ class Training:
     def __init__(
         self,
         corpus: Corpus,
-        settings: SkipGram,
+        settings: Settings,
         general: Space | None = None,
         gpu: Gpu | None = None,
     ) -> None:

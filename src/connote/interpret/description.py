@@ -4,6 +4,7 @@ from typing import Any
 
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError
+from connote.interpret.dimensions import sparsity
 from connote.io.folders import read_manifest
 from connote.io.reading import PathLike, existing
 from connote.space.model import Space
@@ -12,7 +13,7 @@ from connote.space.opening import load
 _MOST_VALUES = 12
 
 
-def info(target: Corpus | Space | PathLike) -> dict[str, Any]:
+def describe(target: Corpus | Space | PathLike) -> dict[str, object]:
     """A corpus's or a space's sizes, settings and inputs."""
     if not isinstance(target, Corpus | Space):
         path = existing(target)
@@ -26,15 +27,13 @@ def info(target: Corpus | Space | PathLike) -> dict[str, Any]:
     sizes = {"words": len(target), "dims": target.dims, "sparse": target.is_sparse}
     seeds = [run.seed for run in target.runs if run.seed is not None]
     if target.is_sparse:
-        from connote.interpret.dimensions import sparsity
-
         facts["sparsity"] = sparsity(target)
     return {"kind": "space", **facts, **sizes, "runs": len(target.runs), "seeds": seeds}
 
 
-def _fields(corpus: Corpus) -> dict[str, Any]:
+def _fields(corpus: Corpus) -> dict[str, dict[str, int] | int]:
     """For each field, the documents with each value; or, if there are many values, their number."""
-    fields: dict[str, Any] = {}
+    fields: dict[str, dict[str, int] | int] = {}
     for name, column in corpus.documents.drop(columns=["source_id", "source_line"]).items():
         counts = column.explode().dropna().value_counts()
         few = len(counts) <= _MOST_VALUES

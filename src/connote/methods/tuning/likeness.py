@@ -7,16 +7,25 @@ from connote.corpus.store import Corpus
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.methods.tuning.relevance import Floats, Ints, Topic, check_coverage, quick_space
 from connote.space.matching import MatchedItems
+from connote.methods.skipgram import trainer
 from connote.space.model import Space
 
+REVISION = 1
+"""Raised by any change, here or in `relevance`, that makes some words choose other documents."""
+
 _USUAL_WORDS = 2_000_000
+
+
+def revisions() -> tuple[int, ...]:
+    """Of all that decides which documents are like some words: rough vectors are skip-gram's."""
+    return REVISION, trainer.REVISION
 
 
 def known_rows(space: Space, words: list[str]) -> Ints:
     """The distinct rows of the words that a space has. The others are named in a warning."""
     stimuli = MatchedItems(space, words)
     unknown = listing(word for word, known in zip(words, stimuli.known, strict=True) if not known)
-    advice = "Check the spelling; to keep a phrase as one word, build the corpus with --phrase."
+    advice = "Check the spelling; `connote.build_corpus(phrases=...)` keeps a phrase as one word."
     if not stimuli.known.any():
         raise ConnoteError(f"{space.name} has none of these words: {unknown}. {advice}")
     if unknown:
@@ -30,20 +39,20 @@ def topic_of(
     """What the words share: in the given space, or in a rough one learned for the purpose."""
     if space is None:
         index = dict(zip(corpus.words, range(len(corpus.words)), strict=True))
-        found = {at for word in words if (at := corpus.spelling.find(word, index)) is not None}
-        if not found:
+        places = {at for word in words if (at := corpus.spelling.find(word, index)) is not None}
+        if not places:
             raise ConnoteError(
                 f"{corpus.name} has none of these words: {listing(words)}. Check the spelling."
             )
-        space = quick_space(corpus, np.array(sorted(found)), seed, progress)
+        space = quick_space(corpus, np.array(sorted(places)), seed, progress)
     topic = Topic(space, corpus, known_rows(space, words))
     check_coverage(space, corpus, topic.rows)
     return topic
 
 
-def usual_size(corpus: Corpus) -> int:
+def usual_size(words: int) -> int:
     """Two million words, or a tenth of a corpus too small for that to be a choice."""
-    return min(_USUAL_WORDS, max(corpus.size // 10, 1))
+    return min(_USUAL_WORDS, max(words // 10, 1))
 
 
 def show_choice(corpus: Corpus, chosen: Ints, relevance: Floats) -> None:

@@ -1,0 +1,30 @@
+"""Commands that look into corpora and spaces, and convert them."""
+
+import json
+
+from connote.cli.command import JSON, Call, command
+from connote.cli.printing import print_facts, print_rows
+
+
+@command("target", extras=[JSON])
+def info(call: Call) -> None:
+    """Say what a corpus or a space is, and how it was made."""
+    if call.as_json:
+        print(json.dumps([call()], indent=1))
+    else:
+        print_facts(call())
+
+
+@command("space", "word", extras=[JSON])
+def neighbors(call: Call) -> None:
+    """List the words nearest to one."""
+    print_rows(call(), call.as_json)
+
+
+@command("source", "output")
+def convert(call: Call) -> None:
+    """Import vectors, or export them for word2vec, R, NumPy or TensorBoard."""
+    print(call())
+
+
+COMMANDS = (info, neighbors, convert)

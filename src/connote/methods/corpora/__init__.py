@@ -1,0 +1,1 @@
+"""The ways to make a corpus: from text, by choosing documents, and by mixing."""

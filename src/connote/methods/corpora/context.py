@@ -1,0 +1,154 @@
+"""A context: some of a corpus's documents, chosen by metadata, category, relevance or chance."""
+
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Annotated
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from connote.compute.arrays import Ints
+from connote.compute.progress import log
+from connote.compute.resources import Resources
+from connote.corpus import selection
+from connote.corpus.selection import SizeInput, words_wanted
+from connote.corpus.store import Corpus, CorpusInput, as_corpus
+from connote.corpus.where import Where, matching, parse_conditions
+from connote.errors import ConnoteError, counted, listing
+from connote.io.folders import StagedFolder
+from connote.judgments.stimuli import Items
+from connote.judgments.words import like_words
+from connote.methods.costs import WORDS_COPIED_PER_SECOND, Cost, Size, SizeOf, corpus_cost
+from connote.methods.method import CorpusMethod
+from connote.methods.tuning import likeness
+from connote.methods.tuning.relevance import most_relevant
+from connote.parameters import Input, InStudy, Names, NonNegative, OneOf, Parameters
+from connote.space.opening import SpaceInput, as_space
+from connote.wiki.subtree import CategoryWalk, Rules
+
+_WORDS_CHOSEN_PER_SECOND = 1e5
+
+
+class Walking(Parameters):
+    """A walk down from some of a wiki's categories."""
+
+    corpus: CorpusInput
+    """A corpus that was built from a wiki's dump."""
+    category: Names = ()
+    """Keep the articles under these categories, which are at depth 0."""
+    without: Names = ()
+    """Categories that the walk does not enter."""
+    depth: int | str | None = None
+    """How deep to go, or "all". By default 5, or to the end if that adds little."""
+    also_reachable: Annotated[str, OneOf(("keep", "drop"))] = Rules.also_reachable
+    """What becomes of an article that is under `without` and that the walk reaches another way."""
+    apart_from: Names = ()
+    """Another context's roots. Articles that are under both are left out."""
+    apart_without: Names = ()
+    """Categories that the other context's walk does not enter."""
+    hidden: bool = False
+    """Enter the wiki's hidden categories, which serve its upkeep."""
+
+    def rules(self) -> Rules | None:
+        """What to walk; None if nothing is said of categories."""
+        lists = self.category, self.without, self.apart_from, self.apart_without
+        return self._rules() if any(lists) or self.hidden or self.depth is not None else None
+
+    def _rules(self) -> Rules:
+        return Rules(**{name: getattr(self, name) for name in Walking.options if name != "corpus"})
+
+    def walk(self) -> CategoryWalk:
+        """What the categories hold."""
+        return CategoryWalk(as_corpus(self.corpus), self._rules())
+
+
+class Context(Walking, CorpusMethod):
+    """The documents that meet every condition."""
+
+    name = "context"
+
+    corpus: Annotated[CorpusInput, InStudy("from")]
+    """The corpus to choose from."""
+    where: Annotated[Where | None, Input("conditions")] = None
+    """Keep the documents whose metadata meet these, as in topic=nature or year>=2000."""
+    like: Annotated[Items | None, Input("words")] = None
+    """Keep the documents that are most relevant to these words."""
+    space: Annotated[SpaceInput | None, InStudy(None)] = None
+    """Vectors to judge relevance by; by default, rough ones are learned from the corpus."""
+    size: SizeInput | None = None
+    """The words to keep. Without `like`, they are drawn at random; with it, the default is 2
+    million, or a tenth of a small corpus."""
+    seed: NonNegative = 0
+    """Seed of the draw, or of the rough vectors."""
+
+    def check(self) -> None:
+        conditions, rules = parse_conditions(self.where), self.rules()
+        if not conditions and not rules and self.size is None and self.like is None:
+            raise ConnoteError(
+                "Say which documents to keep, with `where`, `category`, `like` or `size`."
+            )
+        if self.space is not None and self.like is None:
+            raise ConnoteError("`space` judges relevance to `like`. Give both, or neither.")
+
+    def revisions(self) -> tuple[int, ...]:
+        return (selection.REVISION, *(() if self.like is None else likeness.revisions()))
+
+    def run(self, output: StagedFolder, resources: Resources) -> Corpus:
+        source, conditions, rules = as_corpus(self.corpus), parse_conditions(self.where), self.rules()
+        documents, walk = matching(source, conditions), None
+        parameters: dict[str, object] = {"where": list(map(str, conditions))}
+        columns = {}
+        if rules:
+            walk = CategoryWalk(source, rules)
+            documents = _reached(walk, rules, documents)
+            parameters |= asdict(rules) | {"depth": walk.depth}
+        if self.like is not None:
+            words, guide = like_words(self.like), None if self.space is None else as_space(self.space)
+            wanted = likeness.usual_size(source.size) if self.size is None else words_wanted(self.size)
+            with threadpool_limits(1):
+                topic = likeness.topic_of(source, words, guide, self.seed, resources.progress)
+                relevance = topic.relevance(resources.cores)
+            documents = most_relevant(source, relevance, documents, wanted)
+            likeness.show_choice(source, documents, relevance)
+            documents = np.sort(documents)
+            columns["relevance"] = relevance[documents]
+            parameters |= {"like": words, "size": wanted, "seed": self.seed}
+            parameters["space"] = None if guide is None else guide.as_input()
+        elif self.size is not None:
+            wanted, random = words_wanted(self.size), np.random.default_rng(self.seed)
+            documents = selection.sample(source, documents, wanted, random)
+            parameters |= {"size": wanted, "seed": self.seed}
+        origin = {"method": self.name, "parameters": parameters}
+        columns |= walk.columns(documents) if walk else {}
+        return selection.copy_documents([(source, documents)], output, origin, columns)
+
+    def cost(self, size_of: SizeOf) -> Cost:
+        words = size_of(self.corpus, "corpora").words
+        if self.size is not None:
+            return corpus_cost(size_of(self.size, "corpora"), WORDS_COPIED_PER_SECOND)
+        if self.like is not None:
+            return corpus_cost(Size(likeness.usual_size(round(words))), _WORDS_CHOSEN_PER_SECOND)
+        return corpus_cost(Size(words, "at most"), WORDS_COPIED_PER_SECOND)
+
+    def described(self) -> dict[str, object]:
+        """How it was chosen, where that is a method of its own."""
+        if self.like:
+            words = listing(self.like) if isinstance(self.like, list) else str(self.like)
+            return {"chosen": f"the documents most relevant to {PurePath(words).name}"}
+        if self.category:
+            without = f" without {listing(self.without)}" if self.without else ""
+            return {"chosen": f"the articles under {listing(self.category)}{without}"}
+        return {}
+
+
+def _reached(walk: CategoryWalk, rules: Rules, documents: Ints) -> Ints:
+    """Those of some documents that a walk reaches. Says what each depth adds."""
+    for row in walk.depths.query("kept").itertuples():
+        sizes = counted(row.articles, "article"), counted(row.words, "word")
+        log.info("Depth %d: %s, as in %s", row.depth, ", ".join(sizes), row.largest)
+    if not len(reached := np.intersect1d(documents, walk.documents)):
+        raise ConnoteError(
+            f"No article is under {listing(rules.category)} to depth {walk.depth}. Go deeper, or "
+            "look with `connote.categories`."
+        )
+    return reached

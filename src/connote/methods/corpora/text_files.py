@@ -1,0 +1,112 @@
+"""Which files a user's paths, folders and globs stand for, and the reader of each."""
+
+import itertools
+import os
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from connote.compute.processes import Processes
+from connote.compute.progress import Meter
+from connote.compute.threads import in_background, thread_count
+from connote.corpus.batches import Batch, thin
+from connote.corpus.build import build
+from connote.corpus.formats.conllu import read_conllu
+from connote.corpus.formats.documents import READERS, Reader, Source, read_objects, read_workbook
+from connote.corpus.parsing import describe_model, parse_batches
+from connote.corpus.store import Corpus
+from connote.errors import ConnoteError, check_real, listing, warn
+from connote.io.folders import StagedFolder, read_manifest
+from connote.io.reading import (
+    PathLike,
+    existing,
+    files_under,
+    is_notice,
+    matches,
+    plain_name,
+    sha256,
+)
+from connote.io.workbooks import is_workbook
+from connote.judgments.stimuli import Items, read_items
+from connote.wiki.dump import is_dump
+from connote.wiki.importing import WikiImport, parts_folder
+from connote.wiki.sql import is_table
+
+_READERS = {**READERS, ".conllu": read_conllu, ".conll": read_conllu}
+_BESIDE_DUMPS = re.compile(
+    r"multistream-index\d*\.txt|(md5|sha1)sums\.(txt|json)|^dumpstatus\.json"
+)
+
+
+def _is_known(path: Path) -> bool:
+    """Whether a file's name says that it holds documents, or a wiki's categories."""
+    return plain_name(path).suffix.lower() in _READERS or is_dump(path) or is_table(path)
+
+
+def reader_of(path: Path) -> Reader:
+    """The function that reads a file's documents."""
+    usual = read_workbook if is_workbook(path) else READERS[".txt"]
+    return _READERS.get(plain_name(path).suffix.lower(), usual)
+
+
+def input_files(inputs: Iterable[PathLike]) -> dict[Path, str]:
+    """The files that paths, folders and globs stand for, with their names in the corpus."""
+    files: dict[Path, Path] = {}
+    for given in inputs:
+        for path in matches(given) or [existing(given)]:
+            for file in _readable(path) if path.is_dir() else [path]:
+                if _BESIDE_DUMPS.search(file.name):  # a dump's index or hashes, which are no text
+                    continue
+                if file.resolve() in files:
+                    warn(f"{file} was named more than once, and is read once.")
+                files.setdefault(file.resolve(), file)
+    if not files:
+        raise ConnoteError("These are a dump's index or hashes. Give its pages-articles file.")
+    whole = {file: Path(os.path.abspath(file)) for file in files.values()}  # noqa: PTH100
+    root = os.path.commonpath([path.parent for path in whole.values()])
+    return {file: path.relative_to(root).as_posix() for file, path in whole.items()}
+
+
+def _readable(folder: Path) -> list[Path]:
+    """The files of a known kind below a folder, less those that connote stored there."""
+    if manifest := read_manifest(folder):
+        raise ConnoteError(f"{folder} is a connote {manifest['kind']} already. Name text files.")
+    files = files_under(folder)
+    stored = [p.parent for p in files if p.name == "manifest.json" and read_manifest(p.parent)]
+    files = [path for path in files if not any(map(path.is_relative_to, stored))]
+    readable = [path for path in files if _is_known(path) and not is_notice(path)]
+    if not any(map(is_dump, readable)):
+        readable = [path for path in readable if not is_table(path)]
+    if not readable:
+        raise ConnoteError(
+            f"{folder} holds no file of a known kind ({', '.join(_READERS)}, .xml). To read other "
+            f"files as plain text, name them with a glob, as in '{folder}/*'."
+        )
+    if passed := sorted(path.name for path in set(files) - set(readable)):
+        warn(f"{folder}: passed over notices and files of no known kind: {listing(passed, 5)}.")
+    return readable
+
+
+def as_paths(inputs: object) -> list[PathLike] | None:
+    """The inputs as paths, or None if they are documents.
+
+    A list of strings is paths if all of them exist, or if the first looks like a file's name.
+    """
+    if isinstance(inputs, str | os.PathLike):
+        return [inputs]
+    if not isinstance(inputs, list | tuple) or not inputs:
+        return None
+    if not all(isinstance(entry, str | os.PathLike) for entry in inputs):
+        return None
+
+    def is_path(entry: PathLike) -> bool:
+        if not isinstance(entry, str):
+            return True
+        return _is_known(Path(entry)) and (" " not in entry or os.path.exists(entry))  # noqa: PTH110
+
+    exist = all(os.path.exists(entry) for entry in inputs)  # noqa: PTH110
+    return list(inputs) if exist or is_path(inputs[0]) else None
+
+

@@ -1,0 +1,49 @@
+"""Downloading GloVe's vectors."""
+
+import json
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+
+from connote.compute.progress import log
+from connote.errors import ConnoteError, suggest
+from connote.io.downloads import Downloader, NotFoundError
+from connote.io.folders import StagedFolder, read_manifest
+from connote.io.reading import PathLike, cache_folder
+from connote.io.writing import whole_file
+from connote.judgments.datasets import DATASETS, files_of, named
+from connote.wiki import remote
+
+from connote.io.reading import sha256
+from connote.space.opening import load
+from connote.space.store import save_space
+
+GLOVE_HOME = "https://nlp.stanford.edu/data"
+GLOVE = {
+    "glove": ("glove.42B.300d.zip", "glove.42B.300d.txt"),
+    "glove-6b": ("glove.6B.zip", "glove.6B.300d.txt"),
+}
+
+
+def fetch_glove(name: str, folder: Path, home: str, downloader: Downloader) -> Path:
+    """Store it as a space. The archive's own checksums vouch for it: no hash is published."""
+    (archive, member), space = GLOVE[name], folder / f"{name}.space"
+    if read_manifest(space):
+        return space
+    with StagedFolder(space, "space") as staged:
+        zipped = downloader.file(f"{home.rstrip('/')}/{archive}", folder / archive)
+        log.info("Converting %s", member)
+        try:
+            with zipfile.ZipFile(zipped) as opened, (staged.scratch / member).open("wb") as text:
+                shutil.copyfileobj(opened.open(member), text)
+        except (zipfile.BadZipFile, KeyError, EOFError, zlib.error) as error:
+            zipped.unlink()
+            raise ConnoteError(f"{archive} arrived damaged ({error}). Fetch it again.") from error
+        vectors = load(staged.scratch / member)
+        vectors.manifest["inputs"] = [{"name": member, "sha256": sha256(staged.scratch / member)}]
+        save_space(vectors, staged)
+    zipped.unlink()
+    return space

@@ -1,0 +1,54 @@
+"""Downloading a wiki's dump and its category tables."""
+
+import json
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+
+from connote.compute.progress import log
+from connote.errors import ConnoteError, suggest
+from connote.io.downloads import Downloader, NotFoundError
+from connote.io.folders import StagedFolder, read_manifest
+from connote.io.reading import PathLike, cache_folder
+from connote.io.writing import whole_file
+from connote.judgments.datasets import DATASETS, files_of, named
+from connote.wiki import remote
+
+
+def fetch_wiki(wiki: str, folder: Path, home: str, downloader: Downloader, force: bool) -> Path:
+    """The folder records which dump it holds, so that a rerun never mixes two dates."""
+    record, had = folder / f".{wiki}.json", []
+    if record.is_file():
+        had = [remote.Remote(path, (*hashed,)) for path, hashed in json.loads(record.read_bytes())]
+    files = had if had and not force else remote.newest_dump(downloader, home, wiki)
+
+    def note() -> None:
+        with whole_file(record) as out:
+            out.write(json.dumps([[file.path, file.checksum] for file in files]).encode())
+
+    # A newer dump is gathered out of sight, so that the old one stays whole until it is replaced.
+    into = folder / f".{wiki}.newer" if had and had != files else folder
+    if into == folder:
+        note()
+    for number, file in enumerate(files, 1):
+        log.info("%s (%d of %d)", file.name, number, len(files))
+        try:
+            downloader.file(f"{home}/{file.path}", into / file.name, file.checksum)
+        except NotFoundError as error:
+            raise ConnoteError(
+                f"{error} If that dump has gone, `force=True` takes the newest."
+            ) from error
+    if into != folder:
+        for file in had:
+            for name in (file.name, f".{file.name}.partial"):
+                (folder / name).unlink(missing_ok=True)
+        note()
+        for file in files:
+            (into / file.name).replace(folder / file.name)
+        shutil.rmtree(into)
+    return folder
+
+
