@@ -1,4 +1,6 @@
-"""Names for NumPy arrays, by the type of their elements."""
+"""Names for NumPy arrays by the type of their elements, and two helpers for any array."""
+
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,3 +17,16 @@ Indices = NDArray[np.integer]
 """Whole numbers of any width."""
 
 Bools = NDArray[np.bool_]
+
+Float = TypeVar("Float", bound=np.floating)
+
+
+def slices(length: int, step: int) -> list[slice]:
+    """Consecutive slices of `step` places, which together cover `length`."""
+    return [slice(at, min(at + step, length)) for at in range(0, length, step)]
+
+
+def normalised(rows: NDArray[Float]) -> NDArray[Float]:
+    """Rows scaled to length one, in their own precision. A row of zeros stays so."""
+    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)

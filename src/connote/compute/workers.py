@@ -7,17 +7,16 @@ and work is divided into pieces of a fixed size.
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
-from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
+from connote.compute.arrays import Matrix, slices
+from connote.compute.blas import one_blas_thread
 from connote.compute.gpu import Gpu, gpu_for
 
 T = TypeVar("T")
-Matrix = NDArray[Any]
 
 
 class Workers:
@@ -28,7 +27,7 @@ class Workers:
 
     def map(self, work: Callable[[slice], T], length: int, step: int) -> list[T]:
         """The result for each slice of `step` places, in order."""
-        parts = [slice(at, min(at + step, length)) for at in range(0, length, step)]
+        parts = slices(length, step)
         return list(self._pool.map(work, parts) if self._pool and parts[1:] else map(work, parts))
 
     def product(self, left: Matrix, right: Matrix, step: int = 512) -> Matrix:
@@ -51,11 +50,6 @@ class Workers:
 
 @contextmanager
 def workers(threads: int, device: str = "cpu") -> Iterator[Workers]:
-    """Threads to work with."""
-    pool = ThreadPoolExecutor(threads) if threads > 1 else None
-    try:
-        with threadpool_limits(1), gpu_for(device) as gpu:
-            yield Workers(pool, gpu)
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+    """A pool of threads, and the GPU if `device` asks for it. Meanwhile BLAS has one thread."""
+    with one_blas_thread(), gpu_for(device) as gpu, ThreadPoolExecutor(threads) as pool:
+        yield Workers(pool if threads > 1 else None, gpu)
