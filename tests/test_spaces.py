@@ -108,7 +108,7 @@ def test_gensim_reads_ours_and_we_read_its(trained, tmp_path, name, monkeypatch)
 def test_an_export_reads_back_exactly_or_is_refused(tmp_path_factory, words, vectors, name):
     path = tmp_path_factory.mktemp("export") / name
     if name != "v.space" and set("".join(words)) & set(" \t\n\r\f\v"):
-        with pytest.raises(ConnoteError, match="--underscores"):
+        with pytest.raises(ConnoteError, match="`underscores=True`"):
             connote.convert(Space(words, vectors), path)
         assert not path.exists()
         return
@@ -169,3 +169,9 @@ def test_a_corpus_that_keeps_case_keeps_it_for_stimuli():
 def test_bad_spaces(words, vectors, message):
     with pytest.raises(ConnoteError, match=message):
         Space(words, vectors)
+
+
+def test_load_names_the_option_that_is_wrong(tmp_path):
+    (tmp_path / "a.txt").write_text("cat 1 0\n")
+    with pytest.raises(ConnoteError, match="`encoding` must be text, not 8"):
+        connote.load(tmp_path / "a.txt", encoding=8)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats
 from connote.errors import listing, warn
 from connote.space.model import Space, unit_rows
 
@@ -30,6 +30,7 @@ class MatchedItems:
         self.known = np.array([bool(rows) for rows in self.rows])
 
     def _find(self, label: str, compose: bool) -> tuple[int, ...]:
+        """A stimulus's row, the rows of its words if it is composed, or none."""
         if label and (row := self.space.find(label)) is not None:
             return (row,)
         parts = [self.space.find(part) for part in self.space.spelling.parts(label)]
@@ -46,14 +47,14 @@ class MatchedItems:
         """The stimuli that are means of words."""
         return [label for label, rows in zip(self.labels, self.rows, strict=True) if len(rows) > 1]
 
-    def vectors(self, run: Space) -> NDArray[np.float64]:
+    def vectors(self, run: Space) -> Floats:
         """A unit vector for each stimulus, from the space or one of its runs; zeros if missing."""
         owners = [i for i, rows in enumerate(self.rows) for _ in rows]
         totals = np.zeros((len(self.rows), run.dims))
         np.add.at(totals, owners, unit_rows(run.take([r for rows in self.rows for r in rows])))
         return unit_rows(totals)
 
-    def run_vectors(self) -> NDArray[np.float64]:
+    def run_vectors(self) -> Floats:
         """Runs by stimuli by dimensions."""
         return np.array([self.vectors(run) for run in self.space.runs])
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 
+from connote.compute.arrays import Floats, Floats32, Indices, Matrix, normalised, slices
 from connote.errors import (
     ConnoteError,
     UnknownWordError,
@@ -25,42 +26,76 @@ from connote.io.folders import Folder
 from connote.io.notebook import card
 from connote.io.spelling import Spelling
 
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+Vectors: TypeAlias = Floats32 | sparse.csr_array
+"""Words by dimensions, dense or sparse."""
+
 _ROWS_AT_ONCE = 1 << 14
 
 
-def unit_rows(matrix: NDArray[Any]) -> NDArray[np.float64]:
-    """Rows scaled to length one. A row of zeros stays so, and has cosine 0 with everything."""
-    rows = np.asarray(matrix, np.float64)
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return rows / np.where(lengths > 0, lengths, 1)
+def unit_rows(matrix: ArrayLike) -> Floats:
+    """Rows at length one, in double precision. A row of zeros stays so, and has cosines of 0."""
+    return normalised(np.asarray(matrix, np.float64))
 
 
 class Space:
     """Words by dimensions, dense or sparse, from one or several seeded runs.
 
-    `vectors` of several dense runs is their mean after rotation onto the first; of sparse runs, it
-    is the first. `arrays` holds whatever else a run learned, such as skip-gram's `outputs`.
+    `space[word]` is a word's vector, `word in space` says whether it has one, and iterating gives
+    the words. No query changes a space, so threads may share one.
+
+    Parameters
+    ----------
+    words : iterable of str
+        The vocabulary, with no word twice.
+    vectors : array or SciPy sparse array of shape (words, dimensions)
+        A row of finite numbers for each word. They are held as float32.
+    counts : iterable of int, optional
+        How often each word occurred.
+    name : str, default 'space'
+        What tables and messages call the space.
+
+    Attributes
+    ----------
+    vectors : array or scipy.sparse.csr_array
+        Of several dense runs, their mean after rotation onto the first; of sparse runs, the first.
+    arrays : mapping from str to array
+        Whatever else a run learned, such as skip-gram's `outputs`.
+    seed : int or None
+        The seed of a single run.
+    manifest : dict
+        How the space was made.
+
+    Examples
+    --------
+    >>> import connote
+    >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]], name="toy")
+    >>> space
+    <Space toy: 3 words, 2 dimensions, 1 run>
+    >>> space["dog"]
+    array([4., 3.], dtype=float32)
+    >>> "cow" in space
+    False
     """
 
     def __init__(
         self,
         words: Iterable[str],
-        vectors: Any,
+        vectors: ArrayLike | sparse.sparray,
         *,
         counts: Iterable[int] | None = None,
         name: str = "space",
     ) -> None:
         self.words = [str(word) for word in words]
-        self.vectors: Any = (
-            sparse.csr_array(vectors, dtype=np.float32)
-            if sparse.issparse(vectors)
-            else np.asarray(vectors, np.float32)
-        )
+        kind = sparse.csr_array if sparse.issparse(vectors) else np.asarray
+        self.vectors: Vectors = kind(vectors, dtype=np.float32)
         self.counts = None if counts is None else np.asarray(counts, np.int64)
         self.name = name
         self.spelling = Spelling()
         self.seed: int | None = None
-        self.arrays: Mapping[str, NDArray[Any]] = {}
+        self.arrays: Mapping[str, Matrix] = {}
         self.manifest: dict[str, Any] = {"method": "imported"}
         self.folder: Folder | None = None
         self._runs: list[Self] = []
@@ -77,25 +112,32 @@ class Space:
             self._check_content()
 
     def _check_content(self) -> None:
+        """Refuse repeated words, and numbers that are not finite."""
         if len(self._rows) < len(self.words):
-            twice = [word for word, times in Counter(self.words).items() if times > 1]
-            raise ConnoteError(
-                f"{self.name}: words occur twice: {listing(twice)}. Keep one of each."
-            )
-        values = self.vectors.data if self.is_sparse else self.vectors
+            twice = listing(word for word, times in Counter(self.words).items() if times > 1)
+            raise ConnoteError(f"{self.name}: words occur twice: {twice}. Keep one of each.")
+        values = self.vectors if isinstance(self.vectors, np.ndarray) else self.vectors.data
         if values.size and not np.isfinite([values.min(), values.max()]).all():
             raise ConnoteError(f"{self.name}: the vectors hold NaN or infinity. Remove those rows.")
 
-    def with_runs(self, runs: Sequence[tuple[int | None, Any, Mapping[str, NDArray[Any]]]]) -> Self:
-        """Attach each run's seed, vectors and other arrays."""
-        made = []
-        for seed, vectors, arrays in runs:
-            run = copy(self) if len(runs) > 1 else self
+    def with_runs(self, runs: Sequence[tuple[int | None, Vectors, Mapping[str, Matrix]]]) -> Self:
+        """Attach the runs to a space that is being put together, before it is shared.
+
+        Parameters
+        ----------
+        runs : sequence of tuple
+            Each run's seed, its vectors, and its other arrays by name.
+
+        Returns
+        -------
+        Space
+            This space.
+        """
+        self._runs = [copy(self) for _ in runs] if len(runs) > 1 else []
+        for run, (seed, vectors, arrays) in zip(self.runs, runs, strict=False):
             run.seed, run.vectors, run.arrays = seed, vectors, arrays
             if run is not self:
                 run.folder, run.manifest = None, {**self.manifest, "seed": seed}
-            made.append(run)
-        self._runs = made if len(made) > 1 else []
         return self
 
     @property
@@ -120,73 +162,200 @@ class Space:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
+        """Each word's row. Threads that ask at once may each build it, which does no harm."""
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
     def find(self, item: str) -> int | None:
-        """The row for a stimulus: its exact spelling, else normalised, else as a joined phrase."""
+        """Look a stimulus up: by its exact spelling, else normalised, else as a joined phrase.
+
+        Parameters
+        ----------
+        item : str
+            A word or a phrase.
+
+        Returns
+        -------
+        int or None
+            Its row in `vectors`, or None if the space lacks it.
+
+        Examples
+        --------
+        >>> import connote
+        >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> space.find("Dog"), space.find("cow")
+        (1, None)
+        """
         return self.spelling.find(item, self._rows)
 
     def row(self, item: str) -> int:
-        """Like `find`, but an unknown word is an error that offers the nearest spellings."""
-        if (found := self.find(item)) is not None:
-            return found
+        """Like `find`, but an unknown word is an error that offers the nearest spellings.
+
+        Parameters
+        ----------
+        item : str
+            A word or a phrase.
+
+        Returns
+        -------
+        int
+            Its row in `vectors`.
+
+        Examples
+        --------
+        >>> import connote
+        >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> space.row("car")
+        2
+        """
+        if (row := self.find(item)) is not None:
+            return row
         wanted = item.casefold()
         close = [w for w in self.words[:200_000] if abs(len(w) - len(wanted)) <= 2]
-        advice = "Check its spelling; words rarer than --min-count are not learned."
+        advice = "Check its spelling; words rarer than `min_count` are not learned."
         if len(self.spelling.parts(item)) > 1:
-            advice = "To keep a phrase as one word, build the corpus with --phrase."
+            advice = "To keep a phrase as one word, use `connote.build_corpus(phrases=...)`."
         hint = nearest(item, close or self.words) or advice
         raise UnknownWordError(f"{self.path or self.name} has no word {item!r}. {hint}")
 
-    def take(self, rows: Any) -> NDArray[np.float32]:
-        """Some rows of `vectors`, as a dense array."""
-        return self.vectors[rows].toarray() if self.is_sparse else np.asarray(self.vectors[rows])
+    def take(self, rows: Sequence[int] | Indices | slice) -> Floats32:
+        """Take some rows of `vectors`, whether they are dense or sparse.
+
+        Parameters
+        ----------
+        rows : sequence of int, or slice
+            Which rows.
+
+        Returns
+        -------
+        array of shape (rows, dimensions)
+            The rows, dense.
+
+        Examples
+        --------
+        >>> import connote
+        >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> space.take([2, 0]).tolist()
+        [[0.0, 1.0], [1.0, 0.0]]
+        """
+        part = self.vectors[rows]
+        return np.asarray(part) if isinstance(part, np.ndarray) else part.toarray()
 
     def fingerprints(self) -> list[str]:
-        """A hash of the first rows of `vectors` and then of each run, by which to know a copy."""
+        """Hash the first rows of the vectors, by which a copy of this space can be known.
+
+        Returns
+        -------
+        list of str
+            The hash for `vectors`, and then one for each run.
+        """
         starts = (np.ascontiguousarray(space.take(slice(64))) for space in (self, *self.runs))
         return [hashlib.sha256(rows.data).hexdigest()[:16] for rows in starts]
 
-    def stored_content(self) -> list[Any]:
-        """All that decides what a stored space gives, for a cache key."""
+    def stored_content(self) -> list[object]:
+        """Sum up all that decides what a stored space gives, for a cache key.
+
+        Returns
+        -------
+        list
+            The hash of its files, its tokeniser's rules, and the record of its runs.
+        """
         assert self.folder is not None
         return [self.folder.content(), self.manifest["tokeniser"], self.manifest["runs"]]
 
-    def as_input(self) -> dict[str, Any]:
-        """How the manifest of another space records this one."""
+    def as_input(self) -> dict[str, object]:
+        """Describe this space for the manifest of something that is made from it.
+
+        Returns
+        -------
+        dict
+            Its `name`, the hash of its stored `content` if it has a folder, and `fingerprints`.
+        """
         content = self.folder and self.folder.content()
         return {"name": self.name, "content": content, "fingerprints": self.fingerprints()}
 
     def similarity(self, first: str, second: str) -> float:
-        """The cosine between two words."""
+        """Compare two words.
+
+        Parameters
+        ----------
+        first : str
+            One word.
+        second : str
+            The other.
+
+        Returns
+        -------
+        float
+            The cosine between their vectors; 0 if either is all zeros.
+
+        Examples
+        --------
+        >>> import connote
+        >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> round(space.similarity("cat", "dog"), 2)
+        0.8
+        """
         a, b = unit_rows(self.take([self.row(first), self.row(second)]))
         return float(np.clip(a @ b, -1, 1))
 
     def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
-        """The other words with the highest cosines to this one."""
+        """Find a word's nearest neighbours.
+
+        Parameters
+        ----------
+        word : str
+            The word to start from, which is left out of the result.
+        topn : int, default 10
+            How many neighbours to give.
+
+        Returns
+        -------
+        list of (str, float)
+            The words with the highest cosines, highest first, each with its cosine.
+
+        Examples
+        --------
+        >>> import connote
+        >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> space.most_similar("cat", topn=2)
+        [('dog', 0.8), ('car', 0.0)]
+        """
         row, topn = self.row(word), check_whole("the number of neighbours", topn)
         target = unit_rows(self.take([row]))[0]
         if not target.any():
             raise ConnoteError(f"{self.name}: {word!r} is all zeros, so it has no neighbours.")
-        starts = range(0, len(self), _ROWS_AT_ONCE)
-        parts = (unit_rows(self.take(slice(at, at + _ROWS_AT_ONCE))) @ target for at in starts)
-        cosines = np.clip(np.concatenate(list(parts)), -1, 1)
+        parts = [unit_rows(self.take(part)) @ target for part in slices(len(self), _ROWS_AT_ONCE)]
+        cosines = np.clip(np.concatenate(parts), -1, 1)
         best = np.argsort(-cosines, kind="stable")[: topn + 1]
         return [(self.words[i], float(cosines[i])) for i in best if i != row][:topn]
 
-    def to_gensim(self) -> Any:
-        """The words and `vectors` as gensim's `KeyedVectors`."""
+    def to_gensim(self) -> "KeyedVectors":
+        """Hand the words and `vectors` to gensim, which the `demo` extra installs.
+
+        Returns
+        -------
+        gensim.models.KeyedVectors
+            A dense copy.
+
+        Examples
+        --------
+        >>> import connote
+        >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> space.to_gensim().index_to_key
+        ['cat', 'dog', 'car']
+        """
         with needs_extra("demo", "gensim's objects"):
             from gensim.models import KeyedVectors
-        made = KeyedVectors(self.dims)
-        made.add_vectors(self.words, self.take(slice(None)))
-        return made
+        keyed = KeyedVectors(self.dims)
+        keyed.add_vectors(self.words, self.take(slice(None)))
+        return keyed
 
     def _repr_html_(self) -> str:
+        """What a notebook shows."""
         facts = {"method": self.manifest["method"], **self.manifest.get("parameters", {})}
         return card(repr(self)[1:-1], facts | {"first words": listing(self.words[:12])})
 
-    def __getitem__(self, word: str) -> NDArray[np.float32]:
+    def __getitem__(self, word: str) -> Floats32:
         return self.take([self.row(word)])[0]
 
     def __contains__(self, word: object) -> bool:

@@ -3,15 +3,18 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from connote.errors import ConnoteError, check_whole
 from connote.io.reading import PathLike, existing
-from connote.parameters import Input
+from connote.parameters import Input, Parameters, takes
 from connote.space.formats.array_readers import from_object
 from connote.space.formats.foreign import as_imported, read_vectors
 from connote.space.model import Space
 from connote.space.store import open_space
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 SpaceLike = Space | PathLike
 Spaces = SpaceLike | Iterable[SpaceLike] | Mapping[str, SpaceLike]
@@ -19,27 +22,50 @@ SpaceInput = Annotated[SpaceLike, Input("space")]
 SpacesInput = Annotated[Spaces, Input("space", many=True)]
 
 
-def load(path: PathLike | Any, *, encoding: str | None = None, escape: bool = False) -> Space:
+class LoadOptions(Parameters):
+    """How the words of a vector file are decoded."""
+
+    encoding: str | None = None
+    """The encoding of a vector file's words; by default UTF-8."""
+    escape: bool = False
+    """Keep bytes that do not decode as \\xNN, so that all words stay distinct."""
+
+
+class _Load(LoadOptions):
+    """The arguments of `load`."""
+
+    path: Annotated[object, Input("file")]
+    """A space folder; a file of word2vec, GloVe, fastText, NNSE, CSV, Parquet or .npz, which may be
+    compressed; gensim's or spaCy's vectors; or a DataFrame."""
+
+
+@takes(_Load)
+def load(path: PathLike | object, *, encoding: str | None = None, escape: bool = False) -> Space:
     """Open a space folder, or read other tools' vectors.
 
-    Args:
-        path: The folder; a file of word2vec, GloVe, fastText, NNSE, CSV, Parquet or `.npz`, which
-            may be compressed; gensim's or spaCy's vectors; or a DataFrame.
-        encoding: Of a file's words; by default UTF-8.
-        escape: Keep bytes that do not decode as `\\xNN`, so that all words stay distinct.
+    Returns
+    -------
+    Space
+        The words and their vectors. Those of a dense space folder are mapped, not read.
+
+    Examples
+    --------
+    >>> import connote
+    >>> from pathlib import Path
+    >>> _ = Path("pets.txt").write_text("cat 1 0\\ndog 0.8 0.6\\n")
+    >>> connote.load("pets.txt")
+    <Space pets: 2 words, 2 dimensions, 1 run>
     """
+    options = LoadOptions(encoding=encoding, escape=escape)
     if isinstance(path, str | os.PathLike):
-        found = existing(path)
-        return (
-            open_space(found)
-            if found.is_dir()
-            else read_vectors(found, encoding=encoding, escape=escape)
-        )
-    if (given := from_object(path)) is None:
+        if (place := existing(path)).is_dir():
+            return open_space(place)
+        return read_vectors(place, encoding=options.encoding, escape=options.escape)
+    if (imported := from_object(path)) is None:
         raise ConnoteError(
             f"A {type(path).__name__} holds no vectors. Give a path, or gensim's or spaCy's."
         )
-    return as_imported(*given, "space", f"The {type(path).__name__}")
+    return as_imported(*imported, "space", f"The {type(path).__name__}")
 
 
 def as_space(space: SpaceLike) -> Space:
@@ -49,34 +75,32 @@ def as_space(space: SpaceLike) -> Space:
 
 def one_run(space: Space, run: int | None) -> Space:
     """The numbered run, or the whole space."""
-    return space if run is None else space.runs[check_whole("run", run, 0, len(space.runs) - 1)]
+    return space if run is None else space.runs[check_whole("`run`", run, 0, len(space.runs) - 1)]
 
 
 def distinct_names(names: Sequence[str], longer: Sequence[object]) -> list[str]:
     """Names made distinct: by their longer forms where that is enough, else by numbers."""
     times = Counter(names)
-    names = [
-        name if times[name] == 1 else str(alt) for name, alt in zip(names, longer, strict=True)
-    ]
+    pairs = zip(names, longer, strict=True)
+    names = [name if times[name] == 1 else str(other) for name, other in pairs]
     times = Counter(names)
     return [name if times[name] == 1 else f"{name} {i}" for i, name in enumerate(names, 1)]
+
+
+def _is_one_space(spaces: Spaces) -> "TypeIs[SpaceLike]":
+    """Whether this is a path, a space or another library's vectors, all of which may iterate."""
+    marks = "wv", "vocab", "vectors", "key2row", "columns"
+    return isinstance(spaces, str | os.PathLike) or any(hasattr(spaces, name) for name in marks)
 
 
 def named_spaces(spaces: Spaces) -> dict[str, Space]:
     """Spaces under distinct names."""
     if isinstance(spaces, Mapping) and spaces:
         return {str(name): as_space(space) for name, space in spaces.items()}
-    foreign = any(
-        hasattr(spaces, name) for name in ("wv", "vocab", "vectors", "key2row", "columns")
-    )
-    given: list[Any] = (
-        [spaces] if foreign or isinstance(spaces, str | os.PathLike) else list(spaces)
-    )
-    if not given:
+    sources = [spaces] if _is_one_space(spaces) else list(spaces)
+    if not sources:
         raise ConnoteError("Give at least one space.")
-    opened = [as_space(space) for space in given]
-    paths = [
-        e if isinstance(e, str | os.PathLike) else s.name
-        for e, s in zip(given, opened, strict=True)
-    ]
+    opened = [as_space(source) for source in sources]
+    pairs = zip(sources, opened, strict=True)
+    paths = [path if isinstance(path, str | os.PathLike) else space.name for path, space in pairs]
     return dict(zip(distinct_names([space.name for space in opened], paths), opened, strict=True))

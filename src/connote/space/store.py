@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pyarrow as pa
@@ -11,28 +11,37 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from scipy import sparse
 
+from connote.compute.arrays import Ints, Matrix, slices
 from connote.io.folders import Folder, StagedFolder, damaged
 from connote.io.reading import PathLike
 from connote.io.spelling import Spelling
 from connote.space.align import procrustes_mean
-from connote.space.model import Space
+from connote.space.model import Space, Vectors
 
 _VOCABULARY, _MEAN = "vocabulary.parquet", "mean.npy"
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _VALUES_AT_ONCE = 1 << 20
 
 
-def _save(path: Path, array: NDArray[Any]) -> None:
+class _RunRecord(TypedDict):
+    """What a manifest says of one run: its seed, and the names of its other arrays."""
+
+    seed: int | None
+    arrays: list[str]
+
+
+def _save(path: Path, array: NDArray[np.generic]) -> None:
     """Like `np.save`, without a copy of a strided array, and with the cause if a write fails."""
     header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
     step = max(1, _VALUES_AT_ONCE // max(array[:1].size, 1))
     with path.open("wb") as file:
         npy.write_array_header_1_0(file, header)
-        for first in range(0, len(array), step):
-            file.write(np.ascontiguousarray(array[first : first + step]).data)
+        for part in slices(len(array), step):
+            file.write(np.ascontiguousarray(array[part]).data)
 
 
-def _read_vectors(home: Path, is_sparse: bool, shape: tuple[int, int]) -> Any:
+def _read_vectors(home: Path, is_sparse: bool, shape: tuple[int, int]) -> Vectors:
+    """The vectors in a run's folder: read if they are sparse, and mapped if they are dense."""
     if is_sparse:
         parts = tuple(np.load(home / f"vectors.{part}.npy") for part in _SPARSE_PARTS)
         vectors = sparse.csr_array(parts, shape=shape)
@@ -45,26 +54,29 @@ def _read_vectors(home: Path, is_sparse: bool, shape: tuple[int, int]) -> Any:
 
 
 class SpaceWriter:
-    """Stores runs as they finish, from any thread, and then what they share."""
+    """Stores runs as they finish, and then what they share.
+
+    Several threads may add runs at once, since each run has a folder and a record of its own.
+    """
 
     def __init__(self, staged: StagedFolder) -> None:
         self._staged = staged
-        self._runs: dict[int, dict[str, Any]] = {}
+        self._runs: dict[int, _RunRecord] = {}
         self._sparse, self._dims = False, 0
 
     def add_run(
         self,
         index: int,
         seed: int | None,
-        vectors: Any,
-        arrays: Mapping[str, NDArray[Any]] | None = None,
+        vectors: Vectors,
+        arrays: Mapping[str, Matrix] | None = None,
     ) -> None:
-        """Store one run."""
+        """Store one run's vectors, and whatever other `arrays` it learned."""
         home = self._staged.data / f"run-{index}"
         home.mkdir()
         self._sparse, self._dims = bool(sparse.issparse(vectors)), vectors.shape[1]
         files = {"vectors": vectors}
-        if self._sparse:
+        if sparse.issparse(vectors):
             files = {f"vectors.{part}": getattr(vectors, part) for part in _SPARSE_PARTS}
         for name, array in {**files, **(arrays or {})}.items():
             _save(home / f"{name}.npy", array)
@@ -82,9 +94,9 @@ class SpaceWriter:
     def finish(
         self,
         words: Sequence[str],
-        counts: NDArray[np.int64] | None,
+        counts: Ints | None,
         spelling: Spelling,
-        origin: Mapping[str, Any],
+        origin: Mapping[str, object],
     ) -> Space:
         """Store the space. `origin` is the manifest's account of how it was made."""
         data, order = self._staged.data, range(len(self._runs))
@@ -124,9 +136,7 @@ def open_space(path: PathLike) -> Space:
         shape, runs = (manifest["words"], manifest["dims"]), []
         for index, run in enumerate(manifest["runs"]):
             home = folder.data / f"run-{index}"
-            arrays = {
-                name: np.asarray(np.load(home / f"{name}.npy", "r")) for name in run["arrays"]
-            }
+            arrays = {key: np.asarray(np.load(home / f"{key}.npy", "r")) for key in run["arrays"]}
             runs.append((run["seed"], _read_vectors(home, manifest["sparse"], shape), arrays))
         averaged = len(runs) > 1 and not manifest["sparse"]
         space = Space(
@@ -139,6 +149,6 @@ def open_space(path: PathLike) -> Space:
     except (ValueError, LookupError, TypeError, OSError) as error:
         raise damaged(folder.path, error) from error
     space.folder, space.manifest = folder, manifest
-    return space.with_runs(
-        [(seed, v if space.is_sparse else np.asarray(v), arrays) for seed, v, arrays in runs]
-    )
+    if not space.is_sparse:  # users get plain arrays, though these are still mapped
+        runs = [(seed, np.asarray(vectors), arrays) for seed, vectors, arrays in runs]
+    return space.with_runs(runs)

@@ -6,7 +6,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats32, Ints
 from connote.compute.memory import check_memory
 from connote.errors import ConnoteError
 
@@ -14,8 +16,13 @@ _PIECE = 1 << 24
 
 
 @njit(cache=True, nogil=True)
-def _compose(text: Any, ends: Any, matrix: Any, shortest: int, longest: int) -> Any:
-    """`text` is each word between < and >. The hash is FNV-1a over sign-extended bytes."""
+def _compose(
+    text: NDArray[np.uint8], ends: Ints, matrix: Floats32, shortest: int, longest: int
+) -> Floats32:
+    """Each word's mean of its own row and the rows of its character n-grams.
+
+    `text` is each word between < and >. An n-gram's row is the FNV-1a hash of its signed bytes.
+    """
     count, start = len(ends), 0
     vectors = matrix[:count].copy()
     for word, end in enumerate(ends):
@@ -40,10 +47,11 @@ def _compose(text: Any, ends: Any, matrix: Any, shortest: int, longest: int) -> 
     return vectors
 
 
-def read_fasttext(file: BinaryIO, path: Path) -> tuple[list[bytes], Any]:
+def read_fasttext(file: BinaryIO, path: Path) -> tuple[list[bytes], Floats32]:
     """The words and their vectors."""
 
     def take(layout: str) -> tuple[Any, ...]:
+        """The next values in the file, by a `struct` format."""
         if len(content := file.read(struct.calcsize(layout))) < struct.calcsize(layout):
             raise damaged
         return struct.unpack(layout, content)
@@ -65,11 +73,8 @@ def read_fasttext(file: BinaryIO, path: Path) -> tuple[list[bytes], Any]:
     if pruned > 0 or take("?")[0]:
         raise ConnoteError(f"{path} is a quantised fastText model. Use its .vec file.")
     rows, columns = take("<2q")
-    if (
-        (rows, columns) != (count + buckets, dims)
-        or not 0 < count <= entries
-        or min(dims - 1, buckets) < 0
-    ):
+    possible = 0 < count <= entries and dims > 0 and buckets >= 0
+    if not possible or (rows, columns) != (count + buckets, dims):
         raise damaged
     check_memory(4.0 * (rows + count) * dims, f"Reading {path}", "Use its .vec file.")
     content = bytearray()  # grown as it is read, so a false size allocates nothing
@@ -80,4 +85,4 @@ def read_fasttext(file: BinaryIO, path: Path) -> tuple[list[bytes], Any]:
     matrix = np.frombuffer(content, "<f4").reshape(rows, dims)
     marked = [b"" if key == b"</s>" else b"<%s>" % key for key in keys[:count]]
     text, ends = np.frombuffer(b"".join(marked), np.uint8), np.cumsum([len(m) for m in marked])
-    return keys[:count], _compose(text, ends, matrix, shortest, longest * bool(buckets))
+    return keys[:count], _compose(text, ends, matrix, shortest, longest if buckets else 0)

@@ -17,6 +17,7 @@ from connote.space.model import Space
 
 
 def _names(space: Space) -> list[str]:
+    """The names of the dimensions' columns."""
     return [f"d{i}" for i in range(1, space.dims + 1)]
 
 

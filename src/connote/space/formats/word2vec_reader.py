@@ -14,15 +14,15 @@ from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 from pyarrow import csv
 
+from connote.compute.arrays import Floats32
 from connote.compute.threads import run_all, thread_count
 from connote.errors import ConnoteError, counted
 from connote.io.reading import marked_encoding, open_bytes
 
-Rows = NDArray[np.float32]
-Piece = tuple[list[bytes], Rows]
+Piece = tuple[list[bytes], Floats32]
+"""Some consecutive words of a file, and their vectors."""
 
 _COMMENTS = re.compile(rb"(?:#(?:singVals|target|labels)\b[^\n]*\n)*")
 """What Murphy et al.'s released files start with."""
@@ -46,7 +46,7 @@ class _Layout:
     header: bytes
 
 
-def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Rows, str | None]:
+def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Floats32, str | None]:
     """The words, their vectors, and the words' encoding, which a byte-order mark overrules."""
     with open_bytes(path) as opened:
         file: BinaryIO = opened
@@ -77,6 +77,7 @@ def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Rows, 
 
 
 def _recognise(head: bytes, path: Path) -> _Layout:
+    """Tell text from binary, and find the dimensions, from the start of a file."""
     match = _HEADER.match(head + b"\n")
     header = match[0] if match else next(_COMMENTS.finditer(head))[0]
     body = head[len(header) :].lstrip(b"\r\n")
@@ -88,7 +89,7 @@ def _recognise(head: bytes, path: Path) -> _Layout:
             raise ConnoteError(
                 f"{path} is not a vector file that connote reads. It should hold a word and its "
                 "numbers on each line, or be word2vec's or fastText's binary, .npz or Parquet. If "
-                "it came from a glob after --on, put the glob in quotes."
+                "it came from a glob after `on`, put the glob in quotes."
             )
         return _Layout(None, len(numbers.split()), False, header)
     count, dims = int(match[1]), int(match[2])
@@ -104,16 +105,17 @@ def _recognise(head: bytes, path: Path) -> _Layout:
 
 
 def _text_pieces(start: bytes, file: BinaryIO, layout: _Layout, path: Path) -> Iterator[Piece]:
+    """Parse a text file on several threads. `start` is what has been read past its header."""
     threads, pieces = min(thread_count(None), 8), _lines(start, file, layout)
     while some := list(islice(pieces, 2 * threads)):
         tasks = [partial(_parse_quickly, lines, layout.dims) for lines, _ in some]
-        for (lines, line), parsed in zip(
-            some, run_all(tasks, min(threads, len(some))), strict=True
-        ):
+        results = run_all(tasks, min(threads, len(some)))
+        for (lines, line), parsed in zip(some, results, strict=True):
             yield parsed or _parse_lines(lines, line, layout, path)
 
 
 def _lines(start: bytes, file: BinaryIO, layout: _Layout) -> Iterator[tuple[list[bytes], int]]:
+    """Lists of whole lines, each with the number of its first line."""
     line, text = 1 + layout.header.count(b"\n"), start + file.readline(_PIECE)
     while text:
         lines = text.removesuffix(b"\n").split(b"\n")
@@ -139,9 +141,8 @@ def _parse_quickly(lines: list[bytes], dims: int) -> Piece | None:
         return None
     rows = np.array([column.to_numpy() for column in table.columns]).T
     keys = [parts[0].strip(b" ") for parts in split]
-    return (
-        (keys, rows) if len(rows) == len(keys) and all(keys) and np.isfinite(rows).all() else None
-    )
+    well_formed = len(rows) == len(keys) and all(keys) and np.isfinite(rows).all()
+    return (keys, rows) if well_formed else None
 
 
 def _parse_lines(lines: list[bytes], first: int, layout: _Layout, path: Path) -> Piece:
@@ -173,6 +174,7 @@ def _parse_lines(lines: list[bytes], first: int, layout: _Layout, path: Path) ->
 
 
 def _binary_pieces(start: bytes, file: BinaryIO, layout: _Layout, path: Path) -> Iterator[Piece]:
+    """Parse a binary file. `start` is what has been read past its header."""
     content, size, done = start, 4 * layout.dims, 0
     while True:
         keys, values, at = [], [], 0

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import orjson
 
+from connote.compute.arrays import Floats32, slices
 from connote.errors import ConnoteError, listing
 from connote.io.outputs import OutputGuard
 from connote.io.writing import compressing
@@ -24,7 +24,7 @@ def _keys(space: Space, path: Path, underscores: bool) -> list[str]:
     if spaced and not underscores:
         raise ConnoteError(
             f"{path}: word2vec's formats cannot hold a word with a space: {listing(spaced, 5)}. "
-            "Pass --underscores to write such spaces as _, or convert to a .space folder."
+            "Pass `underscores=True` to write such spaces as _, or convert to a .space folder."
         )
     keys = [_SPACES.sub("_", word) or "_" for word in space.words] if spaced else space.words
     if spaced and (twice := [key for key, times in Counter(keys).items() if times > 1]):
@@ -47,9 +47,10 @@ def write_word2vec(
             file.write(b"%s %s\n" % (key.encode(), values))
 
 
-def _parts(space: Space) -> Iterator[Any]:
-    for first in range(0, len(space), _ROWS_AT_ONCE):
-        yield np.ascontiguousarray(space.take(slice(first, first + _ROWS_AT_ONCE)), np.float32)
+def _parts(space: Space) -> Iterator[Floats32]:
+    """The vectors, dense, a few rows at a time."""
+    for part in slices(len(space), _ROWS_AT_ONCE):
+        yield np.ascontiguousarray(space.take(part), np.float32)
 
 
 def text_rows(space: Space, gap: bytes) -> Iterator[bytes]:
