@@ -15,7 +15,6 @@ from connote import ConnoteError
 from connote.compute.gpu import Gpu
 from connote.compute.progress import Meter
 from connote.compute.workers import workers
-from connote.methods.nnse import gpu as algebra
 from connote.methods.nnse import gpu as nnse_gpu
 from connote.methods.skipgram import gpu as skipgram_gpu
 from connote.methods.svd.truncated_svd import truncated_svd
@@ -60,7 +59,7 @@ def test_sparse_codes_are_optimal_before_the_cpu_sees_them(card):
     random = np.random.default_rng(0)
     rows, atoms = (random.normal(size=(n, 20)).astype(np.float32) / 4 for n in (50, 70))
     atoms[3] = 0
-    codes, losses = algebra.code(
+    codes, losses = nnse_gpu.code(
         rows, atoms, 0.05, sparse.csr_array((50, 70), dtype="f4"), 1e-5, Gpu()
     )
     residuals = rows - codes @ atoms

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from connote.compute.workers import Matrix, Workers
-from connote.methods.nnse import gpu as algebra
+from connote.compute.arrays import Ints, Matrix, normalised, slices
+from connote.compute.workers import Workers
+from connote.methods.nnse import gpu
 from connote.methods.nnse.kernel import accumulate, move_atoms
 from connote.methods.nnse.sparse_coding import Coded
 
@@ -20,7 +21,7 @@ def _directions(rows: Matrix, random: np.random.Generator) -> Matrix:
     rows = np.array(rows, np.float64)
     empty = ~rows.any(axis=1)
     rows[empty] = random.standard_normal((empty.sum(), rows.shape[1]))
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return normalised(rows)
 
 
 def within_unit_ball(atoms: Matrix) -> Matrix:
@@ -60,15 +61,15 @@ class Dictionary:
         self.targets *= fade
         self.seen = fade * self.seen + len(rows)
         if pool.gpu:
-            algebra.add_sums(rows, codes, self.usage, self.targets, pool.gpu)
+            gpu.add_sums(rows, codes, self.usage, self.targets, pool.gpu)
         else:
-            for first in range(0, len(rows), _ROWS_AT_ONCE):  # so few rows stay in the cache
-                part = slice(first, first + _ROWS_AT_ONCE)
+            for part in slices(len(rows), _ROWS_AT_ONCE):  # so few rows stay in the cache
                 self._add(rows[part], codes[part], pool)
-        for first in range(0, len(self.atoms), _OUTER):
-            self._move(slice(first, first + _OUTER), pool)
+        for block in slices(len(self.atoms), _OUTER):
+            self._move(block, pool)
 
     def _add(self, rows: Matrix, codes: sparse.csr_array, pool: Workers) -> None:
+        """Add some rows to the two sums, a few atoms on each thread."""
         users = sparse.csr_array(codes.T)
 
         def gather(part: slice) -> None:
@@ -87,14 +88,13 @@ class Dictionary:
 
         pool.map(pull, pulls.shape[1], max(64, -(-pulls.shape[1] // 4)))
         atoms, usage = self.atoms[block], self.usage[block, block]
-        for first in range(0, len(atoms), _INNER):
-            few = slice(first, first + _INNER)
-            pulls[few] += usage[few, :first] @ pulls[:first]
+        for few in slices(len(atoms), _INNER):
+            pulls[few] += usage[few, : few.start] @ pulls[: few.start]
             move_atoms(atoms[few], pulls[few], usage[few, few].copy())
 
     def renew(
         self, rows: Matrix, coded: Coded, alpha: float, random: np.random.Generator, pool: Workers
-    ) -> Matrix:
+    ) -> Ints:
         """Give the places of unused atoms, twins and others of little worth to badly coded rows.
 
         An atom's worth is about what the objective would rise by if its nearest earlier neighbour

@@ -1,18 +1,20 @@
 """NNSE as a scikit-learn transformer."""
 
 import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, check_random_state
+from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from connote.compute.arrays import Matrix
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
 from connote.compute.threads import thread_count
-from connote.compute.workers import Matrix, workers
+from connote.compute.workers import workers
 from connote.errors import ConnoteError
 from connote.methods.nnse.dictionary import Dictionary
 from connote.methods.nnse.solver import calibrate, fit, memory_needed
@@ -35,33 +37,57 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     X is taken as it is; the default alpha suits rows of unit length. The work is done in X's
     precision, and float32 takes half the time.
 
-    Args:
-        n_components: The rows of D, which may be more than X has columns; by default as many.
-        alpha: The penalty, on the scale of SPAMS and scikit-learn. The paper's λ is twice it.
-        random_state: A seed, which decides the result whatever `threads` is.
-        active: Instead of using `alpha`, find the one that gives rows this many weights on average.
-        max_iter: The most passes over X.
-        tol: Stop when a pass lowers the objective by less than this share.
-        dict_init: The dictionary to start from; by default, rows of X.
-        threads: By default, every core that this process may use.
+    Parameters
+    ----------
+    n_components : int, optional
+        The rows of D, which may be more than X has columns; by default as many.
+    alpha : float, default 0.05
+        The penalty, on the scale of SPAMS and scikit-learn. The paper's λ is twice it.
+    random_state : int, RandomState or Generator, optional
+        A seed, which decides the result whatever `threads` is.
+    active : float, optional
+        Instead of using `alpha`, find the one that gives rows this many weights on average.
+    max_iter : int, default 200
+        The most passes over X.
+    tol : float, default 0.001
+        Stop when a pass lowers the objective by less than this share.
+    dict_init : array of shape (n_components, n_features), optional
+        The dictionary to start from; by default, rows of X.
+    threads : int, optional
+        By default, every core that this process may use.
 
-    Attributes:
-        components_: The dictionary D.
-        alpha_: The penalty that was used.
-        objective_history_: The objective at each pass, or on each batch of `partial_fit`.
-        n_iter_: The passes or batches so far.
+    Attributes
+    ----------
+    components_ : array of shape (n_components, n_features)
+        The dictionary D.
+    alpha_ : float
+        The penalty that was used.
+    objective_history_ : list of float
+        The objective at each pass, or on each batch of `partial_fit`.
+    n_iter_ : int
+        The passes or batches so far.
+
+    Examples
+    --------
+    Rows that point two ways get a component each, and a weight of their length less `alpha`.
+
+    >>> import connote
+    >>> X = [[1.0, 0.0], [0.0, 1.0], [2.0, 0.0], [0.0, 2.0]]
+    >>> model = connote.NNSE(2, alpha=0.1, random_state=0).fit(X)
+    >>> model.transform(X).max(axis=1).round(2)
+    array([0.9, 0.9, 1.9, 1.9])
     """
 
     def __init__(
         self,
         n_components: int | None = None,
         alpha: float = SparseCoding.alpha,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
         *,
         active: float | None = None,
         max_iter: int = SparseCoding.passes,
         tol: float = SparseCoding.tolerance,
-        dict_init: Any = None,
+        dict_init: ArrayLike | None = None,
         threads: int | None = None,
     ) -> None:
         self.n_components = n_components
@@ -73,22 +99,64 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.dict_init = dict_init
         self.threads = threads
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the dictionary."""
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Learn the dictionary. Warns with a `ConvergenceWarning` if `max_iter` is too few.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+            The rows to learn from.
+        y : ignored
+            Present for scikit-learn's pipelines.
+
+        Returns
+        -------
+        NNSE
+            This estimator.
+
+        Examples
+        --------
+        >>> import connote
+        >>> model = connote.NNSE(2, random_state=0).fit([[3.0, 4.0, 0.0], [0.0, 0.0, 2.0]])
+        >>> sorted(abs(model.components_).round(2).tolist())
+        [[0.0, 0.0, 1.0], [0.6, 0.8, 0.0]]
+        """
         rows = self._rows(X, reset=True)
         settings, self._random = self._settings(rows), self._generator()
         with workers(thread_count(self.threads)) as pool:
             quiet, start = Meter("NNSE", show=False), self._start(rows, settings)
-            found = fit(rows, settings, self._random, pool, quiet, start)
-        self._dictionary, self._rows_so_far = found.dictionary, len(rows)
-        self.components_, self.alpha_ = found.dictionary.atoms.copy(), found.alpha
-        self.objective_history_, self.n_iter_ = found.history, len(found.history)
-        for fault in found.faults:
+            fitted = fit(rows, settings, self._random, pool, quiet, start)
+        self._dictionary, self._rows_so_far = fitted.dictionary, len(rows)
+        self.components_, self.alpha_ = fitted.dictionary.atoms.copy(), fitted.alpha
+        self.objective_history_, self.n_iter_ = fitted.history, len(fitted.history)
+        for fault in fitted.faults:
             warnings.warn(fault, ConvergenceWarning, stacklevel=2)
         return self
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Move the dictionary by one batch. Earlier batches fade, the oldest most."""
+    def partial_fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Move the dictionary by one batch. Earlier batches fade, the oldest most.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+            One batch of the rows to learn from.
+        y : ignored
+            Present for scikit-learn's pipelines.
+
+        Returns
+        -------
+        NNSE
+            This estimator.
+
+        Examples
+        --------
+        >>> import connote
+        >>> model = connote.NNSE(2, random_state=0)
+        >>> for batch in ([[1.0, 0.0], [0.0, 1.0]], [[0.9, 0.1], [0.1, 0.9]]):
+        ...     model = model.partial_fit(batch)
+        >>> model.n_iter_
+        2
+        """
         first = not hasattr(self, "_dictionary")
         rows = self._rows(X, reset=first)
         settings = self._settings(rows)
@@ -100,11 +168,10 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         dictionary = self._dictionary
         rows = rows.astype(dictionary.atoms.dtype, copy=False)
         with workers(thread_count(self.threads)) as pool:
-            self.alpha_ = (
-                calibrate(rows, dictionary.atoms, self.alpha_, settings.active, pool)[0]
-                if settings.active
-                else settings.alpha
-            )
+            if active := settings.active:
+                self.alpha_, _ = calibrate(rows, dictionary.atoms, self.alpha_, active, pool)
+            else:
+                self.alpha_ = settings.alpha
             coded = encode(rows, dictionary.atoms, self.alpha_, pool, rough=True)
             fade = (self._rows_so_far / (self._rows_so_far + len(rows))) ** _FORGETTING
             dictionary.learn(rows, coded.codes, fade, pool)
@@ -115,8 +182,27 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.objective_history_.append(float(coded.losses.mean()))
         return self
 
-    def transform(self, X: Any) -> Matrix:
-        """The best codes for any rows, as a dense array."""
+    def transform(self, X: ArrayLike) -> Matrix:
+        """Code any rows with the dictionary.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+            The rows to code.
+
+        Returns
+        -------
+        array of shape (n_samples, n_components)
+            The codes that minimise the objective, as a dense array.
+
+        Examples
+        --------
+        >>> import connote
+        >>> axes = [[1.0, 0.0], [0.0, 1.0]]
+        >>> model = connote.NNSE(alpha=0.1, dict_init=axes).fit(axes)
+        >>> model.transform([[0.6, -0.8]]).round(2)
+        array([[0.5, 0. ]])
+        """
         check_is_fitted(self, "components_")
         rows = self._rows(X, reset=False)
         atoms = np.ascontiguousarray(self.components_, rows.dtype)
@@ -128,20 +214,39 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             warnings.warn(coded.shortfall(), ConvergenceWarning, stacklevel=2)
         return coded.codes.toarray()
 
-    def inverse_transform(self, X: Any) -> Matrix:
-        """The rows that some codes stand for."""
+    def inverse_transform(self, X: ArrayLike) -> Matrix:
+        """Turn codes back into the rows that they stand for.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_components)
+            The codes, dense or sparse.
+
+        Returns
+        -------
+        array of shape (n_samples, n_features)
+            The codes times the dictionary.
+
+        Examples
+        --------
+        >>> import connote
+        >>> axes = [[1.0, 0.0], [0.0, 1.0]]
+        >>> model = connote.NNSE(alpha=0.1, dict_init=axes).fit(axes)
+        >>> model.inverse_transform(model.transform([[0.6, 0.8]])).round(2)
+        array([[0.5, 0.7]])
+        """
         check_is_fitted(self, "components_")
         return check_array(X, accept_sparse=True) @ self.components_
 
-    def _rows(self, X: Any, *, reset: bool) -> Matrix:
-        shape: Any = getattr(X, "shape", ())
+    def _rows(self, X: ArrayLike, *, reset: bool) -> Matrix:
+        """X as a checked array. With `reset`, its columns become those that later calls need."""
+        shape: tuple[int, ...] = getattr(X, "shape", ())
         if len(shape) == 2:  # before anything is copied or scanned
-            dims = self.n_components if isinstance(self.n_components, int) else shape[1]
-            single = getattr(X, "dtype", None) == np.float32
-            needed = (memory_needed(shape[0], shape[1], dims) + 4.0 * shape[0] * shape[1]) * (
-                1 if single else 2
-            )
-            what = f"NNSE of a {shape[0]:,} by {shape[1]:,} matrix in {dims:,} dimensions"
+            height, width = shape
+            dims = self.n_components if isinstance(self.n_components, int) else width
+            precision = 1 if getattr(X, "dtype", None) == np.float32 else 2
+            needed = precision * (memory_needed(height, width, dims) + 4.0 * height * width)
+            what = f"NNSE of a {height:,} by {width:,} matrix in {dims:,} dimensions"
             check_memory(needed, what, "Use fewer components, or float32, or partial_fit.")
         rows = validate_data(self, X, reset=reset, dtype=_FLOATS, order="C")
         if max(rows.max(), -rows.min()) > _LARGEST:
@@ -149,16 +254,19 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return rows
 
     def _settings(self, rows: Matrix) -> SparseCoding:
+        """The parameters, checked."""
         dims = rows.shape[1] if self.n_components is None else self.n_components
         return SparseCoding(dims, self.alpha, self.active, self.max_iter, self.tol)
 
     def _generator(self) -> np.random.Generator:
+        """The random numbers that `random_state` stands for."""
         state = self.random_state
         if isinstance(state, np.random.RandomState) or state is None:
             state = check_random_state(state).randint(2**31 - 1)
         return np.random.default_rng(state)
 
     def _start(self, rows: Matrix, settings: SparseCoding) -> Matrix | None:
+        """`dict_init` as a checked array, if there is one."""
         if self.dict_init is None:
             return None
         start = check_array(self.dict_init, dtype=rows.dtype)
@@ -168,9 +276,10 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     @property
     def _n_features_out(self) -> int:
+        """How many names `get_feature_names_out` gives."""
         return len(self.components_)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -1,17 +1,17 @@
 """NNSE's loops: coding rows, gathering their statistics, and moving atoms.
 
 A row's code minimises ½‖x − aD‖² + alpha‖a‖₁ over a ≥ 0, which needs only x Dᵀ and the Gram matrix
-D Dᵀ. Codes are compressed rows: `bounds`, `atoms` and `weights`.
+D Dᵀ. The rows of the dictionary D are its atoms. Codes are compressed rows: `bounds`, `atoms` and
+`weights`.
 """
-
-from typing import Any
 
 import numpy as np
 from numba import njit, uint64
-from numpy.typing import NDArray
 
-Matrix = NDArray[Any]
-Floats = NDArray[np.float64]
+from connote.compute.arrays import Floats, Indices, Ints32, Matrix
+
+SparseRows = tuple[Indices, Indices, Matrix]
+"""The `indptr`, `indices` and `data` of a compressed sparse row matrix."""
 
 _FAST = {"contract", "reassoc", "nsz", "arcp"}
 _kernel = njit(nogil=True, cache=True, fastmath=_FAST, error_model="numpy")
@@ -19,7 +19,7 @@ _SWEEPS_BEFORE_NEWTON = 12
 
 
 @_kernel
-def _add_rows(target: Any, matrix: Matrix, rows: Any, weights: Any) -> None:
+def _add_rows(target: Matrix, matrix: Matrix, rows: Indices, weights: Matrix) -> None:
     """target += Σ weights[i] · matrix[rows[i]], four rows to each pass over the target."""
     kind, count = target.dtype.type, len(rows)
     for i in range(0, count - 3, 4):
@@ -70,7 +70,10 @@ def _newton(local: Matrix, code: Floats, slope: Floats) -> None:
 
 @_kernel
 def _descend(local: Matrix, code: Floats, slope: Floats, tolerance: float, sweeps: int) -> None:
-    """Coordinate descent on a few atoms, whose Gram matrix is `local`."""
+    """Coordinate descent for the non-negative lasso on a few atoms, whose Gram matrix is `local`.
+
+    `slope` is minus the objective's gradient at `code`. Both are updated in place.
+    """
     for sweep in range(1, sweeps + 1):
         largest = 0.0
         for i in range(len(code)):
@@ -93,11 +96,13 @@ def code_rows(
     squares: Floats,
     gram: Matrix,
     alpha: float,
-    start: tuple[Any, Any, Any],
+    start: SparseRows,
     tolerance: float,
     rounds: int,
-) -> tuple[Any, Any, Any, Floats, int]:
-    """Code rows, given their `products` with the atoms and their squared lengths.
+) -> tuple[Ints32, Ints32, Matrix, Floats, int]:
+    """Solve each row's non-negative lasso by an active-set method.
+
+    A row is known by its `products` with the atoms and its squared length, in `squares`.
 
     Each round settles a small set of atoms, at first those of the `start` code, and then admits
     those that the optimality conditions call for. Returns the codes, each row's objective, and how
@@ -164,11 +169,7 @@ def code_rows(
 
 @_kernel
 def accumulate(
-    users: tuple[Any, Any, Any],
-    codes: tuple[Any, Any, Any],
-    rows: Matrix,
-    usage: Matrix,
-    targets: Matrix,
+    users: SparseRows, codes: SparseRows, rows: Matrix, usage: Matrix, targets: Matrix
 ) -> None:
     """Add a batch to some atoms' rows of AᵀA (`usage`) and AᵀX (`targets`).
 

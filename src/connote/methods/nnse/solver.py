@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from connote.compute.arrays import Matrix
 from connote.compute.progress import Meter
-from connote.compute.workers import Matrix, Workers
+from connote.compute.workers import Workers
 from connote.methods.nnse.dictionary import Dictionary, within_unit_ball
 from connote.methods.nnse.sparse_coding import Coded, encode
 from connote.methods.settings import SparseCoding
@@ -64,6 +65,41 @@ def calibrate(
     return alpha, ratio * active
 
 
+@dataclass(frozen=True)
+class _Learner:
+    """The two ways to move a dictionary towards some rows."""
+
+    dictionary: Dictionary
+    rows: Matrix
+    random: np.random.Generator
+    pool: Workers
+
+    def online_pass(self, batches: int, alpha: float, meter: Meter) -> float:
+        """Learn from each batch in turn. Returns the mean objective from before each step."""
+        total = 0.0
+        for part in np.array_split(self.random.permutation(len(self.rows)), batches):
+            batch = self.rows[part]
+            coded = encode(batch, self.dictionary.atoms, alpha, self.pool, rough=True)
+            self.dictionary.learn(batch, coded.codes, _FADE, self.pool)
+            total += coded.losses.sum()
+            meter.advance(len(part))
+        return float(total / len(self.rows))
+
+    def full_step(self, coded: Coded, alpha: float, previous: Matrix | None) -> Matrix:
+        """Fit the atoms to all rows, and carry them past that by momentum.
+
+        Returns the plain fit, which is `previous` at the next step.
+        """
+        self.dictionary.learn(self.rows, coded.codes, 0.0, self.pool)
+        plain = self.dictionary.atoms.copy()
+        if previous is not None:
+            self.dictionary.atoms = within_unit_ball(plain + _MOMENTUM * (plain - previous))
+        renewed = self.dictionary.renew(self.rows, coded, alpha, self.random, self.pool)
+        unused = renewed[np.bincount(coded.codes.indices, minlength=len(plain))[renewed] == 0]
+        plain[unused] = self.dictionary.atoms[unused]
+        return plain
+
+
 def fit(
     rows: Matrix,
     settings: SparseCoding,
@@ -74,6 +110,7 @@ def fit(
 ) -> Fit:
     """Learn a dictionary, from `start` or from rows drawn at random."""
     dictionary = Dictionary.initial(rows, settings.dims, random, start)
+    learner = _Learner(dictionary, rows, random, pool)
     alpha, active = settings.alpha, settings.active
     sample = rows[random.permutation(len(rows))[:_CALIBRATION_ROWS]]
     history: list[float] = []
@@ -81,8 +118,7 @@ def fit(
     while batches > 1 and len(history) < settings.passes:
         if active:
             alpha, _ = calibrate(sample, dictionary.atoms, alpha, active, pool)
-        parts = np.array_split(random.permutation(len(rows)), batches)
-        history.append(_online_pass(dictionary, rows, parts, alpha, pool, meter))
+        history.append(learner.online_pass(batches, alpha, meter))
         batches //= 4
 
     codes, plain, gain = None, None, np.inf
@@ -101,7 +137,7 @@ def fit(
             gain = 1 - history[-1] / history[-2] if history[-2] > 0 else 0
         if gain < settings.tolerance:
             break
-        codes, plain = coded.codes, _step(dictionary, rows, coded, alpha, plain, random, pool)
+        codes, plain = coded.codes, learner.full_step(coded, alpha, plain)
 
     faults = []
     if gain >= settings.tolerance:
@@ -113,42 +149,3 @@ def fit(
         if abs(reached / active - 1) > 0.05:
             faults.append(f"No alpha gives {active:g} active dimensions; it gives {reached:.1f}.")
     return Fit(dictionary, alpha, history, faults)
-
-
-def _online_pass(
-    dictionary: Dictionary,
-    rows: Matrix,
-    parts: list[Matrix],
-    alpha: float,
-    pool: Workers,
-    meter: Meter,
-) -> float:
-    """Learn from each batch in turn. Returns the mean objective from before each was learned."""
-    total = 0.0
-    for part in parts:
-        batch = rows[part]
-        coded = encode(batch, dictionary.atoms, alpha, pool, rough=True)
-        dictionary.learn(batch, coded.codes, _FADE, pool)
-        total += coded.losses.sum()
-        meter.advance(len(part))
-    return float(total / len(rows))
-
-
-def _step(
-    dictionary: Dictionary,
-    rows: Matrix,
-    coded: Coded,
-    alpha: float,
-    previous: Matrix | None,
-    random: np.random.Generator,
-    pool: Workers,
-) -> Matrix:
-    """Fit the atoms to all rows, and carry them on past that by momentum. Returns the plain fit."""
-    dictionary.learn(rows, coded.codes, 0.0, pool)
-    plain = dictionary.atoms.copy()
-    if previous is not None:
-        dictionary.atoms = within_unit_ball(plain + _MOMENTUM * (plain - previous))
-    renewed = dictionary.renew(rows, coded, alpha, random, pool)
-    unused = renewed[np.bincount(coded.codes.indices, minlength=len(plain))[renewed] == 0]
-    plain[unused] = dictionary.atoms[unused]
-    return plain

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from connote.compute.workers import Matrix, Workers
-from connote.methods.nnse import gpu as algebra
+from connote.compute.arrays import Floats, Matrix
+from connote.compute.workers import Workers
+from connote.methods.nnse import gpu
 from connote.methods.nnse.kernel import code_rows
 
 _ROWS_AT_ONCE = 512
@@ -18,14 +18,14 @@ class Coded:
     """Rows' codes, each row's objective, and how many rows fell short of the tolerance."""
 
     codes: sparse.csr_array
-    losses: NDArray[np.float64]
+    losses: Floats
     unsettled: int
 
     def shortfall(self) -> str:
         """What to tell the user if any row is unsettled."""
         return (
             f"The codes of {self.unsettled:,} of {len(self.losses):,} rows are not quite optimal. "
-            "Raise alpha, or scale the rows to unit length."
+            "Raise `alpha`, or scale the rows to unit length."
         )
 
 
@@ -47,11 +47,9 @@ def encode(
     tolerance, rounds = (2e-3, 8) if rough else (2e-6 if rows.dtype == np.float32 else 1e-12, 200)
     first = sparse.csr_array((len(rows), size), dtype=rows.dtype) if start is None else start
     if pool.gpu:  # which comes close; the loop below then finishes in double precision
-        first, objectives = algebra.code(
-            rows, atoms, alpha, first, max(tolerance / 2, 1e-5), pool.gpu
-        )
+        first, losses = gpu.code(rows, atoms, alpha, first, max(tolerance / 2, 1e-5), pool.gpu)
         if rough:
-            return Coded(first, objectives, 0)
+            return Coded(first, losses, 0)
     gram = pool.gram(atoms)
 
     def code(part: slice) -> Coded:
@@ -60,9 +58,8 @@ def encode(
         bounds, chosen, weights, losses, unsettled = code_rows(
             rows[part] @ atoms.T, squares, gram, float(alpha), old, tolerance, rounds
         )
-        return Coded(
-            sparse.csr_array((weights, chosen, bounds), (len(losses), size)), losses, unsettled
-        )
+        codes = sparse.csr_array((weights, chosen, bounds), (len(losses), size))
+        return Coded(codes, losses, unsettled)
 
     parts = pool.map(code, len(rows), _ROWS_AT_ONCE)
     return Coded(

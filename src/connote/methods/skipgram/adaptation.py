@@ -1,9 +1,6 @@
 """Skip-gram continued on a context, from a general space's weights."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError
@@ -30,38 +27,34 @@ class Adapter:
         if not adaptable(space):
             raise ConnoteError(
                 f"{space.name} has no skip-gram output weights to go on from. Start from a space "
-                "that `connote train` made; `connote tune` takes any other."
+                "that `connote.train` made; `connote.tune` takes any other."
             )
         if settings.dims != space.dims:
-            raise ConnoteError(f"{space.name} has {space.dims} dimensions. Leave out --dims.")
+            raise ConnoteError(f"{space.name} has {space.dims} dimensions. Leave out `dims`.")
         self._space, self._rows = space, rows_in(space, corpus)
         self._known = np.flatnonzero(self._rows >= 0)
         check_coverage(space, corpus, self._rows)
         new = np.flatnonzero((self._rows < 0) & (corpus.counts >= settings.min_count) & grow)
         self._rows[new] = len(space) + np.arange(len(new))
         self.words = space.words + [corpus.words[i] for i in new]
-        self.counts: NDArray[np.int64] | None = None
-        if space.counts is not None:
-            self.counts = np.append(space.counts, corpus.counts[new])
+        self.counts = None if space.counts is None else np.append(space.counts, corpus.counts[new])
         counts = np.where(self._rows >= 0, corpus.counts, 0)
         self.trainer = Trainer(corpus.ids, corpus.offsets, counts, settings)
 
-    def _general(self, index: int) -> tuple[Any, Any]:
+    def _general(self, index: int) -> Weights:
+        """The general space's weights in run `index`, or in its only run."""
         run = self._space.runs[index % len(self._space.runs)]
-        return run.vectors, run.arrays["outputs"]
+        return Weights(run.vectors, run.arrays["outputs"])
 
     def start(self, index: int, weights: Weights) -> None:
         """Set the context's weights from run `index`, or from the only run."""
-        for own, matrix in zip(
-            (weights.inputs, weights.outputs), self._general(index), strict=True
-        ):
-            own[self._known, : self._space.dims] = matrix[self._rows[self._known]]
+        for matrix, general in zip(weights, self._general(index), strict=True):
+            matrix[self._known, : self._space.dims] = general[self._rows[self._known]]
 
     def merged(self, index: int, trained: Weights) -> Weights:
         """That run's weights, with those that were trained in their places."""
         whole, used = np.zeros((2, len(self.words), self._space.dims), np.float32), self._rows >= 0
-        parts = trained.inputs, trained.outputs
-        for merged, matrix, own in zip(whole, self._general(index), parts, strict=True):
-            merged[: len(matrix)] = matrix
-            merged[self._rows[used]] = own[used]
+        for merged, general, adapted in zip(whole, self._general(index), trained, strict=True):
+            merged[: len(general)] = general
+            merged[self._rows[used]] = adapted[used]
         return Weights(*whole)

@@ -14,47 +14,34 @@ Every random choice is a hash of a key and a place in the corpus, so a block giv
 whichever thread or call it falls to, and a window can reach past the edge of its block.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
-from connote.compute.simd import (
-    LANES,
-    LINE,
-    add,
-    add_to,
-    clip,
-    divide,
-    fma,
-    load,
-    load8,
-    load_repeated,
-    multiply,
-    opaque,
-    prefetch,
-    repeat,
-    store,
-    subtract,
-    sums,
-)
+from connote.compute import simd
+from connote.compute.arrays import Floats32, Ints, UInts32
+from connote.compute.simd import LANES, LINE, Vector
 
 BLOCK = 512
 """Tokens in the unit of shuffling and of work."""
 
 CENTRES = 3
+"""Consecutive words that one step trains."""
+
 GROUP = 8
+"""Output vectors that are held in registers at once."""
+
 MERGE_EVERY = 32
 """Blocks between a thread's merges of its private rows."""
 
-Integers = NDArray[np.int64]
-Rows = NDArray[np.float32]
+Addresses = tuple[int, ...]
+"""Where some rows start in memory."""
+
 _inlined = njit(forceinline=True, error_model="numpy", _nrt=False)
 
 
 @_inlined
-def _random(key: Any, index: Any) -> Any:
+def _random(key: np.uint64, index: int) -> np.uint64:
     """Number `index` of the SplitMix64 sequence that starts at `key`."""
     x = key + uint64(index) * uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
@@ -63,18 +50,19 @@ def _random(key: Any, index: Any) -> Any:
 
 
 @_inlined
-def _low(bits: Any) -> Any:
+def _low(bits: np.uint64) -> np.uint64:
+    """The low half of 64 bits."""
     return bits & uint64(0xFFFFFFFF)
 
 
 @_inlined
-def _below(bits: Any, limit: int) -> Any:
+def _below(bits: np.uint64, limit: int) -> np.uint64:
     """A number from 0 to limit - 1, from the high half of 64 random bits."""
     return ((bits >> uint64(32)) * uint64(limit)) >> uint64(32)
 
 
 @_inlined
-def _survives(word: Any, bits: Any, keep: NDArray[np.uint32]) -> Any:
+def _survives(word: np.uint32, bits: np.uint64, keep: UInts32) -> bool:
     """Whether a token is frequent enough to be in the vocabulary, and escapes subsampling."""
     last = uint64(len(keep) - 1)
     return (word <= last) & (_low(bits) <= keep[min(uint64(word), last)])
@@ -82,16 +70,16 @@ def _survives(word: Any, bits: Any, keep: NDArray[np.uint32]) -> Any:
 
 @_inlined
 def _gather(
-    tokens: NDArray[np.uint32],
-    offsets: Integers,
+    tokens: UInts32,
+    offsets: Ints,
     start: int,
-    keep: NDArray[np.uint32],
+    keep: UInts32,
     window: int,
-    key: Any,
-    words: Integers,
-    lows: Integers,
-    highs: Integers,
-) -> Any:
+    key: np.uint64,
+    words: Ints,
+    lows: Ints,
+    highs: Ints,
+) -> int:
     """Collect a block's kept words, and return where the centres end.
 
     Centres start at `words[window]`. Around them lie up to `window` kept words of documents that
@@ -131,107 +119,113 @@ def _gather(
 
 
 @_inlined
-def _negative(alias: NDArray[np.uint32], bits: Any) -> Any:
+def _negative(alias: UInts32, bits: np.uint64) -> np.uint32:
     """A draw from an alias table, by indexing: a branch here would be mispredicted."""
     slot = _below(bits, len(alias))
     return alias[slot, uint64(1) + (_low(bits) > alias[slot, 0])]
 
 
 @_inlined
-def _address(array: NDArray[Any]) -> Any:
+def _address(array: Floats32) -> np.int64:
+    """Where an array starts in memory."""
     return np.int64(array.ctypes.data)
 
 
 @_inlined
-def _tile(addresses: Integers, at: int) -> Any:
+def _tile(addresses: Ints, at: int) -> Addresses:
+    """The `GROUP` addresses from `at` on, as a tuple, which stays in registers."""
     a = addresses[uint64(at) :]
     return a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]
 
 
 @_inlined
-def _score(rows: Integers, low: int, high: int, outs: Any, width: int, scores: int) -> None:
-    """scores = C Oᵀ."""
-    zero = repeat(0.0)
+def _score(rows: Ints, low: int, high: int, outs: Addresses, width: int, scores: int) -> None:
+    """The dot products C Oᵀ of the inputs `rows[low:high]` with the outputs, into `scores`."""
+    zero = simd.repeat(0.0)
     while low < high:
         row = rows[uint64(low)]
         tile = (zero, zero, zero, zero, zero, zero, zero, zero)
         k = 0
         while k < width:
-            tile = fma(load(row, k), load(outs, k), tile)
-            k = opaque(k + LANES)
-        store(scores, 0, sums(tile))
-        low, scores = opaque(low + 1), scores + 4 * GROUP
+            tile = simd.fma(simd.load(row, k), simd.load(outs, k), tile)
+            k = simd.opaque(k + LANES)
+        simd.store(scores, 0, simd.sums(tile))
+        low, scores = simd.opaque(low + 1), scores + 4 * GROUP
 
 
 @_inlined
-def _errors(scores: int, count: int, labels: Any, changes: int, rate: float) -> None:
+def _errors(scores: int, count: int, labels: Vector, changes: int, rate: float) -> None:
     """Turn scores into G in place, and clear `changes`, whose running sum is W.
 
     `labels` holds each label less one half. sigmoid(x) - 1/2 is a minimax ratio of polynomials
     on ±10, good to 5e-5 everywhere.
     """
-    weights = nothing = multiply(labels, 0.0)
+    weights = nothing = simd.multiply(labels, 0.0)
     k = 0
     while k < count * GROUP:
-        weights = add(weights, load8(changes, k))
-        store(changes, k, nothing)
-        x = clip(load8(scores, k), -10.0, 10.0)
-        square = multiply(x, x)
-        top = fma(fma(square, 1.0233304e-5, 6.3576695e-3), square, 0.24995253)
-        bottom = fma(fma(square, 7.899409e-4, 0.10862589), square, 1.0)
-        error = subtract(labels, divide(multiply(x, top), bottom))
-        store(scores, k, multiply(multiply(weights, rate), error))
-        k = opaque(k + GROUP)
-    store(changes, k, nothing)
+        weights = simd.add(weights, simd.load8(changes, k))
+        simd.store(changes, k, nothing)
+        x = simd.clip(simd.load8(scores, k), -10.0, 10.0)
+        square = simd.multiply(x, x)
+        top = simd.fma(simd.fma(square, 1.0233304e-5, 6.3576695e-3), square, 0.24995253)
+        bottom = simd.fma(simd.fma(square, 7.899409e-4, 0.10862589), square, 1.0)
+        error = simd.subtract(labels, simd.divide(simd.multiply(x, top), bottom))
+        simd.store(scores, k, simd.multiply(simd.multiply(weights, rate), error))
+        k = simd.opaque(k + GROUP)
+    simd.store(changes, k, nothing)
 
 
 @_inlined
-def _exchange(g: Any, c: Any, o: Any, change: Any, moved: Any) -> Any:
+def _exchange(
+    g: Vector, c: Vector, o: Vector, change: Vector, moved: Vector
+) -> tuple[Vector, Vector]:
     """One entry of G's share in an output's change and in an input's new value."""
-    return fma(g, c, change), fma(g, o, moved)
+    return simd.fma(g, c, change), simd.fma(g, o, moved)
 
 
 @_inlined
 def _descend(
-    rows: Integers, low: int, high: int, outs: Any, width: int, errors: int, coming: Any
+    rows: Ints, low: int, high: int, outs: Addresses, width: int, errors: int, coming: Addresses
 ) -> None:
     """C += G O and O += Gᵀ C, a slice of columns at a time, while the `coming` rows are fetched."""
     k = 0
     while k < width:
         if k % LINE == 0:
-            prefetch(coming, k)
-        o = load(outs, k)
-        d0 = d1 = d2 = d3 = d4 = d5 = d6 = d7 = repeat(0.0)
+            simd.prefetch(coming, k)
+        o = simd.load(outs, k)
+        d0 = d1 = d2 = d3 = d4 = d5 = d6 = d7 = simd.repeat(0.0)
         j, at = low, errors
         while j < high:
             row = rows[uint64(j)]
-            c = load(row, k)
-            d0, moved = _exchange(load_repeated(at, 0), c, o[0], d0, c)
-            d1, moved = _exchange(load_repeated(at, 1), c, o[1], d1, moved)
-            d2, moved = _exchange(load_repeated(at, 2), c, o[2], d2, moved)
-            d3, moved = _exchange(load_repeated(at, 3), c, o[3], d3, moved)
-            d4, moved = _exchange(load_repeated(at, 4), c, o[4], d4, moved)
-            d5, moved = _exchange(load_repeated(at, 5), c, o[5], d5, moved)
-            d6, moved = _exchange(load_repeated(at, 6), c, o[6], d6, moved)
-            d7, moved = _exchange(load_repeated(at, 7), c, o[7], d7, moved)
-            store(row, k, moved)
-            j, at = opaque(j + 1), at + GROUP * 4
-        add_to(outs, k, (d0, d1, d2, d3, d4, d5, d6, d7))
+            c = simd.load(row, k)
+            d0, moved = _exchange(simd.load_repeated(at, 0), c, o[0], d0, c)
+            d1, moved = _exchange(simd.load_repeated(at, 1), c, o[1], d1, moved)
+            d2, moved = _exchange(simd.load_repeated(at, 2), c, o[2], d2, moved)
+            d3, moved = _exchange(simd.load_repeated(at, 3), c, o[3], d3, moved)
+            d4, moved = _exchange(simd.load_repeated(at, 4), c, o[4], d4, moved)
+            d5, moved = _exchange(simd.load_repeated(at, 5), c, o[5], d5, moved)
+            d6, moved = _exchange(simd.load_repeated(at, 6), c, o[6], d6, moved)
+            d7, moved = _exchange(simd.load_repeated(at, 7), c, o[7], d7, moved)
+            simd.store(row, k, moved)
+            j, at = simd.opaque(j + 1), at + GROUP * 4
+        simd.add_to(outs, k, (d0, d1, d2, d3, d4, d5, d6, d7))
         k += LANES
 
 
 @_inlined
-def _count_pairs(changes: int, low: int, centre: int, high: int, meets: Any) -> None:
+def _count_pairs(changes: int, low: int, centre: int, high: int, meets: Vector) -> None:
     """Add `meets` to W's rows from `low` to `high`, less the centre's, as changes down the rows."""
-    leaves = multiply(meets, -1.0)
-    add_to(changes, low * GROUP, meets)
-    add_to(changes, centre * GROUP, leaves)
-    add_to(changes, (centre + 1) * GROUP, meets)
-    add_to(changes, high * GROUP, leaves)
+    leaves = simd.multiply(meets, -1.0)
+    simd.add_to(changes, low * GROUP, meets)
+    simd.add_to(changes, centre * GROUP, leaves)
+    simd.add_to(changes, (centre + 1) * GROUP, meets)
+    simd.add_to(changes, high * GROUP, leaves)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _merge(inputs: Rows, outputs: Rows, private: Rows, relaxed: Any, threads: int) -> None:
+def _merge(
+    inputs: Floats32, outputs: Floats32, private: Floats32, relaxed: Floats32, threads: int
+) -> None:
     """Add a thread's changes to the commonest words' rows to the model, and take its rows anew.
 
     `private` is its inputs, its outputs, and both as they were last taken. Between merges a row
@@ -244,31 +238,28 @@ def _merge(inputs: Rows, outputs: Rows, private: Rows, relaxed: Any, threads: in
             share = np.float32(
                 np.expm1(-threads * relaxed[word]) / np.expm1(-relaxed[word]) / threads
             )
-            row, own, taken = (
-                shared[word],
-                private[side * hot + word],
-                private[(side + 2) * hot + word],
-            )
+            row, local = shared[word], private[side * hot + word]
+            taken = private[(side + 2) * hot + word]
             for i in range(len(row)):
-                row[i] = own[i] = taken[i] = row[i] + share * (own[i] - taken[i])
+                row[i] = local[i] = taken[i] = row[i] + share * (local[i] - taken[i])
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
 def sweep(
-    tokens: NDArray[np.uint32],
-    offsets: Integers,
-    blocks: Integers,
-    rates: NDArray[np.float32],
-    keep: NDArray[np.uint32],
-    alias: NDArray[np.uint32],
-    inputs: Rows,
-    outputs: Rows,
+    tokens: UInts32,
+    offsets: Ints,
+    blocks: Ints,
+    rates: Floats32,
+    keep: UInts32,
+    alias: UInts32,
+    inputs: Floats32,
+    outputs: Floats32,
     dims: int,
     window: int,
     negatives: int,
     keys: NDArray[np.uint64],
-    private: Rows,
-    relaxation: NDArray[np.float32],
+    private: Floats32,
+    relaxation: Floats32,
     threads: int,
 ) -> None:
     """Train `inputs` and `outputs` (from `aligned_rows`) in place, on each block at its rate.
@@ -295,23 +286,22 @@ def sweep(
     targets = np.full(steps * slots, _address(blank), np.int64)
     first_input, first_output, first_meets = _address(inputs), _address(outputs), _address(meets)
     hot = len(relaxation)
-    own_input, own_output = _address(private), _address(private) + hot * stride
+    private_input, private_output = _address(private), _address(private) + hot * stride
 
     for b in range(len(blocks)):
         start, rate = blocks[b] * BLOCK, rates[b]
         end = _gather(tokens, offsets, start, keep, window, keys[0], words, lows, highs)
         for i in range(end + window):
-            rows[i] = (own_input if words[i] < hot else first_input) + words[i] * stride
+            rows[i] = (private_input if words[i] < hot else first_input) + words[i] * stride
         for step, first in enumerate(range(window, end, CENTRES)):
             at = step * slots
             for c in range(CENTRES):
                 centre = words[uint64(min(first + c, end - 1))]
-                targets[uint64(at + c)] = (
-                    own_output if centre < hot else first_output
-                ) + centre * stride
+                home = private_output if centre < hot else first_output
+                targets[uint64(at + c)] = home + centre * stride
             for n in range(negatives):
                 word = _negative(alias, _random(keys[1], (start + step) * negatives + n))
-                home = own_output if word < hot else first_output
+                home = private_output if word < hot else first_output
                 targets[uint64(at + CENTRES + n)] = home + word * stride
                 for c in range(CENTRES):
                     meets[uint64(step), c, uint64(CENTRES + n)] = word != words[uint64(first + c)]
@@ -332,9 +322,9 @@ def sweep(
                         max(lows[uint64(i)], i - reach) - low,
                         i - low,
                         min(highs[uint64(i)], i + reach + 1) - low,
-                        load8(first_meets, (step * CENTRES + i - first) * slots + group),
+                        simd.load8(first_meets, (step * CENTRES + i - first) * slots + group),
                     )
-                _errors(scores, high - low, load8(labels, group), changes, rate)
+                _errors(scores, high - low, simd.load8(labels, group), changes, rate)
                 coming = _tile(targets, at + GROUP) + (entering[0], entering[1], entering[2])
                 _descend(rows, low, high, outs, width, scores, coming)
         if hot and ((b + 1) % MERGE_EVERY == 0 or b + 1 == len(blocks)):

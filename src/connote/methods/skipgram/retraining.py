@@ -1,15 +1,13 @@
 """One word's skip-gram vector trained again on chosen mentions, while all others stay fixed."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse, special
 
+from connote.compute.arrays import Bools, Floats32, Ints
 from connote.corpus.store import Corpus
 from connote.methods.settings import SkipGram
 from connote.methods.skipgram.trainer import keep_chances
-from connote.methods.tuning.relevance import Ints, words_around
+from connote.methods.tuning.relevance import words_around
 from connote.space.model import Space
 
 _NOISE_WORDS = 2000
@@ -26,7 +24,11 @@ def neighbour_weights(
     run: Space,
     settings: SkipGram,
 ) -> sparse.csr_array:
-    """Owners by the space's words: how often training would expect to meet each, up to a factor."""
+    """How often training would pair some mentions with each of the space's words, up to a factor.
+
+    The mentions are at `places`, in `documents`, and `rows` are from `rows_in`. The result has a
+    row for each of the `owners`: the documents or authors to which the mentions belong.
+    """
     assert run.counts is not None
     steps = np.r_[-settings.window : 0, 1 : settings.window + 1]
     ids, inside = words_around(corpus, places, documents, steps)
@@ -37,8 +39,10 @@ def neighbour_weights(
     return sparse.csr_array((weights[inside], cells), (owners.max(initial=-1) + 1, len(run)))
 
 
-def retrain(run: Space, row: int, met: Any, groups: NDArray[np.bool_], negatives: int) -> Any:
-    """A vector for each group of the owners in `met`, each of whom counts equally.
+def retrain(run: Space, row: int, met: sparse.csr_array, groups: Bools, negatives: int) -> Floats32:
+    """A vector of the word at `row` for each group of owners, each of whom counts equally.
+
+    `met` is from `neighbour_weights`, and each row of `groups` marks some of its owners.
 
     With the outputs fixed, skip-gram's objective is a logistic regression. All groups take the same
     Newton-like steps at once, with a light pull towards the word's own vector.
@@ -48,9 +52,8 @@ def retrain(run: Space, row: int, met: Any, groups: NDArray[np.bool_], negatives
     seen = np.unique(met.indices)
     shares = ((groups / groups.sum(axis=1, keepdims=True)) @ met[:, seen]).astype(np.float32)
     cumulative = np.cumsum(run.counts**0.75)
-    drawn = np.searchsorted(
-        cumulative, (np.arange(_NOISE_WORDS) + 0.5) / _NOISE_WORDS * cumulative[-1]
-    )
+    quantiles = (np.arange(_NOISE_WORDS) + 0.5) / _NOISE_WORDS
+    drawn = np.searchsorted(cumulative, quantiles * cumulative[-1])
     near, noise = (np.asarray(run.arrays["outputs"][words]) for words in (seen, drawn))
     start, rate = np.asarray(run.vectors[row]), negatives / _NOISE_WORDS
     curvature = np.zeros((run.dims, run.dims))

@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats, Floats32, Ints, UInts32, slices
 from connote.compute.progress import Meter
 from connote.compute.simd import aligned_rows
 from connote.compute.threads import run_all
@@ -39,15 +40,26 @@ _CURVATURE = 0.1
 _ALWAYS = 2**32 - 1
 
 
-@dataclass(frozen=True)
-class Weights:
-    """A trained model. `inputs` are the word vectors."""
+class Weights(NamedTuple):
+    """A model's two matrices. `inputs` are the word vectors."""
 
-    inputs: NDArray[np.float32]
-    outputs: NDArray[np.float32]
+    inputs: Floats32
+    outputs: Floats32
 
 
-def keep_chances(counts: NDArray[np.int64], subsample: float) -> NDArray[np.float64]:
+class _Batch(NamedTuple):
+    """One call of the kernel: the blocks to train on, their learning rates, and the random keys."""
+
+    blocks: Ints
+    rates: Floats32
+    keys: NDArray[np.uint64]
+
+
+_PrivateRows = tuple[Floats32, Floats32, int]
+"""The kernel's last three arguments: `private`, `relaxation` and `threads`."""
+
+
+def keep_chances(counts: Ints, subsample: float) -> Floats:
     """Each word's chance of escaping subsampling, by word2vec's formula; 0 for a count of 0."""
     if subsample == 0:
         return (counts > 0).astype(float)
@@ -55,13 +67,13 @@ def keep_chances(counts: NDArray[np.int64], subsample: float) -> NDArray[np.floa
     return np.minimum(np.sqrt(ratio) + ratio, 1) * (counts > 0)
 
 
-def keep_thresholds(counts: NDArray[np.int64], subsample: float) -> NDArray[np.uint32]:
+def keep_thresholds(counts: Ints, subsample: float) -> UInts32:
     """The same chances on a 32-bit scale."""
     return (keep_chances(counts, subsample) * _ALWAYS).astype(np.uint32)
 
 
 @njit(cache=True)
-def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
+def alias_table(weights: Floats) -> UInts32:
     """Walker's table. A row holds a 32-bit threshold, the word up to it and the word above it."""
     size = len(weights)
     mass = weights * (size / weights.sum())
@@ -79,8 +91,16 @@ def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
     return table
 
 
-def stretches(random: np.random.Generator, blocks: int, most: int) -> list[NDArray[np.int64]]:
-    """Loads of up to `most` blocks, each as the starts and stops of stretches from all over."""
+def words_in(blocks: Ints, tokens: int) -> int:
+    """How many words some blocks hold, of a text of so many tokens. Its last block may be short."""
+    return int(np.minimum(BLOCK, tokens - blocks * BLOCK).sum())
+
+
+def stretches(random: np.random.Generator, blocks: int, most: int) -> list[Ints]:
+    """A corpus's blocks, shuffled into loads of up to `most` that memory can hold.
+
+    Each load is the starts and stops of stretches of blocks, drawn from all over the corpus.
+    """
     size = max(1, most // _STRETCHES_IN_A_LOAD)
     starts, count = random.permutation(np.arange(0, blocks, size)), most // size
     loads = np.array_split(starts, -(-len(starts) // count))
@@ -91,7 +111,7 @@ def stretches(random: np.random.Generator, blocks: int, most: int) -> list[NDArr
 class Run:
     """A model in training, whose padded `matrices` have been through `epoch` epochs."""
 
-    matrices: tuple[NDArray[np.float32], NDArray[np.float32]]
+    matrices: Weights
     random: np.random.Generator
     checkpoint: Checkpoint
     epoch: int
@@ -108,15 +128,12 @@ class Run:
 
 
 class Trainer:
-    """Trains any number of runs on one corpus. Ids with no count, or one of 0, are skipped."""
+    """Trains any number of runs on one corpus, from any number of threads.
 
-    def __init__(
-        self,
-        tokens: NDArray[np.uint32],
-        offsets: NDArray[np.int64],
-        counts: NDArray[np.int64],
-        settings: SkipGram,
-    ) -> None:
+    Tokens whose id has no count, or a count of 0, are skipped.
+    """
+
+    def __init__(self, tokens: UInts32, offsets: Ints, counts: Ints, settings: SkipGram) -> None:
         self.tokens, self.offsets, self.counts, self.settings = tokens, offsets, counts, settings
         self.keep = keep_thresholds(counts, settings.subsample)
         self.alias = alias_table(counts**_NOISE_EXPONENT)
@@ -124,42 +141,41 @@ class Trainer:
 
     def compile(self) -> None:
         """Compile now, so that a meter started after this counts training alone."""
-        none = np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(3, np.uint64)
-        matrices = aligned_rows(1, 1), aligned_rows(1, 1)
-        self._sweep(matrices, none, self._private(matrices, 1))
+        nothing = _Batch(np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(3, np.uint64))
+        matrices = Weights(aligned_rows(1, 1), aligned_rows(1, 1))
+        self._sweep(matrices, nothing, self._private_rows(matrices, 1))
 
     def begin(
         self, seed: int, start: Callable[[Weights], None] | None = None, saved: Path | None = None
     ) -> Run:
         """A run at random weights, or those that `start` sets; or as it was `saved`."""
         words, dims, random = len(self.counts), self.settings.dims, np.random.default_rng(seed)
-        matrices = aligned_rows(words, dims), aligned_rows(words, dims)
-        for first in range(0, words, 8192):
-            rows = matrices[0][first : first + 8192, :dims]
+        matrices = Weights(aligned_rows(words, dims), aligned_rows(words, dims))
+        for part in slices(words, 8192):
+            rows = matrices.inputs[part, :dims]
             rows[:] = random.uniform(-1 / dims, 1 / dims, rows.shape)
         if start is not None:
-            start(Weights(*matrices))
-        checkpoint = Checkpoint(saved, 2 * matrices[0].nbytes)
+            start(matrices)
+        checkpoint = Checkpoint(saved, 2 * matrices.inputs.nbytes)
         return Run(matrices, random, checkpoint, checkpoint.restore(matrices, random))
 
     def train(self, run: Run, threads: int, meter: Meter) -> Weights:
         """Take a run to its end. On one thread, the seed decides every bit of the result."""
         turn = threading.Lock()
 
-        def work(calls: Iterator[tuple[Any, ...]]) -> None:
-            private = self._private(run.matrices, threads)
+        def work(batches: Iterator[_Batch]) -> None:
+            private = self._private_rows(run.matrices, threads)
             while True:
                 with turn:
-                    call = next(calls, None)
-                if call is None:
+                    batch = next(batches, None)
+                if batch is None:
                     return
-                self._sweep(run.matrices, call, private)
-                meter.advance(int(np.minimum(BLOCK, len(self.tokens) - call[0] * BLOCK).sum()))
+                self._sweep(run.matrices, batch, private)
+                meter.advance(words_in(batch.blocks, len(self.tokens)))
 
         for epoch in range(run.epoch, self.settings.epochs):
-            run_all(
-                [partial(work, self._calls(run, epoch, threads))] * threads, threads, meter.stop
-            )
+            task = partial(work, self._batches(run, epoch, threads))
+            run_all([task] * threads, threads, meter.stop)
             run.reach(epoch + 1)
         return self.result(run)
 
@@ -169,24 +185,23 @@ class Trainer:
         if not np.max([inputs.max(), -inputs.min()]) < 1e3:
             raise ConnoteError(
                 f"Training diverged at a learning rate of {self.settings.learning_rate:g} with a "
-                f"window of {self.settings.window}. Lower --learning-rate."
+                f"window of {self.settings.window}. Lower `learning_rate`."
             )
         return Weights(inputs, outputs)
 
-    def rates(self, epoch: int, first: int, count: int) -> NDArray[np.float32]:
-        """The learning rates of some consecutive blocks."""
-        done = (epoch * self._blocks + first + np.arange(count)) / (
-            self.settings.epochs * self._blocks
-        )
+    def rates(self, epoch: int, first: int, count: int) -> Floats32:
+        """The learning rates of `count` blocks, after `first` blocks of an epoch."""
+        blocks = epoch * self._blocks + first + np.arange(count)
+        done = blocks / (self.settings.epochs * self._blocks)
         start = self.settings.learning_rate
         return (start + np.minimum(done, 1) * (FINAL_RATE - start)).astype(np.float32)
 
-    def _calls(self, run: Run, epoch: int, threads: int) -> Iterator[tuple[Any, ...]]:
-        """An epoch's blocks in a new order, in handfuls, with their rates and the keys.
+    def _batches(self, run: Run, epoch: int, threads: int) -> Iterator[_Batch]:
+        """An epoch's blocks in a new order, a few at a time.
 
         A large corpus is shuffled a load at a time, so that memory need hold only one load.
         """
-        handful, done = min(_BLOCKS_PER_CALL, -(-self._blocks // (4 * threads))), 0
+        batch_size, done = min(_BLOCKS_PER_CALL, -(-self._blocks // (4 * threads))), 0
         loads = [np.array([[0, self._blocks]])]
         if self._blocks > _BLOCKS_IN_A_LOAD:
             loads = stretches(run.random, self._blocks, _BLOCKS_IN_A_LOAD)
@@ -194,15 +209,14 @@ class Trainer:
             order = np.concatenate([np.arange(*span, dtype=np.int32) for span in spans])
             run.random.shuffle(order)
             keys = run.keys()
-            for first in range(0, len(order), handful):
-                chosen = order[first : first + handful].astype(np.int64)
-                yield chosen, self.rates(epoch, done, len(chosen)), keys
+            for part in slices(len(order), batch_size):
+                chosen = order[part].astype(np.int64)
+                yield _Batch(chosen, self.rates(epoch, done, len(chosen)), keys)
                 done += len(chosen)
 
-    def _private(self, matrices: Any, threads: int) -> tuple[Any, ...]:
+    def _private_rows(self, matrices: Weights, threads: int) -> _PrivateRows:
         """A thread's copies of the rows that many threads would fight over, for the kernel."""
-        hot, settings = 0, self.settings
-        relaxation = np.zeros(0)
+        hot, relaxation, settings = 0, np.zeros(0), self.settings
         if threads >= _THREADS_THAT_FIGHT:
             kept = self.counts * keep_chances(self.counts, settings.subsample)
             in_use = threads * 2 * settings.window * kept[:_MOST_PRIVATE] / kept.sum()
@@ -210,12 +224,12 @@ class Trainer:
             meetings = (settings.window + 1) * (settings.negatives + 1) * MERGE_EVERY * BLOCK
             relaxation = _CURVATURE * meetings * (kept[:hot] + 1) / len(self.tokens)
         rows = aligned_rows(max(4 * hot, 1), settings.dims)
-        for part in range(4 * bool(hot)):
+        for part in range(4 if hot else 0):
             rows[part * hot : (part + 1) * hot] = matrices[part % 2][:hot]
         return rows, relaxation.astype(np.float32), threads
 
-    def _sweep(self, matrices: Any, call: tuple[Any, ...], private: tuple[Any, ...]) -> None:
-        blocks, rates, keys = call
+    def _sweep(self, matrices: Weights, batch: _Batch, private: _PrivateRows) -> None:
+        """Call the kernel."""
         shape = self.settings.dims, self.settings.window, self.settings.negatives
-        text = self.tokens, self.offsets, blocks, rates
-        sweep(*text, self.keep, self.alias, *matrices, *shape, keys, *private)
+        text = self.tokens, self.offsets, batch.blocks, batch.rates
+        sweep(*text, self.keep, self.alias, *matrices, *shape, batch.keys, *private)

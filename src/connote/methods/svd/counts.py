@@ -4,17 +4,17 @@ Each piece of the corpus is tallied and put on disk. The pieces are then added a
 time, and the cut-off applied, so memory holds one piece and the final matrix.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 from scipy import sparse
 
+from connote.compute.arrays import Floats, Indices, Ints, Ints32, UInts32, slices
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
 from connote.corpus.store import Corpus
@@ -25,8 +25,7 @@ _PIECE = 1 << 22
 _SHARD = 1 << 27
 _BAND = 1 << 23
 
-Integers = NDArray[np.int32]
-Events = Iterator[tuple[NDArray[Any], NDArray[Any]]]
+Events = Iterator[tuple[Indices, Indices]]
 """Arrays of word ids, and of the features that they occur with."""
 
 
@@ -35,59 +34,66 @@ class Counts:
     """Words by features, after the cut-off. The totals are from before it."""
 
     matrix: sparse.csr_array
-    word_totals: NDArray[np.float64]
-    feature_totals: NDArray[np.float64]
+    word_totals: Floats
+    feature_totals: Floats
 
 
 @njit(nogil=True, cache=True)
 def _tally(
-    rows: Integers, columns: Integers, times: Any, height: int, totals: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], Integers, NDArray[np.int64]]:
-    """Sum repeated cells into compressed rows. `totals` is scratch: a zero for each column."""
+    rows: Ints32, columns: Ints32, times: Ints32 | None, height: int, totals: Ints
+) -> tuple[Ints, Ints32, Ints]:
+    """Sum repeated cells into compressed rows: their bounds, columns and sums.
+
+    Each cell counts `times` times, or once. `totals` is scratch, with a zero for each column.
+    """
     starts = np.zeros(height + 2, np.int64)
     for row in rows:
         starts[row + 2] += 1
     starts = np.cumsum(starts)
-    found, amounts = np.empty(len(rows), np.int32), np.ones(len(rows), np.int64)
+    cells, amounts = np.empty(len(rows), np.int32), np.ones(len(rows), np.int64)
     for i, row in enumerate(rows):
-        found[starts[row + 1]] = columns[i]
+        cells[starts[row + 1]] = columns[i]
         if times is not None:
             amounts[starts[row + 1]] = times[i]
         starts[row + 1] += 1
     bounds, size = np.zeros(height + 1, np.int64), 0
     for row in range(height):
         for i in range(starts[row], starts[row + 1]):
-            column = found[i]
-            found[size] = column
+            column = cells[i]
+            cells[size] = column
             size += totals[column] == 0
             totals[column] += amounts[i]
         for i in range(bounds[row], size):
-            amounts[i], totals[found[i]] = totals[found[i]], 0
+            amounts[i], totals[cells[i]] = totals[cells[i]], 0
         bounds[row + 1] = size
-    return bounds, found[:size], amounts[:size]
+    return bounds, cells[:size], amounts[:size]
 
 
-def _documents_of(corpus: Corpus, start: int, stop: int) -> Integers:
+def _documents_of(corpus: Corpus, start: int, stop: int) -> Ints32:
     """The document of each place from `start` to `stop`."""
     first, last = np.searchsorted(corpus.offsets, [start, stop - 1], "right") - 1
-    lengths: Any = np.diff(np.clip(corpus.offsets[first : last + 2], start, stop))
-    return np.repeat(np.arange(first, last + 1, dtype=np.int32), lengths)
+    bounds: Ints = np.clip(corpus.offsets[first : last + 2], start, stop)
+    return np.repeat(np.arange(first, last + 1, dtype=np.int32), np.diff(bounds))
 
 
 def _features(
     corpus: Corpus, kind: str, window: int, lexemes: int
 ) -> tuple[int, Callable[[int, int], Events]]:
-    """How many features a kind of count has, and the events that start in a stretch of text."""
+    """How many features a kind of count has, and the events that start in a stretch of text.
+
+    Only the `lexemes` commonest words serve as features.
+    """
     ids = corpus.ids
 
     def documents(start: int, stop: int) -> Events:
         yield ids[start:stop], _documents_of(corpus, start, stop)
 
-    def both_ways(first: Any, second: Any, label: Any, labels: int) -> Events:
+    def both_ways(first: UInts32, second: UInts32, label: Indices | int, labels: int) -> Events:
         """Each word has the other as a feature, told apart by the label and the direction."""
         for way, (words, others) in enumerate(((first, second), (second, first))):
             known = others < lexemes
-            yield words[known], ((others.astype(np.int64) * labels + label) * 2 + way)[known]
+            labelled = np.add(others.astype(np.int64) * labels, label)
+            yield words[known], (labelled * 2 + way)[known]
 
     def neighbours(start: int, stop: int) -> Events:
         end = min(stop + window, len(ids))
@@ -111,7 +117,7 @@ def _features(
 
 def shards(corpus: Corpus) -> list[tuple[int, int]]:
     """The stretches of a corpus that can be tallied apart, on any machine."""
-    return [(at, min(at + _SHARD, corpus.size)) for at in range(0, corpus.size, _SHARD)]
+    return [(part.start, part.stop) for part in slices(corpus.size, _SHARD)]
 
 
 class Tally:
@@ -122,23 +128,15 @@ class Tally:
     """
 
     def __init__(
-        self,
-        corpus: Corpus,
-        words: NDArray[np.int64],
-        kind: str,
-        window: int,
-        min_count: int,
-        folder: Path,
+        self, corpus: Corpus, words: Ints, kind: str, window: int, min_count: int, folder: Path
     ) -> None:
         self._corpus, self._words, self._kind, self._folder = corpus, words, kind, folder
-        self._width, self._events = _features(
-            corpus, kind, window, int((corpus.counts >= min_count).sum())
-        )
+        lexemes = int((corpus.counts >= min_count).sum())
+        self._width, self._events = _features(corpus, kind, window, lexemes)
+        features, remedy = f"{self._width:,} features", "Raise `min_count`."
         if self._width >= 2**31:
-            raise ConnoteError(
-                f"{corpus.path} has {self._width:,} features, too many. Raise --min-count."
-            )
-        check_memory(24 * self._width, f"Counting {self._width:,} features", "Raise --min-count.")
+            raise ConnoteError(f"{corpus.path} has {features}, too many. {remedy}")
+        check_memory(24 * self._width, f"Counting {features}", remedy)
         self._step = max(_PIECE // (window if kind == "window" else 1), 1)
 
     def shard(self, first: int, last: int, meter: Meter) -> tuple[Path, Path]:
@@ -154,9 +152,9 @@ class Tally:
             for start in range(first, last, self._step):
                 stop = min(start + self._step, last)
                 rows, columns = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
-                for found, features in self._events(start, stop):
-                    wanted = row_of[found] >= 0
-                    rows.append(row_of[found[wanted]])
+                for ids, features in self._events(start, stop):
+                    wanted = row_of[ids] >= 0
+                    rows.append(row_of[ids[wanted]])
                     columns.append(features[wanted].astype(np.int32))
                 joined = np.concatenate(rows), np.concatenate(columns)
                 bounds, places, times = _tally(*joined, None, len(self._words), totals)
@@ -173,7 +171,7 @@ class Tally:
         starts = [np.load(path) for _, path in files]
         with ExitStack() as stack:
             opened = [stack.enter_context(path.open("rb")) for path, _ in files]
-            spills = [file for file, own in zip(opened, starts, strict=True) for _ in own]
+            spills = [file for file, pieces in zip(opened, starts, strict=True) for _ in pieces]
             counts = _add_pieces(spills, np.vstack(starts), np.zeros(self._width, np.int64), cutoff)
         for cells, index in files:
             index.unlink()
@@ -181,8 +179,11 @@ class Tally:
         return counts
 
 
-def _add_pieces(spills: list[Any], pieces: NDArray[np.int64], totals: Any, cutoff: int) -> Counts:
-    """`pieces[p, row]` is where a row of piece p starts in its file, counted in cells."""
+def _add_pieces(spills: Sequence[BinaryIO], pieces: Ints, totals: Ints, cutoff: int) -> Counts:
+    """Add up the tallied pieces, a band of words at a time, and apply the cut-off.
+
+    `pieces[p, row]` is where a row of piece p starts in the file `spills[p]`, counted in cells.
+    """
     height, width = pieces.shape[1] - 1, len(totals)
     before = (pieces - pieces[:, :1]).sum(axis=0)
     word_totals, feature_totals, bands = np.zeros(height), np.zeros(width), []

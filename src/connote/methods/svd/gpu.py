@@ -5,16 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
+from connote.compute.arrays import Floats32
 from connote.compute.gpu import Gpu
-from connote.compute.workers import Matrix
 
 
-def gram_operator(matrix: sparse.csr_array, gpu: Gpu) -> Callable[[Matrix], Matrix]:
+def gram_operator(matrix: sparse.csr_array, gpu: Gpu) -> Callable[[Floats32], Floats32]:
     """The function that gives A Aᵀ times a block."""
-    there, transposed = (gpu.sparse.csr_matrix(sparse.csr_matrix(m)) for m in (matrix, matrix.T))
-    return lambda block: np.ascontiguousarray(
-        gpu.xp.asnumpy(there @ (transposed @ gpu.xp.asarray(block)))
-    )
+    xp = gpu.xp
+    a, transposed = (gpu.sparse.csr_matrix(sparse.csr_matrix(m)) for m in (matrix, matrix.T))
+    return lambda block: np.ascontiguousarray(xp.asnumpy(a @ (transposed @ xp.asarray(block))))
 
 
 class Basis:
@@ -25,25 +24,23 @@ class Basis:
         self._columns = gpu.xp.empty((0, rows), np.float32)
 
     def reserve(self, columns: int) -> None:
-        """Make room."""
-        old, self._columns = (
-            self._columns,
-            self._xp.empty((columns, self._columns.shape[1]), np.float32),
-        )
+        """Make room for so many columns in all."""
+        old = self._columns
+        self._columns = self._xp.empty((columns, old.shape[1]), np.float32)
         self._columns[: self.size] = old[: self.size]
 
-    def append(self, block: Matrix) -> None:
+    def append(self, block: Floats32) -> None:
         """Add a block's columns."""
         self._columns[self.size : self.size + block.shape[1]] = self._xp.asarray(block).T
         self.size += block.shape[1]
 
-    def remove_from(self, block: Matrix, first: int = 0) -> Matrix:
+    def remove_from(self, block: Floats32, first: int = 0) -> Floats32:
         """Subtract a block's projection on the columns from `first`, and return the weights."""
         columns = self._columns[first : self.size]
         weights = columns @ self._xp.asarray(block)
         block -= self._xp.asnumpy(columns.T @ weights)
         return self._xp.asnumpy(weights)
 
-    def combine(self, weights: Matrix) -> Matrix:
+    def combine(self, weights: Floats32) -> Floats32:
         """The columns' weighted sums."""
         return self._xp.asnumpy(self._columns[: self.size].T @ self._xp.asarray(weights))

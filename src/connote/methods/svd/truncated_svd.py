@@ -6,19 +6,23 @@ grows a Krylov basis, fully reorthogonalised, until every wanted pair meets a to
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numba import njit, uint64
-from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from connote.compute.arrays import Floats, Floats32, Indices, Matrix
 from connote.compute.progress import Meter
 from connote.compute.simd import fma, load8, multiply, store
-from connote.compute.workers import Matrix, Workers
-from connote.methods.svd import gpu as algebra
+from connote.compute.workers import Workers
+from connote.methods.svd import gpu
+
+T = TypeVar("T")
 
 BLOCK = 32
+"""Columns by which the Krylov basis grows at each step."""
+
 TOLERANCE = 2e-3
 """The largest ‖A Aᵀ u − s² u‖ / s². The error in s is at most half that, and usually far less."""
 
@@ -32,8 +36,8 @@ _NEGLIGIBLE = 1e-6
 class Singular:
     """Left singular vectors, as columns, and their values. There may be fewer than were asked."""
 
-    vectors: NDArray[np.float32]
-    values: NDArray[np.float64]
+    vectors: Floats32
+    values: Floats
 
 
 def memory_needed(rows: int, dims: int) -> float:
@@ -43,19 +47,22 @@ def memory_needed(rows: int, dims: int) -> float:
 
 
 @njit(nogil=True, cache=True)
-def _multiply(bounds: Any, columns: Any, values: Any, block: Matrix, result: Matrix) -> None:
+def _multiply(
+    bounds: Indices, columns: Indices, values: Floats32, block: Floats32, result: Floats32
+) -> None:
     """Compressed rows times a matrix of `BLOCK` columns."""
     source, target = np.int64(block.ctypes.data), np.int64(result.ctypes.data)
     zero = multiply(load8(source, 0), 0.0)
     for row in range(len(result)):
         total = (zero, zero, zero, zero)
         for i in range(bounds[row], bounds[row + 1]):
-            found = load8(source + 4 * BLOCK * np.int64(columns[uint64(i)]), _COLUMNS)
-            total = fma(found, values[uint64(i)], total)
+            line = load8(source + 4 * BLOCK * np.int64(columns[uint64(i)]), _COLUMNS)
+            total = fma(line, values[uint64(i)], total)
         store(target + 4 * BLOCK * row, _COLUMNS, total)
 
 
-def _apply(matrix: sparse.csr_array, block: Matrix, pool: Workers) -> Matrix:
+def _apply(matrix: sparse.csr_array, block: Floats32, pool: Workers) -> Floats32:
+    """A sparse matrix times a block, a few rows on each thread."""
     result = np.empty((matrix.shape[0], BLOCK), np.float32)
     arrays = matrix.indices, matrix.data, np.ascontiguousarray(block)
     step = -(-len(result) // 32)
@@ -63,7 +70,8 @@ def _apply(matrix: sparse.csr_array, block: Matrix, pool: Workers) -> Matrix:
     return result
 
 
-def _gram_operator(matrix: sparse.csr_array, pool: Workers) -> Callable[[Matrix], Matrix]:
+def _gram_operator(matrix: sparse.csr_array, pool: Workers) -> Callable[[Floats32], Floats32]:
+    """The function that gives A Aᵀ times a block."""
     transposed = sparse.csr_array(matrix.T)
     return lambda block: _apply(matrix, _apply(transposed, block, pool), pool)
 
@@ -76,35 +84,42 @@ class _Basis:
         self._bands = pool.map(lambda p: np.empty((0, p.stop - p.start), "f4"), rows, _ROWS_AT_ONCE)
 
     def reserve(self, columns: int) -> None:
+        """Make room for so many columns in all."""
         for i, band in enumerate(self._bands):
             if len(band) < columns:
                 self._bands[i] = np.empty((columns, band.shape[1]), np.float32)
                 self._bands[i][: self.size] = band[: self.size]
 
-    def _each(self, work: Any, first: int = 0) -> list[Any]:
-        def one(part: slice) -> Any:
+    def _each(self, work: Callable[[slice, Floats32], T], first: int = 0) -> list[T]:
+        """Call `work` with each band's rows, and its share of the columns from `first`."""
+
+        def one(part: slice) -> T:
             return work(part, self._bands[part.start // _ROWS_AT_ONCE][first : self.size])
 
         return self._pool.map(one, self._rows, _ROWS_AT_ONCE)
 
-    def append(self, block: Matrix) -> None:
+    def append(self, block: Floats32) -> None:
+        """Add a block's columns."""
         self.size += BLOCK
         self._each(lambda part, band: np.copyto(band, block[part].T), self.size - BLOCK)
 
-    def remove_from(self, block: Matrix, first: int = 0) -> Matrix:
+    def remove_from(self, block: Floats32, first: int = 0) -> Floats32:
         """Subtract a block's projection on the columns from `first`, and return the weights."""
         weights = np.sum(self._each(lambda part, band: band @ block[part], first), axis=0)
         self._each(lambda p, band: np.subtract(block[p], (weights.T @ band).T, out=block[p]), first)
         return weights
 
-    def combine(self, weights: Matrix) -> Matrix:
+    def combine(self, weights: Floats32) -> Floats32:
+        """The columns' weighted sums."""
         result = np.empty((self._rows, weights.shape[1]), np.float32)
         self._each(lambda part, band: np.matmul(band.T, weights, out=result[part]))
         return result
 
 
-def _orthonormal(block: Matrix, basis: _Basis | algebra.Basis, scale: float, random: Any) -> Matrix:
-    """A basis for the block. Directions that have run out are replaced by random new ones."""
+def _orthonormal(
+    block: Floats32, basis: _Basis | gpu.Basis, scale: float, random: np.random.Generator
+) -> Floats32:
+    """Orthonormal columns that span a block. Random directions replace any that have run out."""
     for _ in range(4):
         wide = block.astype(np.float64)
         squares, turn = np.linalg.eigh(wide.T @ wide)
@@ -119,12 +134,15 @@ def _orthonormal(block: Matrix, basis: _Basis | algebra.Basis, scale: float, ran
 
 
 def _lanczos(matrix: sparse.csr_array, dims: int, pool: Workers, meter: Meter) -> Singular | None:
-    """None if the basis would span most of the space, where a direct method is better."""
+    """The leading singular vectors by block Lanczos, to within `TOLERANCE`.
+
+    None if the basis would span most of the space, where a direct method is better.
+    """
     rows, random = matrix.shape[0], np.random.default_rng(0)
-    basis = algebra.Basis(rows, pool.gpu) if pool.gpu else _Basis(rows, pool)
-    apply = algebra.gram_operator(matrix, pool.gpu) if pool.gpu else _gram_operator(matrix, pool)
+    basis = gpu.Basis(rows, pool.gpu) if pool.gpu else _Basis(rows, pool)
+    apply = gpu.gram_operator(matrix, pool.gpu) if pool.gpu else _gram_operator(matrix, pool)
     block = random.standard_normal((rows, BLOCK), np.float32)
-    columns: list[Matrix] = []
+    columns: list[Floats32] = []
     scale, goal = 0.0, int(2.2 * dims) + 8 * BLOCK
     while goal + 2 * BLOCK < rows:
         basis.reserve(goal + BLOCK)
@@ -152,7 +170,7 @@ def _lanczos(matrix: sparse.csr_array, dims: int, pool: Workers, meter: Meter) -
     return None
 
 
-def _tidy(vectors: Matrix, squares: NDArray[Any]) -> Singular:
+def _tidy(vectors: Matrix, squares: Matrix) -> Singular:
     """Drop the directions past the rank, and turn each so that its long tail is positive."""
     rank = int((squares > _NEGLIGIBLE * squares[0]).sum())
     vectors = np.ascontiguousarray(vectors[:, :rank], np.float32)
@@ -161,11 +179,11 @@ def _tidy(vectors: Matrix, squares: NDArray[Any]) -> Singular:
     return Singular(vectors, np.sqrt(squares[:rank].astype(np.float64)))
 
 
-def direct_svd(matrix: Any, dims: int, pool: Workers) -> Singular:
-    """From the Gram matrix of the shorter side, for a dense or a small sparse matrix."""
+def direct_svd(matrix: Matrix | sparse.csr_array, dims: int, pool: Workers) -> Singular:
+    """The SVD of a dense or a small sparse matrix, from the Gram matrix of its shorter side."""
     tall = matrix.shape[0] > matrix.shape[1]
     short = matrix.T if tall else matrix
-    if sparse.issparse(short):
+    if not isinstance(short, np.ndarray):
         gram = (short.astype(np.float64) @ short.T.astype(np.float64)).toarray()
     else:
         gram = pool.gram(short).astype(np.float64)
@@ -181,12 +199,12 @@ def truncated_svd(matrix: sparse.csr_array, dims: int, pool: Workers, meter: Met
     """Up to `dims` leading vectors of a float32 matrix. An empty row stays exactly zero."""
     filled = np.flatnonzero(np.diff(matrix.indptr))
     rows = matrix if len(filled) == matrix.shape[0] else matrix[filled]
-    found = None
+    singular = None
     if min(rows.shape) > 4 * dims + 16 * BLOCK:
-        found = _lanczos(rows, dims, pool, meter)
-    found = found or direct_svd(rows, dims, pool)
+        singular = _lanczos(rows, dims, pool, meter)
+    singular = singular or direct_svd(rows, dims, pool)
     if rows is matrix:
-        return found
-    vectors = np.zeros((matrix.shape[0], len(found.values)), np.float32)
-    vectors[filled] = found.vectors
-    return Singular(vectors, found.values)
+        return singular
+    vectors = np.zeros((matrix.shape[0], len(singular.values)), np.float32)
+    vectors[filled] = singular.vectors
+    return Singular(vectors, singular.values)

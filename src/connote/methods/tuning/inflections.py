@@ -13,7 +13,7 @@ _NEAR, _VERY_NEAR = 0.4, 0.55
 
 def _suffixes(words: Sequence[str], index: dict[str, int], topic: Topic) -> list[str]:
     """The endings that most often turn a word into another of nearly the same meaning."""
-    found = Counter(
+    endings = Counter(
         word[-size:]
         for row, word in enumerate(words[:_COMMON])
         for size in (1, 2, 3)
@@ -21,8 +21,8 @@ def _suffixes(words: Sequence[str], index: dict[str, int], topic: Topic) -> list
         and (stem := index.get(word[:-size])) is not None
         and topic.centred[row] @ topic.centred[stem] > _NEAR
     )
-    least = max(10, 0.03 * max(found.values(), default=0))
-    return [suffix for suffix, count in found.most_common(12) if count >= least]
+    least = max(10, 0.03 * max(endings.values(), default=0))
+    return [suffix for suffix, count in endings.most_common(12) if count >= least]
 
 
 def forms_of(words: Sequence[str], stimuli: Sequence[int], topic: Topic) -> list[list[int]]:
@@ -32,14 +32,14 @@ def forms_of(words: Sequence[str], stimuli: Sequence[int], topic: Topic) -> list
     """
     index, taken = dict(zip(words, range(len(words)), strict=True)), set(stimuli)
     suffixes, fringe = _suffixes(words, index, topic), np.quantile(topic.nearness[stimuli], 0.1)
-    found = []
+    forms = []
     for row in stimuli:
-        word, own = words[row], [row]
+        word, rows = words[row], [row]
         for spelt in (form for s in suffixes for form in (word + s, word.removesuffix(s))):
             if (form := index.get(spelt)) is not None and form not in taken:
                 alike = topic.centred[form] @ topic.centred[row] >= _VERY_NEAR
                 if topic.nearness[form] >= (min(fringe, _NEAR) if alike else _NEAR):
-                    own.append(form)
+                    rows.append(form)
                     taken.add(form)
-        found.append(own)
-    return found
+        forms.append(rows)
+    return forms

@@ -1,12 +1,11 @@
 """How near each document is to some words, by the mean of its words' vectors."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats, Floats32, Ints, UInts32, slices
 from connote.compute.progress import Meter
 from connote.compute.threads import run_all
 from connote.corpus.store import Corpus
@@ -14,9 +13,6 @@ from connote.errors import ConnoteError
 from connote.methods.settings import SkipGram
 from connote.methods.skipgram.trainer import Trainer
 from connote.space.model import Space, unit_rows
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 _DOCUMENTS_AT_ONCE = 4096
 _DOCUMENTS_FOR_MEAN = 20_000
@@ -26,7 +22,8 @@ _QUICK_UPDATES = 40_000_000
 
 
 @njit(cache=True, nogil=True)
-def _documents_with(ids: Any, offsets: Any, words: int) -> Any:
+def _documents_with(ids: UInts32, offsets: Ints, words: int) -> Ints:
+    """Each word's document frequency."""
     counts, last = np.zeros(words, np.int64), np.full(words, -1, np.int64)
     for document in range(len(offsets) - 1):
         for place in range(offsets[document], offsets[document + 1]):
@@ -36,7 +33,9 @@ def _documents_with(ids: Any, offsets: Any, words: int) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _sums(ids: Any, offsets: Any, documents: Any, rows: Any, weights: Any, vectors: Any) -> Any:
+def _sums(
+    ids: UInts32, offsets: Ints, documents: Ints, rows: Ints, weights: Floats, vectors: Floats32
+) -> Floats32:
     """Each document's sum of its distinct words' vectors, times log(1 + count) and a weight."""
     sums = np.zeros((len(documents), vectors.shape[1]), np.float32)
     times = np.zeros(len(rows), np.int32)
@@ -46,10 +45,8 @@ def _sums(ids: Any, offsets: Any, documents: Any, rows: Any, weights: Any, vecto
             times[word] += 1
         for word in words:
             if times[word] and rows[word] >= 0:
-                weight, vector = (
-                    np.float32(np.log1p(times[word]) * weights[word]),
-                    vectors[rows[word]],
-                )
+                weight = np.float32(np.log1p(times[word]) * weights[word])
+                vector = vectors[rows[word]]
                 for i in range(len(total)):
                     total[i] += weight * vector[i]
             times[word] = 0
@@ -80,7 +77,7 @@ def counts_in(space: Space, corpus: Corpus, rows: Ints) -> Ints:
 
 def words_around(
     corpus: Corpus, places: Ints, documents: Ints, steps: Ints
-) -> tuple[NDArray[np.uint32], NDArray[np.bool_]]:
+) -> tuple[UInts32, Bools]:
     """Places by steps: the word that far from each place, and whether it is in that document."""
     around, offsets = places[:, None] + steps, corpus.offsets
     inside = (around >= offsets[documents, None]) & (around < offsets[documents + 1, None])
@@ -89,25 +86,26 @@ def words_around(
 
 def mentions(corpus: Corpus, words: Ints) -> tuple[Ints, Ints]:
     """Every place where one of some words occurs, and its document."""
-    wanted, step = np.zeros(len(corpus.counts), bool), 1 << 22
+    wanted = np.zeros(len(corpus.counts), bool)
     wanted[words] = True
-    found = (
-        at + np.flatnonzero(wanted[corpus.ids[at : at + step]])
-        for at in range(0, corpus.size, step)
-    )
-    places = np.concatenate(list(found))
+    parts = slices(corpus.size, 1 << 22)
+    places = np.concatenate([p.start + np.flatnonzero(wanted[corpus.ids[p]]) for p in parts])
     return places, np.searchsorted(corpus.offsets, places, "right") - 1
 
 
 class Topic:
-    """What some words have in common, as a direction in a space, set against a corpus."""
+    """What some words have in common, as a direction in a space, set against a corpus.
+
+    `words` are rows of the space, and `rows` is the space's row for each of the corpus's words.
+    `vectors` are the space's at unit length, and `centred` the same less their mean. `nearness` is
+    each word's cosine with the `direction`.
+    """
 
     def __init__(self, space: Space, corpus: Corpus, words: Ints) -> None:
         self.corpus, self.words, self.rows = corpus, words, rows_in(space, corpus)
         self.vectors = unit_rows(space.take(slice(None))).astype(np.float32)
-        self.centred = unit_rows(self.vectors - self.vectors.mean(axis=0, dtype=float)).astype(
-            np.float32
-        )
+        mean = self.vectors.mean(axis=0, dtype=float)
+        self.centred = unit_rows(self.vectors - mean).astype(np.float32)
         members = self.centred[words].astype(float)
         if 1 < len(words) < _FEW_WORDS:
             members = self._in_agreement(members)
@@ -115,9 +113,9 @@ class Topic:
         self.nearness: Floats = np.einsum("ij,j->i", self.centred, self.direction)
 
     def _in_agreement(self, members: Floats) -> Floats:
-        """Among a few words, one's other senses would lead astray.
+        """The vectors to average for a topic of few words, where one's other senses would mislead.
 
-        So each counts by its likeness to the rest, and words near to most of them join in.
+        Each counts by its likeness to the rest, and words near to most of them join in.
         """
         likeness = (np.einsum("ij,kj->i", members, members) - 1) / (len(members) - 1)
         weights = np.maximum(likeness, 0.01) ** 2
@@ -133,17 +131,16 @@ class Topic:
         weights = np.log((count + 1) / np.maximum(spread, 1))
 
         def vectors(documents: Ints) -> Floats:
-            return unit_rows(
-                _sums(corpus.ids, corpus.offsets, documents, self.rows, weights, self.vectors)
-            )
+            sums = _sums(corpus.ids, corpus.offsets, documents, self.rows, weights, self.vectors)
+            return unit_rows(sums)
 
-        def cosines(first: int) -> Floats:
-            found = vectors(np.arange(first, min(first + _DOCUMENTS_AT_ONCE, count)))
-            scores = np.einsum("ij,j->i", unit_rows(found - mean), self.direction)
-            return np.where(found.any(axis=1), scores, -1)
+        def cosines(part: slice) -> Floats:
+            documents = vectors(np.arange(part.start, part.stop))
+            scores = np.einsum("ij,j->i", unit_rows(documents - mean), self.direction)
+            return np.where(documents.any(axis=1), scores, -1)
 
         mean = vectors(np.arange(0, count, -(-count // _DOCUMENTS_FOR_MEAN))).mean(axis=0)
-        tasks = (partial(cosines, first) for first in range(0, count, _DOCUMENTS_AT_ONCE))
+        tasks = (partial(cosines, part) for part in slices(count, _DOCUMENTS_AT_ONCE))
         return np.concatenate(run_all(tasks, threads))
 
 
@@ -172,12 +169,10 @@ def quick_space(corpus: Corpus, words: Ints, seed: int, progress: bool) -> Space
     numbers = np.full(len(counts), len(kept), np.uint32)
     numbers[kept] = np.arange(len(kept))
     epochs = int(np.clip(_QUICK_UPDATES // len(tokens), 1, 30))
-    settings = SkipGram(
-        dims=48, epochs=epochs, min_count=1, subsample=1e-4 if len(tokens) > 1e6 else 1e-3
-    )
-    trainer = Trainer(
-        numbers[tokens], np.append(0, np.cumsum(lengths[chosen])), counts[kept], settings
-    )
+    subsample = 1e-4 if len(tokens) > 1e6 else 1e-3
+    settings = SkipGram(dims=48, epochs=epochs, min_count=1, subsample=subsample)
+    offsets = np.append(0, np.cumsum(lengths[chosen]))
+    trainer = Trainer(numbers[tokens], offsets, counts[kept], settings)
     trainer.compile()
     with Meter("Learning the words", epochs * len(tokens), show=progress) as meter:
         vectors = trainer.train(trainer.begin(seed), 1, meter).inputs

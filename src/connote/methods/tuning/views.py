@@ -12,13 +12,14 @@ of another word's length is filled by its general vector, so other pairs keep ne
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from connote.compute.arrays import Floats, Floats32, Ints, Matrix
 from connote.errors import check_real
-from connote.methods.tuning.relevance import Floats, Ints, Topic, mentions, words_around
+from connote.methods.tuning.relevance import Topic, mentions, words_around
 from connote.space.model import unit_rows
 
 REVISION = 1
@@ -48,20 +49,28 @@ class Blend:
         check_real("temperature", self.temperature, 0.01)
 
 
-def without_shared(vectors: Any, stimuli: Sequence[int]) -> Floats:
+class ViewRows(NamedTuple):
+    """Some words' rows in the two counted views, each of unit length."""
+
+    windows: sparse.csr_array
+    documents: sparse.csr_array
+
+
+def without_shared(vectors: Matrix, stimuli: Sequence[int]) -> Floats:
     """Unit rows, less the direction of the stimuli's mean."""
     rows = unit_rows(vectors)
     shared = unit_rows(rows[stimuli].mean(axis=0))
     return unit_rows(rows - np.outer(rows @ shared, shared))
 
 
-def _unit(rows: Any) -> sparse.csr_array:
+def _unit(rows: sparse.csr_array) -> sparse.csr_array:
+    """Sparse rows at unit length. A row of zeros stays so."""
     lengths = np.sqrt(rows.multiply(rows).sum(axis=1))
     return sparse.csr_array(sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ rows)
 
 
 class CountedViews:
-    """Rows of the window view and of the document view, each of unit length."""
+    """Counts the window view and the document view of words, in a topic's corpus."""
 
     def __init__(self, topic: Topic) -> None:
         self._topic, self._corpus = topic, topic.corpus
@@ -79,19 +88,23 @@ class CountedViews:
         bounds = np.append(0, np.cumsum(inside.sum(axis=1)))
         return sparse.csr_array((*parts, bounds), shape=(len(places), self._features))
 
-    def _finished(self, windows: Any, rates: Any) -> tuple[Any, Any]:
+    def _finished(self, windows: sparse.sparray, rates: sparse.sparray) -> ViewRows:
+        """The views, from weighted counts: PPMI for the windows, and root rates for documents."""
         windows, rates = sparse.csr_array(windows), sparse.csr_array(rates)
         totals = np.repeat(windows.sum(axis=1), np.diff(windows.indptr))
         ratios = windows.data / totals / self._expected[windows.indices]
         windows.data = np.log(np.maximum(ratios, 1))
         windows.eliminate_zeros()
         rates.data = np.sqrt(rates.data / self._lengths[rates.indices])
-        return _unit(windows), _unit(rates)
+        return ViewRows(_unit(windows), _unit(rates))
 
     def of_stimuli(
         self, forms: Sequence[Sequence[int]], relevance: Floats, temperature: float
-    ) -> tuple[Any, Any]:
-        """From their mentions in the whole corpus. `forms` holds each one's rows in the space."""
+    ) -> ViewRows:
+        """A row for each stimulus, from its mentions in the whole corpus.
+
+        `forms` holds each one's rows in the space, and `relevance` is each document's to the topic.
+        """
         topic, corpus = self._topic, self._corpus
         owner_of = np.full(len(topic.vectors) + 1, -1)
         for at, spellings in enumerate(forms):
@@ -105,16 +118,16 @@ class CountedViews:
         meanings = (topic.vectors[rows] - mean) * rarity[:, None]
         windows, rates = [], []
         for at in range(len(forms)):
-            own = np.flatnonzero(owners == at)
-            own = own[:: len(own) // _MOST_MENTIONS + 1]
-            where = places[own], documents[own]
+            kept = np.flatnonzero(owners == at)
+            kept = kept[:: len(kept) // _MOST_MENTIONS + 1]
+            where = places[kept], documents[kept]
             passages = unit_rows(self._neighbours(*where, np.ones(1)) @ meanings)
             weights = np.exp((passages @ topic.direction + relevance[where[1]]) / 2 / temperature)
             windows.append(sparse.csr_array(weights[None]) @ self._neighbours(*where, _NEARNESS))
-            rates.append(sparse.csr_array((weights, (0 * own, where[1])), shape=(1, len(corpus))))
+            rates.append(sparse.csr_array((weights, (0 * kept, where[1])), shape=(1, len(corpus))))
         return self._finished(sparse.vstack(windows), sparse.vstack(rates))
 
-    def of_others(self, context: Ints) -> tuple[Any, Any]:
+    def of_others(self, context: Ints) -> ViewRows:
         """A row for each of the space's words, from its mentions in the context's documents."""
         corpus, count = self._corpus, len(self._topic.vectors)
         windows, rates = (sparse.csr_array((count, size)) for size in (self._features, len(corpus)))
@@ -122,39 +135,42 @@ class CountedViews:
             for places in np.array_split(piece, 4):
                 rows = self._topic.rows[corpus.ids[places]]
                 places, rows = places[rows >= 0], rows[rows >= 0]
-                documents, ones = (
-                    np.searchsorted(corpus.offsets, places, "right") - 1,
-                    np.ones(len(rows)),
-                )
+                documents = np.searchsorted(corpus.offsets, places, "right") - 1
+                ones = np.ones(len(rows))
                 owners = sparse.csr_array((ones, (rows, np.arange(len(rows)))), (count, len(rows)))
                 windows += owners @ self._neighbours(places, documents, _NEARNESS)
                 rates += sparse.csr_array((ones, (rows, documents)), rates.shape)
         return self._finished(windows, rates)
 
 
-def counted_cosines(rows: tuple[Any, Any], stimuli: tuple[Any, Any], documents: float) -> Floats:
+def counted_cosines(rows: ViewRows, stimuli: ViewRows, documents: float) -> Floats:
     """Rows by stimuli: the weighted mean of the two views' cosines, where both have a row."""
-    gram = (stimuli[0] @ stimuli[0].T).toarray()
-    dots = (rows[0] @ stimuli[0].T).toarray()
+    gram = (stimuli.windows @ stimuli.windows.T).toarray()
+    dots = (rows.windows @ stimuli.windows.T).toarray()
     length = max(float(np.sqrt(gram.mean())), 1e-12)
-    shared = [found.mean(axis=1) / length for found in (dots, gram)]
+    shared = [products.mean(axis=1) / length for products in (dots, gram)]
     left = [np.sqrt(np.maximum(1 - part**2, 1e-12)) for part in shared]
     windows = (dots - np.outer(*shared)) / np.outer(*left)
-    return (windows + documents * (rows[1] @ stimuli[1].T).toarray()) / (1 + documents)
+    rates = (rows.documents @ stimuli.documents.T).toarray()
+    return (windows + documents * rates) / (1 + documents)
 
 
 def blended(
-    general: Any,
-    adapted: Any,
+    general: Matrix,
+    adapted: Matrix,
     stimuli: Sequence[int],
-    own: tuple[Any, Any],
-    others: tuple[Any, Any],
+    counted: ViewRows,
+    others: ViewRows,
     blend: Blend,
-) -> Any:
-    """Unit vectors for every word, whose cosines with a stimulus are the blend of the views'."""
-    dense, gram = without_shared(adapted, stimuli), counted_cosines(own, own, blend.documents)
+) -> Floats32:
+    """Unit vectors for every word, whose cosines with a stimulus are the blend of the views'.
+
+    `counted` is from `CountedViews.of_stimuli`, and `others` from `CountedViews.of_others`.
+    """
+    dense = without_shared(adapted, stimuli)
+    gram = counted_cosines(counted, counted, blend.documents)
     np.fill_diagonal(gram, 1)  # a stimulus that is never mentioned is like no other
-    cosines = counted_cosines(others, own, blend.documents)
+    cosines = counted_cosines(others, counted, blend.documents)
     cosines[stimuli] = gram
     values, axes = (part[..., ::-1][..., :MOST_AXES] for part in np.linalg.eigh(gram))
     real = values > 1e-9
