@@ -11,7 +11,7 @@ from connote.space.model import Space
 from connote.methods.method import SpaceMethod
 from connote.study.notes import anonymous
 from connote.study.spec import Study
-from connote.study.tests.entry import PreparedTest
+from connote.study.testing.entry import PreparedTest
 
 
 def _made_from(entry: SpaceMethod) -> str | None:
@@ -29,7 +29,12 @@ def describe(
     """Each table that has any rows, by name."""
 
     rows = {
-        "tests": [row for test in tests for row in test.describe()],
+        "tests": [
+            {"test": part, "entry": test.name, "caption": test.entry.caption}
+            | {"section": test.entry.section, **row}
+            for test in tests
+            for part, row in test.entry.describe(test).items()
+        ],
         "notes": [{"test": "", "note": anonymous(note)} for note in dict.fromkeys(notes)]
         + [{"test": test.name, "note": anonymous(note)} for test in tests for note in test.notes],
         "corpora": [

@@ -4,23 +4,23 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from connote.compute.progress import Meter
 from connote.interpret.exploration import REVISION, excerpt
 from connote.io.folders import StagedFolder
 from connote.judgments.features import METHODS
 from connote.space.model import Space
-from connote.study.cache import Cache, Job
-from connote.study.grammar_of_tests import InterpretabilityTest
+from connote.study.cache import Cache
+from connote.methods.method import Job
 from connote.study.spec import Study
-from connote.study.testing import PreparedTest
+from connote.study.testing.entry import PreparedTest
 
 _MOST_SPACES = 8
 _MOST_ON_A_MAP = 100
 
 
 def _store(space: Space, labels: list[str], words: int, path: Path, _: Meter) -> None:
+    """Write a space's excerpt into the cache."""
     with StagedFolder(path, "excerpt", force=True) as staged:
         (staged.data / "excerpt.json").write_text(json.dumps(excerpt(space, labels, words)))
         staged.commit({})
@@ -28,7 +28,7 @@ def _store(space: Space, labels: list[str], words: int, path: Path, _: Meter) ->
 
 def explored(
     study: Study, spaces: Mapping[str, Space], tests: Sequence[PreparedTest], cache: Cache
-) -> dict[str, Any] | None:
+) -> dict[str, object] | None:
     """The first few spaces, with a sweep standing as its last variant; the items; the features."""
     if not study.explore or not spaces:
         return None
@@ -37,11 +37,11 @@ def explored(
     features = {
         f"{feature.name} ({', '.join(ends[0][:1])} to {', '.join(ends[1][:1])})": ends
         for test in tests
-        for feature in test.scoring.features
+        for feature in test.setup.features
         for ends in map(feature.ends, METHODS)
         if ends[0]
     }
-    asked = [w for t in tests if isinstance(t.entry, InterpretabilityTest) for w in t.entry.explain]
+    asked = [word for test in tests for word in test.entry.explained()]
     groups = [
         asked,
         *(words for _, words in small),
@@ -52,14 +52,9 @@ def explored(
     last = {study.points[name].family if name in study.points else name: name for name in spaces}
     shown = []
     for name in sorted(last.values(), key=lambda name: name in study.points)[:_MOST_SPACES]:
-        folder = spaces[name].folder
-        assert folder is not None
-        identity = {"excerpt": REVISION, "space": folder.content(), "labels": labels}
-        job = Job(
-            "excerpt",
-            identity | {"words": study.explore},
-            partial(_store, spaces[name], labels, study.explore),
-        )
+        key = {"excerpt": REVISION, "space": spaces[name].stored_content(), "labels": labels}
+        work = partial(_store, spaces[name], labels, study.explore)
+        job = Job("excerpt", key | {"words": study.explore}, work)
         shown.append([name, json.loads((cache.get("", job).data / "excerpt.json").read_text())])
     first = next((word for word in labels if word in spaces[shown[0][0]]), "")
     listed = [[name, *ends] for name, ends in features.items()]

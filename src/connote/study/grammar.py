@@ -10,12 +10,17 @@ from connote.corpus.selection import parse_size
 from connote.errors import ConnoteError, check_choice
 from connote.methods.registry import CORPUS_METHODS, space_method
 from connote.parameters import Input, InputKind, InStudy, Option, Parameters, Positive, Several
-from connote.study.tests.registry import test_kind
+from connote.study.testing.interaction import InteractionTest
+from connote.study.testing.interpretability import InterpretabilityTest
+from connote.study.testing.judgments import JudgmentTest
 
 Entry = TypeVar("Entry", bound=Parameters)
 Table = dict[str, object]
 
 SECTIONS = ("corpora", "spaces", "tests")
+TESTS: dict[str, type[Parameters]] = {"interpretability": InterpretabilityTest, "interaction": InteractionTest}
+"""By the value of `on`. With any other, it names judgments."""
+
 _SECTION_NAMED = {"corpus": "corpora", "size": "corpora", "space": "spaces", "test": "tests"}
 _OF_EVERY_SPACE = ("method", "optional")
 _TEXT = TypeAdapter(str), "text in quotation marks"
@@ -55,8 +60,10 @@ def kind_of(section: str, table: Table) -> type[Parameters]:
                 check_choice("field", key, (f for k in CORPUS_METHODS.values() for f in fields_of(k)))
             raise ConnoteError("A corpus needs exactly one of `files`, `from` and `mix`.")
         kind = kinds[0]
+    elif section == "spaces":
+        kind = space_method(table)
     else:
-        kind = space_method(table) if section == "spaces" else test_kind(table)
+        kind = TESTS.get(str(table.get("on")), JudgmentTest)
     for key in table:
         check_choice("field", key, field_names(section, kind))
     return kind

@@ -9,6 +9,7 @@ from connote.errors import ConnoteError
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike, existing
 from connote.io.results_folder import ResultsFolder
+from connote.io.writing import file_names
 from connote.methods.method import CorpusMethod, Device, SpaceMethod
 from connote.parameters import Input, Parameters
 from connote.study.files import MissingFileError, with_words
@@ -16,7 +17,7 @@ from connote.study.grammar import Entry, sources_of
 from connote.study.notes import noting
 from connote.study.overrides import Overrides
 from connote.study.spec import read_study
-from connote.study.tests.entry import PreparedTest
+from connote.study.testing.entry import PreparedTest
 
 
 class StudyOptions(Parameters):
@@ -49,8 +50,10 @@ class Prepared:
         self.spaces: dict[str, SpaceMethod] = dict(self._located("spaces", study.spaces))
         self.tests: dict[str, PreparedTest] = {}
         for name, test in self._located("tests", study.tests):
-            with study.at("tests", name):
-                self.tests[name] = test.prepare(name, study, self.tests)
+            prepared = PreparedTest(name, test)
+            with study.at("tests", name), noting(prepared.notes):
+                test.read(prepared, self.tests, file_names(study.spaces))
+            self.tests[name] = prepared
         words = sorted({word for test in self.tests.values() for word in test.words()})
         for name, corpus in self.corpora.items():
             with study.at("corpora", name), noting([]):  # its notes come again when it is made

@@ -24,6 +24,7 @@ from connote.study.notes import noting
 from connote.study.overrides import Overrides
 from connote.study.planning import Planner
 from connote.study.prepared import Prepared, StudyOptions
+from connote.study.testing.entry import Bench
 
 REPORT = "report.html"
 _TABLES = ("evaluation", "runs", "items", "tests", "notes", "corpora", "spaces")
@@ -116,9 +117,11 @@ def _carry_out(prepared: Prepared, making: Cache, testing: Cache) -> dict[str, p
         make_all(study, "spaces", prepared.spaces, made, making, outputs)
     corpora = {name: made.corpora[name] for name in prepared.corpora}
     spaces = {name: made.spaces[name] for name in prepared.spaces}
+    settings = {name: point.settings for name, point in study.points.items()}
+    bench = Bench(corpora, spaces, settings, testing, results)
     for test in tests:
-        with study.at("tests", test.name):
-            results.extend([test.score(corpora, spaces, testing, results)])
+        with study.at("tests", test.name), noting(test.notes):
+            results.extend([test.entry.score(test, bench)])
     tables = results.tables() | describe(study, corpora, spaces, tests, notes)
     files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
     explorer = explored(study, spaces, tests, testing)

@@ -19,7 +19,7 @@ from connote.study.sweeps import Point, Variants, points, spread_out, variant_na
 from connote.methods.method import CorpusMethod, SpaceMethod
 from connote.study.files import Files
 from connote.study.grammar import SECTIONS, Table, as_list, fields_of, kind_of, section_named
-from connote.study.tests.entry import StudyTest
+from connote.study.testing.entry import StudyTest
 
 VERSION = 1
 _EXPLORED_WORDS = 8000

@@ -78,6 +78,11 @@ class Point:
     second: str | None = None
     second_at: float | None = None
 
+    @property
+    def settings(self) -> tuple[object, ...]:
+        """What it has in common with the like point of another family."""
+        return self.setting, self.at, self.second, self.second_at
+
 
 def variant_name(name: str, swept: Mapping[str, object]) -> str:
     """A name such as `nature[dims=50]`."""

@@ -1,0 +1,1 @@
+"""The kinds of entry in a study's [tests]: read before any work starts, and scored after it."""
