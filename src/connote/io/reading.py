@@ -14,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -27,6 +28,7 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ\x00": lzma.open,
 }
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_MOST_BYTES = 1 << 30
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -214,6 +216,26 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
                 f"{path}, line {_first_undecodable_line(path, chosen):,}: this is not "
                 f"{chosen.removesuffix('-sig')} text. Name its encoding, as in --encoding cp1252."
             ) from error
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A small file's text: as its mark says, else in `encoding`, else UTF-8 or Windows Latin."""
+    with open_bytes(path) as file:
+        content = b"".join(islice(iter(lambda: file.read(1 << 20), b""), (_MOST_BYTES >> 20) + 1))
+    if len(content) > _MOST_BYTES:
+        raise ConnoteError(
+            f"{path} holds over 1 GB, too much for a table. Check that it is the file you meant."
+        )
+    if encoding:
+        with open_text(path, encoding) as text:
+            return text.read()
+    marked = marked_encoding(content[:400])
+    if not marked and (b"\0" in content or content.startswith(b"PK\x03\x04")):
+        raise ConnoteError(f"{path} is not a text file. Save it as CSV.")
+    for candidate in [marked] if marked else ["utf-8", "cp1252", "latin-1"]:
+        with suppress(UnicodeError):
+            return content.decode(candidate).replace("\r\n", "\n").replace("\r", "\n")
+    raise ConnoteError(f"{path} is marked as {marked} but is not. Save it again as UTF-8.")
 
 
 def _first_undecodable_line(path: Path, encoding: str) -> int:
