@@ -1,15 +1,37 @@
 """Refusing work that cannot fit in memory, before it starts."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
+from pathlib import Path
 
-from connote.compute.limits import memory_quotas
 from connote.errors import ConnoteError
+
+_GROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+
+
+def _group_limits() -> Iterator[int]:
+    """The bytes allowed by this process's control group and each above it, in either layout.
+
+    That is how a container or a batch scheduler sets a limit.
+    """
+    lines = ["0::/"]
+    with suppress(OSError):
+        lines += _MEMBERSHIP.read_text().splitlines()
+    for line in lines:
+        _, controllers, place = line.split(":", 2)
+        if not controllers or "memory" in controllers.split(","):
+            group = Path(place.lstrip("/"))
+            names = "memory.max", "memory.limit_in_bytes"
+            for folder, name in product((group, *group.parents), names):
+                with suppress(OSError, ValueError):  # no such file, or it says "max"
+                    yield int((_GROUPS / controllers / folder / name).read_text())
 
 
 def memory_limit() -> float:
     """The most bytes that this process can have: the machine's, its container's or its own cap."""
-    limits = [float("inf"), *memory_quotas()]
+    limits = [float("inf"), *_group_limits()]
     with suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
     with suppress(ImportError):

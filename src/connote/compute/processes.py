@@ -7,14 +7,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Self, TypeVar
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from connote.errors import ConnoteError
+
+if TYPE_CHECKING:
+    from joblib.externals.loky import ProcessPoolExecutor
 
 T = TypeVar("T")
 
 
-def _serve(parent: int) -> None:
+def _prepare_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
 
     def watch() -> None:
@@ -35,7 +39,7 @@ class Processes:
     def __init__(self, count: int) -> None:
         # A daemon, such as a Dask worker, may have no children.
         self.count = 1 if multiprocessing.current_process().daemon else count
-        self._pool: Any = None
+        self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -44,18 +48,18 @@ class Processes:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
 
-    def map(self, work: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+    def map(self, work: Callable[..., T], tasks: Iterable[tuple[object, ...]]) -> Iterator[T]:
         """Each task's result, in order."""
         if self.count == 1:
             yield from (work(*task) for task in tasks)
             return
         from joblib.externals import loky
 
-        waiting: deque[Any] = deque()
+        waiting: deque[Future[T]] = deque()
         try:
             for task in tasks:
                 self._pool = self._pool or loky.ProcessPoolExecutor(
-                    self.count, initializer=_serve, initargs=(os.getpid(),)
+                    self.count, initializer=_prepare_worker, initargs=(os.getpid(),)
                 )
                 waiting.append(self._pool.submit(work, *task))
                 if len(waiting) > 2 * self.count:
@@ -64,5 +68,5 @@ class Processes:
                 yield waiting.popleft().result()
         except loky.BrokenProcessPool as error:
             raise ConnoteError(
-                "A worker process was killed, perhaps for want of memory. Use fewer --threads."
+                "A worker process was killed, perhaps for want of memory. Use fewer `threads`."
             ) from error

@@ -4,7 +4,10 @@ import logging
 import sys
 import threading
 import time
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 log = logging.getLogger("connote")
 
@@ -40,7 +43,7 @@ class Meter:
         self._label, self._total, self._unit, self._show = label, total, unit, show
         self._lock = threading.Lock()
         self._stopped = False
-        self._bar: Any = None
+        self._bar: Progress | None = None
         self._done = 0
         self._start = time.monotonic()
         self._next = self._start + _QUIET_SECONDS
@@ -49,8 +52,10 @@ class Meter:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar is not None:
-            self._bar.stop()
+        with self._lock:
+            self._show = False  # or a worker that is still running would start a bar again
+            if self._bar is not None:
+                self._bar.stop()
 
     def stop(self) -> None:
         """Make each worker's next `advance` raise."""
@@ -70,14 +75,17 @@ class Meter:
         return f"{duration(self._elapsed())}, {self._rate()}"
 
     def _elapsed(self) -> float:
+        """Seconds since the start, never zero."""
         return max(time.monotonic() - self._start, 1e-6)
 
     def _rate(self) -> str:
+        """The speed so far, in words."""
         if 0 < (rate := self._done / self._elapsed()) < 1:
             return f"{duration(1 / rate)} each"
         return f"{amount(rate)} {self._unit}/s"
 
     def _draw(self) -> None:
+        """Print a line or update the bar. The caller holds the lock."""
         state = f"{amount(self._done)} {self._unit}, {self._rate()}"
         if self._total and self._done:
             left = self._elapsed() * max(self._total - self._done, 0) / self._done

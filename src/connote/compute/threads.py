@@ -1,24 +1,23 @@
 """How many threads to use, and running work on them so that Ctrl-C still works."""
 
-import math
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from connote.compute.limits import cpu_quotas
 from connote.errors import check_whole
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 
 def thread_count(threads: int | None) -> int:
     """The number asked for, or else the cores this process may use."""
     if threads is not None:
-        return check_whole("threads", threads)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min([cores or 1, *map(math.ceil, cpu_quotas())])
+        return check_whole("`threads`", threads)
+    from joblib import cpu_count  # slow to import, and `--help` has no need of it
+
+    return cpu_count()
 
 
 def run_all(
@@ -43,7 +42,7 @@ def run_all(
 
 
 @contextmanager
-def in_background(function: Callable[[Any], T], arguments: Iterable[Any]) -> Iterator[Iterator[T]]:
+def in_background(function: Callable[[A], T], arguments: Iterable[A]) -> Iterator[Iterator[T]]:
     """A function's results, worked out on another thread for as long as the block lasts."""
     pool = ThreadPoolExecutor(1)
     try:

@@ -2,22 +2,21 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from email.utils import parsedate_to_datetime
+from collections.abc import Mapping
 from pathlib import Path
 
 import requests
 import urllib3
 from filelock import FileLock
+from requests.adapters import HTTPAdapter
 
 from connote.compute.progress import Meter, duration, log
 from connote.errors import ConnoteError
 from connote.version import __version__
 
-_TRIES = 6
 _LONGEST_WAIT = 3600
 _BUSY = (429, 500, 502, 503, 504)
+_LATER = "Try later, or use `mirror`; what has been downloaded is kept."
 _BROKEN = (requests.RequestException, urllib3.exceptions.HTTPError)
 
 
@@ -25,15 +24,15 @@ class NotFoundError(ConnoteError):
     """The server has nothing at an address."""
 
 
-def _asked_wait(reply: requests.Response) -> float | None:
-    """Retry-After, which is a number of seconds or a date."""
-    text = reply.headers.get("Retry-After", "").strip()
-    try:
-        return (
-            int(text) if text.isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
-        )
-    except ValueError:
-        return None
+class _AnnouncedRetry(urllib3.Retry):
+    """Retries that tell the user of each wait, so that it does not look like a hang."""
+
+    def sleep(self, response: urllib3.BaseHTTPResponse | None = None) -> None:
+        wait = (self.get_retry_after(response) if response else 0) or self.get_backoff_time()
+        if wait > _LONGEST_WAIT:
+            raise ConnoteError(f"The server asks for a wait of over an hour. {_LATER}")
+        log.info("The server is busy; waiting %s", duration(wait))
+        super().sleep(response)
 
 
 class Downloader:
@@ -44,28 +43,23 @@ class Downloader:
         operator = f" ({contact})" if contact else ""
         agent = f"connote/{__version__}{operator} python-requests/{requests.__version__}"
         self._session.headers.update({"User-Agent": agent, "Accept-Encoding": "identity"})
+        # A broken connection is not retried here, since `file` resumes from where it broke.
+        retry = _AnnouncedRetry(
+            5, connect=0, read=0, other=0, status_forcelist=_BUSY, backoff_factor=5,
+            raise_on_status=False,
+        )  # fmt: skip
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(max_retries=retry))
 
-    @contextmanager
-    def _get(self, url: str, headers: Mapping[str, str]) -> Iterator[requests.Response]:
-        for tried in range(_TRIES):
-            with self._session.get(url, headers=headers, stream=True, timeout=60) as reply:
-                if reply.status_code == 404:
-                    raise NotFoundError(
-                        f"There is nothing at {url}. Check the name and the mirror."
-                    )
-                if reply.ok or reply.status_code == 416:
-                    yield reply
-                    return
-            asked = _asked_wait(reply)
-            wait = 5 * 2**tried if asked is None else max(asked, 0)
-            if reply.status_code not in _BUSY or wait > _LONGEST_WAIT or tried == _TRIES - 1:
-                break
-            log.info("The server is busy; waiting %s", duration(wait))
-            time.sleep(wait)
-        raise ConnoteError(
-            f"{url} was refused ({reply.status_code} {reply.reason}). Try later, or use --mirror; "
-            "what has been downloaded is kept."
-        )
+    def _get(self, url: str, headers: Mapping[str, str]) -> requests.Response:
+        """A reply whose body is yet to be read, or an error if the server refuses."""
+        reply = self._session.get(url, headers=headers, stream=True, timeout=60)
+        if reply.ok or reply.status_code == 416:
+            return reply
+        reply.close()
+        if reply.status_code == 404:
+            raise NotFoundError(f"There is nothing at {url}. Check the name and the mirror.")
+        raise ConnoteError(f"{url} was refused ({reply.status_code} {reply.reason}). {_LATER}")
 
     def text(self, url: str) -> str:
         """A small page."""
@@ -98,11 +92,12 @@ class Downloader:
                 partial.unlink()
                 raise ConnoteError(
                     f"{url} does not have its published hash, so it was not kept. Try again, or "
-                    "use another --mirror."
+                    "use another `mirror`."
                 )
             return partial.replace(path)
 
     def _append(self, url: str, partial: Path, had: int, label: str) -> None:
+        """Add the rest of a file to the `had` bytes in `partial`, or start again if need be."""
         with self._get(url, {"Range": f"bytes={had}-"} if had else {}) as reply:
             if reply.status_code == 416:  # there is no more
                 return
@@ -116,6 +111,7 @@ class Downloader:
 
 
 def _matches(path: Path, checksum: tuple[str, str] | None) -> bool:
+    """Whether a file has its published hash, if there is one."""
     if checksum is None:
         return True
     with path.open("rb") as file:
@@ -123,7 +119,8 @@ def _matches(path: Path, checksum: tuple[str, str] | None) -> bool:
 
 
 def _unreachable(url: str, error: Exception) -> ConnoteError:
+    """The message for a connection that keeps failing."""
     return ConnoteError(
         f"{url} could not be reached ({type(error).__name__}). Check the connection and run this "
-        "again, which resumes; or use --mirror."
+        "again, which resumes; or use `mirror`."
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from connote.compute.processes import Processes
 from connote.errors import ConnoteError
-from connote.io import bzip2
 from connote.io.reading import check_encoding, marked_encoding, open_bytes, plain_name
 from connote.wiki.pages import PAGE, Page, cirrus_pages, parse_xml, xml_pages
 from connote.wiki.site import CATEGORIES, Site
@@ -46,39 +45,30 @@ class Dump:
 
     def pages(self, processes: Processes) -> Iterator[list[Page]]:
         """The articles and categories, in order."""
-        with closing(self._runs(processes.count)) as runs:
+        with closing(self._runs()) as runs:
             yield from processes.map(cirrus_pages if self.cirrus else xml_pages, runs)
 
-    def _bytes(self, threads: int) -> Iterator[bytes]:
-        done = 0
-        if bzip2.is_bzip2(self.path):
-            for content, place in bzip2.decompress(self.path, threads):
-                self._advance(place - done)
-                done = place
-                yield content
-            return
+    def _utf8(self) -> Generator[bytes]:
+        """The file's content in pieces, as UTF-8 whatever encoding it marks or declares."""
         with open_bytes(self.path, self._advance) as file:
-            while content := file.read(_RUN // 2):
-                yield content
+            content = file.read(_RUN // 2)
+            declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""", content)
+            named = marked_encoding(content) or (declared[1].decode() if declared else "utf-8")
+            encoding = check_encoding(named)
+            decoder = codecs.getincrementaldecoder(encoding)()
+            while content:
+                try:
+                    yield content if encoding == "utf-8" else decoder.decode(content).encode()
+                except UnicodeError as error:
+                    raise ConnoteError(
+                        f"{self.path} is damaged ({error}). Copy it again."
+                    ) from error
+                content = file.read(_RUN // 2)
 
-    def _utf8(self, threads: int) -> Generator[bytes]:
-        decoder, first = None, True
-        for content in self._bytes(threads):
-            if first and content:
-                declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""", content)
-                encoding = marked_encoding(content) or (declared and declared[1].decode())
-                if encoding and check_encoding(encoding) != "utf-8":
-                    decoder = codecs.getincrementaldecoder(encoding)()
-                first = False
-            try:
-                yield decoder.decode(content).encode() if decoder else content
-            except UnicodeError as error:
-                raise ConnoteError(f"{self.path} is damaged ({error}). Copy it again.") from error
-
-    def _runs(self, threads: int) -> Generator[tuple[bytes, int, str, Site]]:
+    def _runs(self) -> Generator[tuple[bytes, int, str, Site]]:
         """The arguments for each run of pages: its bytes and its first line."""
         held, line, started, least = bytearray(), 1, self.cirrus, _RUN
-        with closing(self._utf8(threads)) as pieces:
+        with closing(self._utf8()) as pieces:
             while True:
                 piece = next(pieces, None)
                 held += piece or b""
