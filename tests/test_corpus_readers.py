@@ -92,7 +92,7 @@ def test_fields_may_change_type_or_be_missing(monkeypatch):
 
 def test_another_encoding(tmp_path):
     (tmp_path / "a.txt").write_bytes("one\ncafé\n".encode("cp1252"))
-    with pytest.raises(ConnoteError, match=r"a\.txt, line 2: .*--encoding"):
+    with pytest.raises(ConnoteError, match=r"a\.txt, line 2: .*`encoding='cp1252'`"):
         connote.build_corpus(tmp_path / "a.txt")
     assert connote.build_corpus(tmp_path / "a.txt", encoding="cp1252").tokens(1) == ["café"]
 
@@ -105,7 +105,7 @@ def test_another_encoding(tmp_path):
         ("a.txt", b"PK\0\0\0abc", "not a text file"),
         ("a.jsonl", b'{"text": "a"}\n{"text": "b\n', "line 2: this is not JSON"),
         ("a.jsonl", b'{"text": "a"}\n{"text": "\xe9"}\n', "line 2: this is not utf-8"),
-        ("a.jsonl", b'{"texts": "a"}\n', "line 1: .*--text-field. Did you mean 'texts'"),
+        ("a.jsonl", b'{"texts": "a"}\n', "line 1: .*`text_field`. Did you mean 'texts'"),
         ("a.jsonl", b'{"text": {"a": 1}}\n', "neither text nor a list"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-12], "cut short"),
         ("a.csv", b"id,text\n1,a\n2,b, c\n", "line 3: 3 fields"),

@@ -108,6 +108,24 @@ def test_a_refused_download_resumes_and_a_wrong_hash_is_not_kept(site, tmp_path)
     assert list(held(tmp_path)) == list(wanted)[:1]
 
 
+@pytest.mark.parametrize(
+    ("replies", "message", "expected_waits"),
+    [
+        ([(503, {})] * 6, r"refused \(503.*`mirror`", [10, 20, 40, 80]),
+        ([(429, {"Retry-After": 86400})], "wait of over an hour", []),
+    ],
+)
+def test_a_server_that_stays_busy_is_left_alone(
+    site, tmp_path, monkeypatch, replies, message, expected_waits
+):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    site.faults["/glove.6B.zip"] = list(replies)
+    with pytest.raises(ConnoteError, match=message):
+        connote.fetch("glove-6b", tmp_path, mirror=site.url)
+    assert (len(site.requests), waits) == (len(replies), expected_waits)
+
+
 def test_the_monthly_export_serves_when_there_is_no_other(site, tmp_path):
     base, name = "/other/mediawiki_content_current/testwiki/", "testwiki-2026-10-01-p1p9.xml.bz2"
     site.files[base] = b'<a href="2026-10-01/"></a><a href="2026-11-01/">'

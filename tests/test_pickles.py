@@ -70,3 +70,17 @@ def test_a_feature_keeps_its_endpoints_and_rates_items():
     )
     rated = connote.project(unpickled("space"), ["otter"], features=[size])
     assert rated["rating"].tolist() == pytest.approx([0.178885], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "home"),
+    [
+        ("ground.errors", "ConnoteError", "errors"),
+        ("ground.errors", "UnknownWordError", "errors"),
+        ("ground.folders", "Folder", "io.folders"),
+        ("corpus.store", "Corpus", "corpus.store"),
+    ],
+)
+def test_a_class_is_found_under_its_former_name(module, name, home):
+    kind = pickle.loads(f"cconnote.{module}\n{name}\n.".encode())
+    assert (kind.__module__, kind.__name__) == (f"connote.{home}", name)

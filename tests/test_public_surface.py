@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -80,3 +82,10 @@ def test_text_stays_text_in_a_terminal_and_a_notebook(command, tmp_path):
     )
     assert "&lt;i&gt;y" in space._repr_html_()
     assert "<i>" not in space._repr_html_()
+
+
+def test_importing_connote_imports_none_of_its_modules():
+    script = "import connote, sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not [name for name in loaded if name.startswith(("connote.", "numpy"))]
+    assert dir(connote) == sorted(connote.__all__)

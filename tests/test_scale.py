@@ -15,7 +15,7 @@ from wikis import export
 
 import connote
 from connote import ConnoteError
-from connote.compute import limits
+from connote.compute import memory
 from connote.compute.progress import Meter
 from connote.compute.threads import thread_count
 from connote.methods.settings import SkipGram
@@ -277,28 +277,34 @@ def test_offsets_past_two_to_the_31(tmp_path, topics):
     assert cells[1::2].sum() == topics.counts[:3].sum()
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs processor affinity")
+def test_threads_keep_to_the_cores_that_a_job_is_given():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        assert (thread_count(None), thread_count(3)) == (1, 3)
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 @pytest.mark.parametrize(
     ("membership", "files"),
     [
         (
             "0::/slurm/job/step",
-            {"slurm/job/cpu.max": "90000 100000", "slurm/job/step/cpu.max": "max 100000"},
+            {"slurm/job/memory.max": "5000", "slurm/job/step/memory.max": "max"},
         ),
-        (
-            "3:cpu,cpuacct:/job",
-            {"cpu,cpuacct/job/cpu.cfs_quota_us": "50", "cpu,cpuacct/job/cpu.cfs_period_us": "100"},
-        ),
+        ("3:cpu:/other\n4:memory:/job", {"memory/job/memory.limit_in_bytes": "5000"}),
     ],
 )
-def test_threads_respect_a_jobs_control_group(tmp_path, monkeypatch, membership, files):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(6), raising=False)
-    monkeypatch.setattr(limits, "_GROUPS", tmp_path)
-    monkeypatch.setattr(limits, "_MEMBERSHIP", tmp_path / "member")
-    assert thread_count(None) == 6
+def test_memory_respects_a_jobs_control_group(tmp_path, monkeypatch, membership, files):
+    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    monkeypatch.setattr(memory, "_MEMBERSHIP", tmp_path / "member")
+    assert memory.memory_limit() > 1e8
     for name, text in {"member": membership, **files}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    assert thread_count(None) == 1
+    assert memory.memory_limit() == 5000
 
 
 def test_a_bad_scheduler_address_is_explained(study):

@@ -7,7 +7,6 @@ import sys
 import time
 from collections import Counter
 from contextlib import nullcontext
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import mwparserfromhell
@@ -20,7 +19,6 @@ from wikis import HEADER, export, page
 import connote
 from connote import ConnoteError
 from connote.api import corpora
-from connote.io import bzip2
 from connote.study.example import demo_data
 from connote.wiki import dump
 from connote.wiki.site import Site
@@ -166,48 +164,6 @@ def test_every_form_of_a_dump_gives_one_corpus(pages, tmp_path, monkeypatch):
     assert len(found) == 1
     with pytest.warns(match="repeats 240 page ids"):
         connote.build_corpus([tmp_path / "plain", tmp_path / "parts"], threads=1)
-
-
-def test_the_bzip2_kernel_agrees_with_libbz2_and_declines_damage(tmp_path):
-    random, path = np.random.default_rng(0), tmp_path / "a.bz2"
-    real = bz2.decompress(next(demo_data().glob("enwiki-latest-pages-articles1*")).read_bytes())
-    runs = np.repeat(random.integers(3, size=900), random.integers(600, size=900)).astype("u1")
-    contents = [b"a", b"aaaa", b"ab" * 5000, bytes(9_000_000), runs.tobytes(), real[:2_000_000]]
-    for content in contents + [random.bytes(size) for size in (2, 1024, 1025, 250_000)]:
-        path.write_bytes(bz2.compress(content))
-        blocks = list(bzip2._pieces(path))[:-1]
-        assert b"".join(block.by_kernel() for block in blocks) == content
-    path.write_bytes(bz2.compress(real[:3000]))
-    block = next(bzip2._pieces(path))
-    for bit in random.integers(block.length - 80, size=2000).tolist():
-        changed = replace(block, bits=block.bits ^ 1 << bit)
-        cut = replace(block, bits=block.bits >> bit, length=block.length - bit)
-        assert {changed.by_kernel(), cut.by_kernel()} <= {None, real[:3000]}
-
-
-@pytest.mark.parametrize("kernel_from", [0, 1 << 23])
-def test_parallel_bzip2_finds_damage_and_survives_a_false_mark(
-    pages, tmp_path, monkeypatch, kernel_from
-):
-    monkeypatch.setattr(bzip2, "_WORTH_COMPILING", kernel_from)
-    text, path = export(pages).encode(), tmp_path / "a.bz2"
-    packed = bz2.compress(text, 1) + bz2.compress(b"") + bz2.compress(b"end")
-    monkeypatch.setattr(bzip2, "_READ", 7001)
-
-    def read(content):
-        path.write_bytes(content)
-        return b"".join(part for part, _ in bzip2.decompress(path, 3))
-
-    assert read(packed) == text + b"end"
-    for damaged in (packed[:90_000], packed[:-3], packed[:90_000] + b"?" + packed[90_001:]):
-        with pytest.raises(
-            ConnoteError, match=r"a\.bz2.*cut short or damaged, past byte [\d,]+ of"
-        ):
-            read(damaged)
-    marks = bzip2._marks
-    monkeypatch.setattr(bzip2, "_READ", 1 << 21)
-    monkeypatch.setattr(bzip2, "_marks", lambda data: sorted([*marks(data), 4321]))
-    assert read(packed) == text + b"end"
 
 
 def test_a_killed_import_resumes_from_its_last_part(pages, tmp_path, command):

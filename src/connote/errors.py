@@ -21,7 +21,19 @@ from contextlib import contextmanager
 
 
 class ConnoteError(ValueError):
-    """Input that cannot be used. The message names the place, the cause and the remedy."""
+    """Input that cannot be used. The message names the place, the cause and the remedy.
+
+    It is a kind of `ValueError`.
+
+    Examples
+    --------
+    >>> import connote
+    >>> try:
+    ...     connote.load("absent.space")
+    ... except connote.ConnoteError as error:
+    ...     print(error)
+    absent.space: no such file or folder. Check the path.
+    """
 
 
 class UnknownWordError(ConnoteError, KeyError):
@@ -31,7 +43,20 @@ class UnknownWordError(ConnoteError, KeyError):
 
 
 class ConnoteWarning(UserWarning):
-    """Something was left out or decided that bears on the result."""
+    """Something was left out or decided that bears on the result.
+
+    To stop at any such thing, call ``warnings.simplefilter("error", connote.ConnoteWarning)``.
+
+    Examples
+    --------
+    >>> import connote
+    >>> import warnings
+    >>> with warnings.catch_warnings(record=True) as caught:
+    ...     warnings.simplefilter("always", connote.ConnoteWarning)
+    ...     corpus = connote.build_corpus(["an otter swims"], phrases=["sea lion"])
+    >>> print(caught[0].message)
+    The documents: these phrases never occur: sea_lion.
+    """
 
 
 def warn(message: str) -> None:
@@ -66,17 +91,17 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def nearest(given: object, choices: Iterable[str]) -> str:
-    """A question that offers the choices most like what was given, or nothing if none is near."""
+def nearest(typed: object, choices: Iterable[str]) -> str:
+    """A question that offers the choices most like what was typed, or nothing if none is near."""
     folded = {text.casefold(): text for text in reversed(list(choices))}
-    near = difflib.get_close_matches(str(given).casefold(), folded, n=3)
+    near = difflib.get_close_matches(str(typed).casefold(), folded, n=3)
     return f"Did you mean {' or '.join(repr(folded[text]) for text in near)}?" if near else ""
 
 
-def suggest(given: object, choices: Iterable[object]) -> str:
+def suggest(typed: object, choices: Iterable[object]) -> str:
     """The nearest choices, and the list of them all if that is short or none is near."""
     texts = list(dict.fromkeys(str(choice) for choice in choices))
-    guess = nearest(given, texts)
+    guess = nearest(typed, texts)
     if guess and len(texts) > 16:
         return guess
     return f"{guess} Choose from: {listing(texts, 16)}.".lstrip() if texts else "There are none."

@@ -14,7 +14,7 @@ T = TypeVar("T")
 def thread_count(threads: int | None) -> int:
     """The number asked for, or else the cores this process may use."""
     if threads is not None:
-        return check_whole("`threads`", threads)
+        return check_whole("threads", threads)
     from joblib import cpu_count  # slow to import, and `--help` has no need of it
 
     return cpu_count()

@@ -1,14 +1,13 @@
 """Documents in batches, the form in which every reader hands them to the tokeniser."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Ints
 from connote.corpus.syntax import Syntax
 from connote.corpus.writer import as_text
 from connote.errors import ConnoteError, suggest
@@ -19,7 +18,7 @@ BATCH_SIZE = 1 << 22
 _BATCH_DOCUMENTS = 1 << 15
 _SOURCE_FIELDS = ("source_id", "source_file", "source_line")
 
-Record = tuple[int, Mapping[str, Any]]
+Record = tuple[int, Mapping[str, object]]
 """A document's line or row number, and its fields."""
 
 
@@ -31,25 +30,25 @@ class Batch:
     """
 
     text: bytes | list[str]
-    ends: NDArray[np.int64]
+    ends: Ints
     metadata: pa.Table
     syntax: Syntax | None = None
 
 
-def metadata_table(name: str, lines: Any, fields: list[dict[str, Any]] | None = None) -> pa.Table:
+def metadata_table(
+    name: str, lines: Sized, fields: Sequence[Mapping[str, object]] = ()
+) -> pa.Table:
     """Where some documents came from, after their own fields."""
     columns = {}
-    for key in dict.fromkeys(key for row in fields or () for key in row):
+    for key in dict.fromkeys(key for row in fields for key in row):
         label = f"{key}_field" if key in _SOURCE_FIELDS else str(key)
-        columns[label] = _column([row.get(key) for row in fields or ()])
-    columns["source_file"] = pa.repeat(
-        pa.scalar(name.encode(errors="replace").decode()), len(lines)
-    )
+        columns[label] = _column([row.get(key) for row in fields])
+    columns["source_file"] = pa.repeat(name.encode(errors="replace").decode(), len(lines))
     columns["source_line"] = pa.array(lines, pa.int64())
     return pa.table(columns)
 
 
-def _column(values: list[Any]) -> pa.Array:
+def _column(values: list[object]) -> pa.Array:
     """A column of one type where the values allow it; objects and mixtures become text."""
     try:
         column = pa.array(values, from_pandas=True)
@@ -60,17 +59,19 @@ def _column(values: list[Any]) -> pa.Array:
     return pa.array(map(as_text, values), pa.string())
 
 
-def _text_key(record: Mapping[str, Any], wanted: str, place: str) -> str:
+def _text_key(record: Mapping[str, object], wanted: str, place: str) -> str:
+    """The field that holds the text, whatever its case and the spaces around its name."""
     for key in record:
         if str(key).strip().casefold() == wanted.casefold():
             return key
     raise ConnoteError(
         f"{place}: there is no field {wanted!r}. Name the one that holds the text with "
-        f"--text-field. {suggest(wanted, record)}"
+        f"`text_field`. {suggest(wanted, record)}"
     )
 
 
-def _content(value: Any, place: str, key: str) -> bytes | list[str]:
+def _content(value: object, place: str, key: str) -> bytes | list[str]:
+    """A document's text as UTF-8, or its list of words. A missing value is an empty text."""
     if value is None or (isinstance(value, float) and value != value):
         return b""
     if isinstance(value, str | int | float):
@@ -89,16 +90,17 @@ def batch_records(
     records: Iterable[Record], name: str, text_field: str, place: str
 ) -> Iterator[Batch]:
     """Gather records into batches. `place`, before a record's number, says where it is."""
-    contents: list[Any] = []
+    texts: list[bytes] = []
+    words: list[str] = []
+    lengths: list[int] = []
     lines: list[int] = []
-    fields: list[dict[str, Any]] = []
+    fields: list[dict[str, object]] = []
     size, listed = 0, False
 
     def flush() -> Batch:
-        text = [word for words in contents for word in words] if listed else b"".join(contents)
-        ends = np.cumsum([len(content) for content in contents], dtype=np.int64)
-        batch = Batch(text, ends, metadata_table(name, lines, fields))
-        for gathered in (contents, lines, fields):
+        text = words.copy() if listed else b"".join(texts)
+        batch = Batch(text, np.cumsum(lengths, dtype=np.int64), metadata_table(name, lines, fields))
+        for gathered in (texts, words, lengths, lines, fields):
             gathered.clear()
         return batch
 
@@ -112,15 +114,19 @@ def batch_records(
         else:
             content = _content(value, f"{place} {line:,}", key)
         is_list = isinstance(content, list) if content else listed
-        if contents and (size > BATCH_SIZE or len(lines) >= _BATCH_DOCUMENTS or is_list != listed):
+        if lines and (size > BATCH_SIZE or len(lines) >= _BATCH_DOCUMENTS or is_list != listed):
             yield flush()
             size = 0
         listed = is_list
-        contents.append(content or b"")
+        if isinstance(content, list):
+            words.extend(content)
+        else:
+            texts.append(content)
+        lengths.append(len(content))
         lines.append(line)
         fields.append(rest)
         size += len(content) * (6 if listed else 1)
-    if contents:
+    if lines:
         yield flush()
 
 

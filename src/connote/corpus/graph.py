@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
-Numbers = NDArray[Any]
+from connote.compute.arrays import Bools, Indices
 
 _NAMES = "categories.parquet"
 _LISTS = ("subcategories", "articles")
@@ -19,11 +18,11 @@ _LISTS = ("subcategories", "articles")
 class Ragged:
     """A list of numbers for each category: `values[offsets[i]:offsets[i + 1]]`."""
 
-    offsets: Numbers
-    values: Numbers
+    offsets: Indices
+    values: Indices
 
     @classmethod
-    def of(cls, links: list[tuple[Numbers, Numbers]], count: int) -> Self:
+    def of(cls, links: list[tuple[Indices, Indices]], count: int) -> Self:
         """From pieces of (category, value), which are used up so that memory holds them once."""
         sizes = np.zeros(count, np.int64)
         for owners, _ in links:
@@ -31,16 +30,15 @@ class Ragged:
         offsets = np.concatenate([[0], np.cumsum(sizes)])
         values, free = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
         while links:
-            owners, found = links.pop(0)
+            owners, members = links.pop(0)
             order = np.argsort(owners, kind="stable")
-            distinct, firsts, times = np.unique(
-                owners[order], return_index=True, return_counts=True
-            )
-            values[np.arange(len(order)) + np.repeat(free[distinct] - firsts, times)] = found[order]
+            owners, members = owners[order], members[order]
+            distinct, firsts, times = np.unique(owners, return_index=True, return_counts=True)
+            values[np.arange(len(order)) + np.repeat(free[distinct] - firsts, times)] = members
             free[distinct] += times
         return cls(offsets, values)
 
-    def take(self, categories: Numbers) -> tuple[Numbers, Numbers]:
+    def take(self, categories: Indices) -> tuple[Indices, Indices]:
         """Some categories' values end to end, and the category that each belongs to."""
         starts = self.offsets[categories]
         sizes = self.offsets[categories + 1] - starts
@@ -50,11 +48,14 @@ class Ragged:
 
 @dataclass(frozen=True)
 class CategoryGraph:
-    """Categories by number. `redirects` is where each has moved, or -1."""
+    """Categories by number. `redirects` is where each has moved, or -1.
+
+    Its arrays are only ever read, so threads may share it.
+    """
 
     names: pa.Array
-    hidden: NDArray[np.bool_]
-    redirects: Numbers
+    hidden: Bools
+    redirects: Indices
     subcategories: Ragged
     articles: Ragged
 

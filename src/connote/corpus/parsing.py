@@ -4,13 +4,17 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from connote.corpus.batches import Batch
 from connote.corpus.syntax import Sentences
 from connote.errors import ConnoteError, needs_extra
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Token
 
 _PORTION = 1 << 17
 _UNUSED = ["tagger", "morphologizer", "attribute_ruler", "lemmatizer", "ner"]
@@ -19,7 +23,8 @@ _PASSAGE = re.compile(r".{1,3000}(?:\n|\Z)|.{1,10000}(?:[.!?]\s|\Z)|.{1,10000}\s
 
 
 @cache
-def _pipeline(model: str, lemmas: bool = False) -> Any:
+def _pipeline(model: str, lemmas: bool = False) -> "Language":
+    """A spaCy model with only the steps that are needed, loaded once in each process."""
     with needs_extra("parse", "parsing with spaCy"):
         import spacy
 
@@ -46,7 +51,7 @@ def _portions(batch: Batch) -> Iterator[Batch]:
     """A batch in parts of a few seconds' work, cut where documents end."""
     if not isinstance(batch.text, bytes):
         raise ConnoteError(
-            "These documents are tokenised already. Parse raw text, or drop --parse."
+            "These documents are tokenised already. Parse raw text, or drop `parse`."
         )
     start = first = 0
     for last in (np.flatnonzero(np.diff(batch.ends // _PORTION, prepend=0)) + 1).tolist():
@@ -60,13 +65,15 @@ def _portions(batch: Batch) -> Iterator[Batch]:
     yield Batch(batch.text[start:], batch.ends[first:] - start, batch.metadata[first:])
 
 
-def _spelt(word: Any, lemmas: bool) -> str:
+def _spelt(word: "Token", lemmas: bool) -> str:
+    """A word as the corpus is to hold it: its lemma, or its text."""
     if lemmas and not word.lemma_:
-        raise ConnoteError("This spaCy model gives no lemmas. Use another, or leave out --lemmas.")
+        raise ConnoteError("This spaCy model gives no lemmas. Use another, or leave out `lemmas`.")
     return str(word.lemma_ if lemmas else word.text)
 
 
 def _parse(batch: Batch, model: str, lemmas: bool) -> Batch:
+    """A batch of text as words with their parse. This is what worker processes run."""
     assert isinstance(batch.text, bytes)
     bounds = itertools.pairwise([0, *batch.ends, len(batch.text)])
     documents = [_PASSAGE.findall(batch.text[start:stop].decode()) for start, stop in bounds]

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Ints
 from connote.corpus.store import Corpus
 from connote.corpus.writer import CorpusWriter
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.folders import StagedFolder
 
-Documents = NDArray[np.int64]
+Documents = Ints
 
 REVISION = 1
 """Raised by any change that makes a seed or a condition choose other documents."""
@@ -76,20 +75,24 @@ def report_overlap(parts: Sequence[tuple[Corpus, Documents]]) -> None:
         filled = stops > starts
         table = corpus.metadata().select(["source_file", "source_id"]).take(documents[filled])
         table = table.append_column("length", [(stops - starts)[filled]])
-        tables.append(
-            table.append_column("first", pa.array(corpus.words).take(corpus.ids[starts[filled]]))
-        )
+        first_words = pa.array(corpus.words).take(corpus.ids[starts[filled]])
+        tables.append(table.append_column("first", first_words))
     every = pa.concat_tables(tables)
     if twice := len(every) - len(every.group_by(every.column_names).aggregate([])):
         names = listing(corpus.name for corpus, _ in parts)
         warn(f"{names}: the mixture repeats {counted(twice, 'document')} that they share.")
 
 
+def _with_column(table: pa.Table, name: str, values: object) -> pa.Table:
+    """A table with a last column, which takes the place of any other of that name."""
+    return table.drop_columns({name} & set(table.column_names)).append_column(name, values)
+
+
 def copy_documents(
     parts: Sequence[tuple[Corpus, Documents]],
     staged: StagedFolder,
-    origin: dict[str, Any],
-    columns: Mapping[str, Any] | None = None,
+    origin: Mapping[str, object],
+    columns: Mapping[str, object] | None = None,
 ) -> Corpus:
     """A self-contained corpus of the chosen documents of one or more others.
 
@@ -106,21 +109,19 @@ def copy_documents(
             )
         metadata = corpus.metadata().take(documents)
         for name, values in (columns or {}).items():
-            metadata = metadata.drop_columns({name} & set(metadata.column_names))
-            metadata = metadata.append_column(name, [values])
+            metadata = _with_column(metadata, name, [values])
         renumber = None
         if len(parts) > 1:
-            ids = [numbering.setdefault(word, len(numbering)) for word in corpus.words]
-            renumber = np.array(ids, np.uint32)
-            metadata = metadata.drop_columns({"source_corpus"} & set(metadata.column_names))
-            metadata = metadata.append_column(
-                "source_corpus", pa.repeat(corpus.name, len(metadata))
+            numbers = [numbering.setdefault(word, len(numbering)) for word in corpus.words]
+            renumber = np.array(numbers, np.uint32)
+            metadata = _with_column(
+                metadata, "source_corpus", pa.repeat(corpus.name, len(metadata))
             )
         lengths = corpus.offsets[documents + 1] - corpus.offsets[documents]
         writer.add_documents(writer.size + np.cumsum(lengths), metadata)
         for places in corpus.places(documents):
-            found = corpus.ids[places] if renumber is None else renumber[corpus.ids[places]]
-            writer.add_words(found, corpus.syntax(places) if corpus.relation_names else None)
+            ids = corpus.ids[places] if renumber is None else renumber[corpus.ids[places]]
+            writer.add_words(ids, corpus.syntax(places) if corpus.relation_names else None)
     if not writer.size:
         raise ConnoteError(f"{first.path}: the chosen documents hold no words. Choose others.")
     inputs = [{"name": corpus.name, "content": corpus.folder.content()} for corpus, _ in parts]

@@ -46,7 +46,8 @@ class Sentences:
         tokens = list(sentence)
         kept = [i for i, (word, _, _) in enumerate(tokens) if any(map(str.isalnum, word))]
         places: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
-        self._starts += [len(self.words)] * bool(kept)
+        if kept:
+            self._starts.append(len(self.words))
         for place, (word, head, relation) in enumerate(tokens[i] for i in kept):
             self.words.append(word)
             self._heads.append(places.get(head, place) - place)

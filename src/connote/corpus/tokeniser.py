@@ -11,18 +11,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, cast
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Ints, UInts32
 from connote.corpus import tokeniser_kernel as kernel
 from connote.corpus.batches import Batch
 from connote.errors import ConnoteError
 from connote.io.spelling import APOSTROPHES, HYPHENS, INVISIBLE, Spelling
 
-Ids = NDArray[np.uint32]
-Integers = NDArray[np.int64]
+Element = TypeVar("Element", bound=np.generic)
 
 
 @cache
@@ -46,7 +46,8 @@ def _roles(split: str) -> NDArray[np.uint8]:
     return roles
 
 
-def _with_room(array: NDArray[Any], needed: int) -> NDArray[Any]:
+def _with_room(array: NDArray[Element], needed: int) -> NDArray[Element]:
+    """The array, or a longer copy if it has fewer than `needed` elements."""
     if needed <= len(array):
         return array
     larger = np.zeros(2 * needed, array.dtype)
@@ -55,14 +56,17 @@ def _with_room(array: NDArray[Any], needed: int) -> NDArray[Any]:
 
 
 @dataclass(frozen=True)
-class Found:
-    """The tokens in a batch of text, not yet numbered. `ends` counts them up to each document's."""
+class Scanned:
+    """The tokens in a batch of text, not yet numbered.
+
+    `ends` holds how many tokens lie before the end of each document.
+    """
 
     text: NDArray[np.uint8]
     spans: kernel.Spans
     keys: kernel.Keys
-    breaks: NDArray[np.bool_]
-    ends: Integers
+    breaks: Bools
+    ends: Ints
 
 
 class Tokeniser:
@@ -76,7 +80,7 @@ class Tokeniser:
         self._word_of = np.zeros(0, np.uint32)
         self._known = 0
         self._broken = True
-        self._held: tuple[Ids, NDArray[np.bool_]] = np.zeros(0, np.uint32), np.zeros(0, np.bool_)
+        self._held: tuple[UInts32, Bools] = np.zeros(0, np.uint32), np.zeros(0, np.bool_)
         self._learn(phrases)
 
     @property
@@ -84,37 +88,41 @@ class Tokeniser:
         """Every word met, in the order of its id."""
         return list(self._ids)
 
-    def find(self, batch: Batch) -> Found | Batch:
-        """The part of the work that any thread may do, in any order."""
+    def scan(self, batch: Batch) -> Scanned | Batch:
+        """Find the tokens. Any thread may do this, with the batches in any order."""
         if isinstance(batch.text, list):
             return batch
         return self._scan(batch.text, batch.ends, with_breaks=self._longest > 1)
 
-    def encode(self, found: Found | Batch) -> tuple[Ids, Integers]:
+    def encode(self, scanned: Scanned | Batch) -> tuple[UInts32, Ints]:
         """The next batch's words, and how many precede the end of each of its documents."""
-        if isinstance(found, Found):
-            ids, breaks = self._intern(found), found.breaks
+        if isinstance(scanned, Scanned):
+            ids, breaks = self._intern(scanned), scanned.breaks
         else:
-            ids = self._number(map(self.spelling.normalise, cast(list[str], found.text)))
+            assert isinstance(scanned.text, list)
+            ids = self._number(map(self.spelling.normalise, scanned.text))
             breaks = np.zeros(len(ids) + 1, bool)
         if self._longest == 1:
-            return ids, found.ends
-        breaks[found.ends] = True
+            return ids, scanned.ends
+        breaks[scanned.ends] = True
         breaks[0] |= self._broken
         self._broken = breaks[-1]
-        return self._join(ids, breaks[:-1], found.ends)
+        return self._join(ids, breaks[:-1], scanned.ends)
 
-    def _number(self, words: Iterable[str]) -> Ids:
+    def _number(self, words: Iterable[str]) -> UInts32:
+        """Each word's id, with the next free one for a new word."""
         return np.fromiter(map(self._ids.__getitem__, words), np.uint32)
 
-    def _scan(self, content: bytes, ends: Integers, *, with_breaks: bool) -> Found:
+    def _scan(self, content: bytes, ends: Ints, *, with_breaks: bool) -> Scanned:
+        """The tokens of UTF-8 text. Phrases need the breaks, which mark punctuation."""
         text, roles = np.frombuffer(content + bytes(16), np.uint8), _roles(self.spelling.split)
         spans, totals = kernel.scan(text[:-16], ends, roles)
         breaks = kernel.find_breaks(text[:-16], spans, roles) if with_breaks else np.zeros(0, bool)
-        return Found(text, spans, kernel.fingerprints(text, spans), breaks, totals)
+        return Scanned(text, spans, kernel.fingerprints(text, spans), breaks, totals)
 
-    def _intern(self, found: Found) -> Ids:
-        text, spans = found.text, found.spans
+    def _intern(self, scanned: Scanned) -> UInts32:
+        """Each token's word id. Only spellings that are new are normalised."""
+        text, spans = scanned.text, scanned.spans
         before, most = self._known, self._known + len(spans)
         if most > 0.7 * len(self._table):
             old, self._table = self._table, np.zeros((2 << most.bit_length(), 3), np.uint64)
@@ -122,7 +130,7 @@ class Tokeniser:
         self._bounds = _with_room(self._bounds, most + 1)
         self._arena = _with_room(self._arena, self._bounds[before] + len(text) + len(spans))
         store = self._table, self._arena, self._bounds
-        numbers, self._known = kernel.intern(text, spans, found.keys, *store, before)
+        numbers, self._known = kernel.intern(text, spans, scanned.keys, *store, before)
         new = self._arena[self._bounds[before] : self._bounds[self._known]].tobytes().decode()
         self._word_of = _with_room(self._word_of, self._known)
         spelt = self.spelling.normalise(new).split("\n")[:-1]
@@ -134,9 +142,9 @@ class Tokeniser:
         sequences = []
         for phrase in phrases:
             content = phrase.encode()
-            found = self._scan(content, np.array([len(content)]), with_breaks=True)
-            ids = self._intern(found)
-            if found.breaks[1:-1].any():
+            scanned = self._scan(content, np.array([len(content)]), with_breaks=True)
+            ids = self._intern(scanned)
+            if scanned.breaks[1:-1].any():
                 raise ConnoteError(
                     f"The phrase {phrase!r} has punctuation inside, which phrases never span. "
                     "Write it with spaces or hyphens alone."
@@ -156,7 +164,7 @@ class Tokeniser:
         self._nodes = np.array([trie[edge] for edge in sorted(trie)], np.int64)
         self.spelling = replace(self.spelling, phrases=tuple(sorted(set(joined))))
 
-    def _join(self, ids: Ids, breaks: NDArray[np.bool_], ends: Integers) -> tuple[Ids, Integers]:
+    def _join(self, ids: UInts32, breaks: Bools, ends: Ints) -> tuple[UInts32, Ints]:
         """Join phrases, holding back the words that one might span into the next batch."""
         ends = ends + len(self._held[0])
         ids, breaks = np.append(self._held[0], ids), np.append(self._held[1], breaks)

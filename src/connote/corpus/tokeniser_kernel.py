@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Ints, UInts32
 from connote.compute.simd import prefetch
 
 # What a character can do. A token starts with a LETTER and goes on through letters and MARKs; a
@@ -11,7 +12,6 @@ from connote.compute.simd import prefetch
 LETTER, MARK, LINK, GAP, BREAK = range(5)
 
 Bytes = NDArray[np.uint8]
-Integers = NDArray[np.int64]
 Spans = NDArray[np.int32]
 Keys = NDArray[np.uint64]
 
@@ -35,7 +35,7 @@ def _character(text: Bytes, at: int, roles: Bytes) -> tuple[int, int]:
 
 
 @njit(nogil=True, cache=True)
-def scan(text: Bytes, ends: Integers, roles: Bytes) -> tuple[Spans, Integers]:
+def scan(text: Bytes, ends: Ints, roles: Bytes) -> tuple[Spans, Ints]:
     """Each token's start and stop in valid UTF-8, and the number of tokens up to each of `ends`.
 
     The edges of tokens are recorded without a branch, which no processor could predict.
@@ -67,7 +67,7 @@ def scan(text: Bytes, ends: Integers, roles: Bytes) -> tuple[Spans, Integers]:
 
 
 @njit(nogil=True, cache=True)
-def find_breaks(text: Bytes, spans: Spans, roles: Bytes) -> NDArray[np.bool_]:
+def find_breaks(text: Bytes, spans: Spans, roles: Bytes) -> Bools:
     """Whether there is punctuation before each token, and lastly after them all."""
     breaks = np.zeros(len(spans) + 1, np.bool_)
     for t in range(len(spans) + 1):
@@ -81,6 +81,7 @@ def find_breaks(text: Bytes, spans: Spans, roles: Bytes) -> NDArray[np.bool_]:
 
 @njit(forceinline=True, _nrt=False)
 def _eight_bytes(text: Bytes, start: np.uint64) -> np.uint64:
+    """The eight bytes from `start` as one little-endian number."""
     value = uint64(0)
     for i in range(8):
         value |= uint64(text[start + uint64(i)]) << uint64(8 * i)
@@ -108,14 +109,15 @@ def fingerprints(text: Bytes, spans: Spans) -> Keys:
 
 @njit(forceinline=True, _nrt=False)
 def _home(keys: Keys, row: int, table: Keys) -> np.uint64:
+    """The slot of the table at which the search for a key begins."""
     mixed = keys[uint64(row), 0] * _GOLDEN + keys[uint64(row), 1]
     return ((mixed ^ mixed >> uint64(32)) * _GOLDEN >> uint64(32)) & uint64(len(table) - 1)
 
 
 @njit(nogil=True, cache=True)
 def intern(
-    text: Bytes, spans: Spans, keys: Keys, table: Keys, arena: Bytes, bounds: Integers, known: int
-) -> tuple[NDArray[np.uint32], int]:
+    text: Bytes, spans: Spans, keys: Keys, table: Keys, arena: Bytes, bounds: Ints, known: int
+) -> tuple[UInts32, int]:
     """Number each token by its spelling, and return the numbers and how many spellings there are.
 
     A row of `table` is a key and its number, open-addressed. Spelling i, followed by a newline, is
@@ -152,7 +154,7 @@ def intern(
 
 
 @njit(nogil=True, cache=True)
-def renumber(numbers: NDArray[np.uint32], new: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def renumber(numbers: UInts32, new: UInts32) -> UInts32:
     """`new[numbers]`, in place. NumPy would first widen every index."""
     for i in range(len(numbers)):
         numbers[i] = new[numbers[i]]
@@ -172,8 +174,8 @@ def rehash(old: Keys, table: Keys) -> None:
 
 @njit(nogil=True, cache=True)
 def join_phrases(
-    ids: NDArray[np.uint32], breaks: NDArray[np.bool_], limit: int, edges: Integers, nodes: Integers
-) -> tuple[NDArray[np.bool_], int]:
+    ids: UInts32, breaks: Bools, limit: int, edges: Ints, nodes: Ints
+) -> tuple[Bools, int]:
     """Put the longest phrase that starts at each word before `limit` in that word's place.
 
     The phrases form a trie. `edges` holds `node << 32 | word`, sorted; that row of `nodes` holds
@@ -184,7 +186,7 @@ def join_phrases(
     highest = (edges & 0xFFFFFFFF).max()
     at = 0
     while at < limit:
-        node, reach, after, found = 0, at, at + 1, np.int64(ids[at])
+        node, reach, after, word = 0, at, at + 1, np.int64(ids[at])
         while reach < len(ids) and ids[reach] <= highest and (reach == at or not breaks[reach]):
             edge = node << 32 | ids[reach]
             row = np.searchsorted(edges, edge)
@@ -192,7 +194,7 @@ def join_phrases(
                 break
             node, reach = nodes[row, 0], reach + 1
             if nodes[row, 1] >= 0:
-                found, after = nodes[row, 1], reach
-        ids[at], remains[at] = found, True
+                word, after = nodes[row, 1], reach
+        ids[at], remains[at] = word, True
         at = after
     return remains, at

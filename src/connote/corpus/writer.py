@@ -1,10 +1,9 @@
 """Writing a corpus as a stream, holding only its vocabulary in memory."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import orjson
@@ -13,8 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numba import njit
 from numpy.lib import format as npy
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Indices, Ints, UInts32
 from connote.corpus.store import DOCUMENTS, OFFSETS, TOKENS, VOCABULARY, Corpus
 from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
 from connote.corpus.tokeniser_kernel import renumber
@@ -27,7 +26,8 @@ _MOST_RELATIONS = 1000
 
 
 @njit(nogil=True, cache=True)
-def _count(ids: NDArray[np.uint32], counts: NDArray[np.int64]) -> None:
+def _count(ids: UInts32, counts: Ints) -> None:
+    """Add each word's occurrences to `counts`."""
     for word in ids:
         counts[word] += 1
 
@@ -40,12 +40,14 @@ class _GrowingArray:
         path.touch()
         self._start = self.seal()
 
-    def append(self, values: NDArray[Any]) -> None:
+    def append(self, values: Indices) -> None:
+        """Add values at the end."""
         with self._path.open("ab") as file:
             file.write(np.ascontiguousarray(values, self._dtype).data)
         self.length += len(values)
 
-    def renumber(self, new: NDArray[np.uint32]) -> None:
+    def renumber(self, new: UInts32) -> None:
+        """Replace each value v on disk by `new[v]`."""
         buffer = np.empty(_PIECE, self._dtype)
         with self._path.open("rb+") as file:
             for first in range(0, self.length, _PIECE):
@@ -55,6 +57,7 @@ class _GrowingArray:
                 file.write(renumber(piece, new).data)
 
     def seal(self) -> int:
+        """Write the present length into the header, and return where the values start."""
         header = {"descr": self._dtype.str, "fortran_order": False, "shape": (self.length,)}
         with self._path.open("rb+") as file:
             npy.write_array_header_1_0(file, header)
@@ -68,7 +71,7 @@ class CorpusWriter:
         self._staged = staged
         self._tokens = _GrowingArray(staged.data / TOKENS, "<u4")
         self._offsets = _GrowingArray(staged.data / OFFSETS, "<i8")
-        self._offsets.append(np.zeros(1))
+        self._offsets.append(np.zeros(1, np.int64))
         self._counts = np.zeros(0, np.int64)
         self._parse: dict[str, _GrowingArray] = {}
         self._relations: dict[str, int] = {}
@@ -85,12 +88,12 @@ class CorpusWriter:
         """The documents so far."""
         return self._offsets.length - 1
 
-    def add_words(self, ids: NDArray[np.uint32], syntax: Syntax | None = None) -> None:
+    def add_words(self, ids: UInts32, syntax: Syntax | None = None) -> None:
         """Append running words. Either all have their parse, or none."""
         if len(ids) and self.size and (syntax is None) == bool(self._parse):
             raise ConnoteError(
                 f"{self._staged.path}: some of its text would be parsed and some not. Give parsed "
-                "input alone, or parse the rest with --parse."
+                "input alone, or parse the rest with `parse`."
             )
         if len(ids) and syntax is not None:
             self._add_syntax(syntax)
@@ -100,6 +103,7 @@ class CorpusWriter:
         self._tokens.append(ids)
 
     def _add_syntax(self, syntax: Syntax) -> None:
+        """Append the parse of the words that are about to be added."""
         if not self._parse:
             kinds = {HEADS: "<i4", RELATIONS: "<u2", SENTENCES: "<i8"}
             self._parse = {
@@ -115,7 +119,7 @@ class CorpusWriter:
         self._parse[RELATIONS].append(np.array(numbers)[syntax.relations])
         self._parse[SENTENCES].append(self.size + np.flatnonzero(syntax.opens))
 
-    def add_documents(self, ends: NDArray[np.int64], metadata: pa.Table) -> None:
+    def add_documents(self, ends: Ints, metadata: pa.Table) -> None:
         """Declare where documents end, counted from the corpus's first word."""
         if not len(ends):
             return
@@ -126,7 +130,9 @@ class CorpusWriter:
         for field in metadata.schema:
             self._types[field.name] = _common(self._types.get(field.name, field.type), field.type)
 
-    def finish(self, words: Sequence[str], spelling: Spelling, origin: dict[str, Any]) -> Corpus:
+    def finish(
+        self, words: Sequence[str], spelling: Spelling, origin: Mapping[str, object]
+    ) -> Corpus:
         """Store the corpus. `words` spells the ids that were added."""
         used = np.flatnonzero(self._counts)
         vocabulary = pa.table(
@@ -152,15 +158,13 @@ class CorpusWriter:
         return Corpus.open(self._staged.path)
 
     def _write_documents(self) -> None:
+        """Join the batches' metadata into one file, in types that suit them all."""
         schema = pa.schema(self._types)
         rising = dict.fromkeys(("source_id", "source_line"), "DELTA_BINARY_PACKED")
         repeating = [name for name in schema.names if name not in rising]
-        options = {
-            "column_encoding": rising,
-            "use_dictionary": repeating,
-            "write_statistics": False,
-        }
-        with pq.ParquetWriter(self._staged.data / DOCUMENTS, schema, **options) as file:
+        options = {"column_encoding": rising, "use_dictionary": repeating}
+        output = self._staged.data / DOCUMENTS
+        with pq.ParquetWriter(output, schema, write_statistics=False, **options) as file:
             for path in self._parts:
                 with pa.OSFile(str(path)) as source:
                     part = pa.ipc.open_stream(source).read_all()
@@ -189,7 +193,8 @@ def _common(a: pa.DataType, b: pa.DataType) -> pa.DataType:
         return pa.string()
 
 
-def _convert(column: pa.ChunkedArray, kind: pa.DataType) -> Any:
+def _convert(column: pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    """A column in the type that `_common` chose for it."""
     if kind == pa.string() and column.type != kind:
         return pa.array(map(as_text, column.to_pylist()), kind)
     return column.cast(kind, safe=False)

@@ -106,21 +106,23 @@ class _Content(io.RawIOBase):
     """Decompressed pieces as a file to read, whose faults name the compressed file."""
 
     def __init__(self, pieces: Iterator[bytes], path: Path) -> None:
-        self._pieces, self._path = filter(None, pieces), path
+        self._pieces, self._path = pieces, path
         self._piece, self._done = io.BytesIO(), 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        if not (count := self._piece.readinto(buffer)):
-            try:
-                self._piece = io.BytesIO(next(self._pieces, b""))
-            except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-                raise ConnoteError(
-                    f"{self._path}: the compressed file is cut short or damaged, past byte "
-                    f"{self._done:,} of its content ({error}). Download or copy it again."
-                ) from error
-            count = self._piece.readinto(buffer)
+        room = memoryview(buffer)
+        count = self._piece.readinto(room)
+        try:
+            while count < len(room) and (piece := next(self._pieces, None)) is not None:
+                self._piece = io.BytesIO(piece)
+                count += self._piece.readinto(room[count:])
+        except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+            raise ConnoteError(
+                f"{self._path}: the compressed file is cut short or damaged, past byte "
+                f"{self._done + count:,} of its content ({error}). Download or copy it again."
+            ) from error
         self._done += count
         return count

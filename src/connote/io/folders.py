@@ -13,11 +13,11 @@ import re
 import secrets
 import shutil
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from filelock import FileLock, Timeout
 
@@ -33,12 +33,19 @@ _DATA = re.compile(r"data-[0-9a-f]{12}(-[0-9a-f]+)?")
 _WRITE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
+class FileRecord(TypedDict):
+    """What a manifest says of one stored file."""
+
+    bytes: int
+    sha256: str
+
+
 def digest(value: object) -> str:
     """The hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def manifest_bytes(kind: str, fields: dict[str, Any]) -> bytes:
+def manifest_bytes(kind: str, fields: Mapping[str, object]) -> bytes:
     """A manifest's text, with the fields that every manifest starts with."""
     manifest = {"kind": kind, "format": FORMAT, "connote": __version__, **fields}
     return (json.dumps(manifest, indent=1) + "\n").encode()
@@ -67,7 +74,10 @@ def damaged(path: Path, cause: object) -> ConnoteError:
 
 @dataclass(frozen=True)
 class Folder:
-    """A stored folder whose files are all present, at the sizes its manifest gives."""
+    """A stored folder whose files are all present, at the sizes its manifest gives.
+
+    It holds no file open and never changes, so threads may share it.
+    """
 
     path: Path
     manifest: dict[str, Any]
@@ -75,23 +85,23 @@ class Folder:
     @classmethod
     def open(cls, path: PathLike, kind: str) -> Self:
         """Open a folder of the given kind."""
-        found = existing(path)
-        manifest = read_manifest(found)
-        if manifest is None and _has_data(found):
-            raise damaged(found, f"{MANIFEST} is missing or unreadable")
+        place = existing(path)
+        manifest = read_manifest(place)
+        if manifest is None and _has_data(place):
+            raise damaged(place, f"{MANIFEST} is missing or unreadable")
         if manifest is None:
-            maker = {"corpus": "connote corpus", "space": "connote train"}[kind]
+            maker = {"corpus": "connote.build_corpus", "space": "connote.train"}[kind]
             raise ConnoteError(f"{path} is not a connote {kind}. Make one with `{maker}`.")
         if manifest["kind"] != kind:
             raise ConnoteError(f"{path} is a {manifest['kind']}, where a {kind} is needed.")
-        folder = cls(found, manifest)
+        folder = cls(place, manifest)
         try:
-            for name, facts in manifest["files"].items():
+            for name, facts in folder.files.items():
                 file = folder.data / name
                 if not file.is_file() or file.stat().st_size != facts["bytes"]:
-                    raise damaged(found, f"{name} is missing or not of its recorded size")
+                    raise damaged(place, f"{name} is missing or not of its recorded size")
         except (KeyError, TypeError, AttributeError) as error:
-            raise damaged(found, f"{MANIFEST} is incomplete ({error})") from error
+            raise damaged(place, f"{MANIFEST} is incomplete ({error})") from error
         return folder
 
     @property
@@ -99,15 +109,19 @@ class Folder:
         """The subfolder that holds the files."""
         return self.path / self.manifest["data"]
 
+    @property
+    def files(self) -> dict[str, FileRecord]:
+        """Each file, by its name within `data`."""
+        return self.manifest["files"]
+
     def content(self, *names: str) -> str:
         """A hash of the named files, or of all of them."""
-        files = self.manifest["files"]
-        return digest({name: files[name]["sha256"] for name in names or files})
+        return digest({name: self.files[name]["sha256"] for name in names or self.files})
 
     def copy_to(self, path: Path) -> None:
         """Put this folder's content at `path` too, sharing disk where the file system can."""
         with StagedFolder(path, self.manifest["kind"], force=True) as staged:
-            for name in self.manifest["files"]:
+            for name in self.files:
                 staged.adopt(name, self, name)
             staged.commit(self.manifest)
 
@@ -125,7 +139,7 @@ class StagedFolder:
             atexit.register(shutil.rmtree, home, ignore_errors=True)
             path = Path(home, f"unnamed.{kind}")
         self.path, self._kind, self._force = Path(path).expanduser(), kind, force
-        self._check()
+        self._replaces()
         target = self.path.resolve()
         self._prefix = f".{target.name[:100]}.partial-"
         self._staging = target.with_name(self._prefix + secrets.token_hex(4))
@@ -145,12 +159,7 @@ class StagedFolder:
         self._remove_abandoned()
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._lock.release()
         shutil.rmtree(self._staging, ignore_errors=True)
         if isinstance(error, OSError) and error.errno in _WRITE_FAULTS:
@@ -159,20 +168,19 @@ class StagedFolder:
     def adopt(self, name: str, folder: Folder, source: str) -> None:
         """Take another folder's file. Stored files never change, so a hard link will do."""
         link_or_copy(folder.data / source, self.data / name)
-        self._hashes[name] = folder.manifest["files"][source]["sha256"]
+        self._hashes[name] = folder.files[source]["sha256"]
 
-    def commit(self, fields: dict[str, Any]) -> None:
+    def commit(self, fields: Mapping[str, object]) -> None:
         """Write the manifest and put the folder in place."""
         files = {}
         paths = {
             p.relative_to(self.data).as_posix(): p for p in self.data.rglob("*") if p.is_file()
         }
-        with in_background(
-            _flush, [p for n, p in paths.items() if n not in self._hashes]
-        ) as flushed:
+        written = [path for name, path in paths.items() if name not in self._hashes]
+        with in_background(_flush, written) as flushed:
             for name, file in sorted(paths.items()):
                 hashed = self._hashes.get(name) or sha256(file)
-                files[name] = {"bytes": file.stat().st_size, "sha256": hashed}
+                files[name] = FileRecord(bytes=file.stat().st_size, sha256=hashed)
             list(flushed)
         name, built = f"data-{digest(files)[:12]}", self.data.parent
 
@@ -183,13 +191,13 @@ class StagedFolder:
 
         describe(name)
         data = self.data.rename(built / name)
-        if not self._check():
+        if not self._replaces():
             with suppress(OSError):  # the place may be an empty folder, or just have been taken
                 if not self.path.exists():
                     built.rename(self.path.resolve())
                     return
         with FileLock(self.path / ".lock"):
-            self._check()
+            self._replaces()
             if (self.path / name).exists():
                 name += f"-{secrets.token_hex(2)}"
                 describe(name)
@@ -199,13 +207,14 @@ class StagedFolder:
                 if _DATA.fullmatch(old.name) and old.name != name:
                     shutil.rmtree(old, ignore_errors=True)
 
-    def _check(self) -> bool:
+    def _replaces(self) -> bool:
         """Whether something is to be replaced; an error if it may not be."""
         path = self.path
         if not path.exists() or (path.is_dir() and all(p.name == ".lock" for p in path.iterdir())):
             return False
         manifest = read_manifest(path)
-        if manifest["kind"] != self._kind if manifest else not _has_data(path):
+        same_kind = manifest["kind"] == self._kind if manifest else _has_data(path)
+        if not same_kind:
             raise ConnoteError(
                 f"{path} exists and is not a connote {self._kind}, so it is never replaced, even "
                 "with `force=True`. Choose another name."
@@ -230,9 +239,11 @@ def stored_parts(path: Path) -> list[Path]:
 
 
 def _has_data(path: Path) -> bool:
+    """Whether a folder holds a subfolder of data, as a stored folder does."""
     return path.is_dir() and any(_DATA.fullmatch(entry.name) for entry in path.iterdir())
 
 
 def _flush(path: Path) -> None:
+    """Wait until a file's bytes are on disk."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())

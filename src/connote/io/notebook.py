@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def card(title: str, facts: Mapping[str, object]) -> str:
@@ -14,19 +17,8 @@ def card(title: str, facts: Mapping[str, object]) -> str:
     return f"<p><b>{escape(title)}</b></p><table>{rows}</table>"
 
 
-def scores_html(scores: Any) -> str:
+def scores_html(scores: "pd.DataFrame") -> str:
     """A table of scores, less the columns that say nothing."""
-    shown = [
-        "test",
-        "feature",
-        "metric",
-        "space",
-        "method",
-        "value",
-        "low",
-        "high",
-        "interval",
-        "n",
-    ]
-    table = scores[shown].dropna(axis=1, how="all")
+    shown = ["test", "feature", "metric", "space", "method", "value", "low", "high", "interval"]
+    table = scores[[*shown, "n"]].dropna(axis=1, how="all")
     return str(table.to_html(index=False, na_rep="", float_format="{:.3f}".format, max_rows=40))

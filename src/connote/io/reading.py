@@ -88,13 +88,14 @@ def sha256(path: Path) -> str:
 
 @contextmanager
 def open_bytes(
-    path: Path, advance: Callable[[int], None] | None = None
+    path: Path, advance: Callable[[int], None] = lambda _: None
 ) -> Iterator[io.BufferedReader]:
     """A file's content, decompressed if its first bytes say so. `advance` is told of bytes read."""
     if path.is_dir():
         raise ConnoteError(f"{path} is a folder, where a file is needed. Name a file inside it.")
-    with io.BufferedReader(_Counted(path, advance) if advance else io.FileIO(path), 1 << 20) as raw:
-        yield decompressed(raw, path)
+    file: io.BufferedReader = io.BufferedReader(_Counted(path, advance), 1 << 20)
+    with file:
+        yield decompressed(file, path)
 
 
 def archive_names(path: Path) -> list[str]:
@@ -109,6 +110,7 @@ def archive_names(path: Path) -> list[str]:
 
 class _Counted(io.FileIO):
     """A file that reports how many bytes each read took from it."""
+
     def __init__(self, path: Path, advance: Callable[[int], None]) -> None:
         super().__init__(path)
         self._advance = advance

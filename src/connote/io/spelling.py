@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self, TypedDict
 
 APOSTROPHES = "'\u2019\u02bc"
 HYPHENS = "-\u2010\u2011"
@@ -12,6 +12,15 @@ INVISIBLE = "\u00ad\u200e\u200f\u2060\ufeff"
 """Soft hyphens, direction marks and their like, which are no part of a word's spelling."""
 
 _GAP = re.compile(rf"[\s{re.escape(HYPHENS)}]+")
+
+
+class SpellingRecord(TypedDict):
+    """A `Spelling` as a manifest records it."""
+
+    split: str
+    lowercase: bool
+    phrases: list[str]
+    normal_form: str
 
 
 @dataclass(frozen=True)
@@ -48,12 +57,12 @@ class Spelling:
 
         Where the tokens came ready made, their case rule is unknown, so lower case is tried last.
         """
-        found = [item, self.normalise(item).strip()]
+        forms = [item, self.normalise(item).strip()]
         if all(parts := self.parts(item)):
-            found += ["_".join(parts), "_".join(found[1].split())]
+            forms += ["_".join(parts), "_".join(forms[1].split())]
         if self.split == "given" and not self.lowercase:
-            found += Spelling("words", lowercase=True).candidates(item)
-        return list(dict.fromkeys(found))
+            forms += Spelling("words", lowercase=True).candidates(item)
+        return list(dict.fromkeys(forms))
 
     def find(self, item: str, index: Mapping[str, int]) -> int | None:
         """The place in a vocabulary of the best word for an item."""
@@ -61,12 +70,16 @@ class Spelling:
             return index[item]
         return next((index[word] for word in self.candidates(item) if word in index), None)
 
-    def to_manifest(self) -> dict[str, Any]:
+    def to_manifest(self) -> SpellingRecord:
         """The rules as a manifest records them."""
-        return {**asdict(self), "phrases": list(self.phrases), "normal_form": "NFC"}
+        return SpellingRecord(
+            split=self.split,
+            lowercase=self.lowercase,
+            phrases=list(self.phrases),
+            normal_form="NFC",
+        )
 
     @classmethod
-    def from_manifest(cls, recorded: dict[str, Any]) -> Self:
+    def from_manifest(cls, recorded: SpellingRecord) -> Self:
         """The rules that a manifest records."""
-        known = {field.name: recorded[field.name] for field in fields(cls)}
-        return cls(**{**known, "phrases": tuple(known["phrases"])})
+        return cls(recorded["split"], recorded["lowercase"], tuple(recorded["phrases"]))

@@ -9,12 +9,14 @@ import secrets
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, cast
 
 from connote.errors import ConnoteError
+
+_OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 @contextmanager
@@ -46,12 +48,12 @@ def link_or_copy(source: Path, path: Path) -> None:
         shutil.copyfile(source, path)
 
 
-def compressing(file: BinaryIO, path: Path) -> Any:
+def compressing(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO]:
     """A context that writes to a file, compressed as its name says."""
     if (suffix := path.suffix.lower()) in (".zst", ".zip"):
         raise ConnoteError(f"{path}: connote compresses with .gz, .bz2 or .xz. Use one of those.")
-    openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-    return openers[suffix](file, "wb") if suffix in openers else nullcontext(file)
+    opener = cast(Callable[[BinaryIO, str], BinaryIO] | None, _OPENERS.get(suffix))
+    return opener(file, "wb") if opener else nullcontext(file)
 
 
 def unwritable(path: Path, error: OSError) -> ConnoteError:

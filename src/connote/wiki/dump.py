@@ -66,7 +66,7 @@ class Dump:
                 content = file.read(_RUN // 2)
 
     def _runs(self) -> Generator[tuple[bytes, int, str, Site]]:
-        """The arguments for each run of pages: its bytes and its first line."""
+        """The arguments for reading each run of pages: its bytes, first line, file and site."""
         held, line, started, least = bytearray(), 1, self.cirrus, _RUN
         with closing(self._utf8()) as pieces:
             while True:

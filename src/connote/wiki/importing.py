@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from connote.compute.arrays import Indices
 from connote.compute.processes import Processes
 from connote.compute.progress import Meter, log
 from connote.corpus.batches import Batch, metadata_table
@@ -32,6 +32,9 @@ _SCHEMA = pa.schema(
         "redirect": pa.string(),
     }
 )
+_ARTICLE_NUMBER = "\0article"
+"""A column that follows articles through sampling, under a name that no user's field has."""
+
 _MISSES = {
     "wikitext": "The category graph is from the wikitext, so it lacks the categories that "
     "templates add, and most marks of hidden ones. For those, add the dump's categorylinks, "
@@ -72,10 +75,7 @@ def read_part(dump: Dump, processes: Processes, kept: Path | None) -> Iterator[p
     first = next(batches, None)  # which reads the header
     schema = _SCHEMA.with_metadata({"site": json.dumps(astuple(dump.site))})
     options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
-    with (
-        whole_file(kept) as file,
-        pa.ipc.new_stream(file, schema, options=options) as out,
-    ):
+    with whole_file(kept) as file, pa.ipc.new_stream(file, schema, options=options) as out:
         while first is not None:
             out.write_batch(first)
             yield first
@@ -97,15 +97,13 @@ class WikiImport:
         self._sites: dict[str, Site] = {}
         self._cirrus = False
         self._articles = 0
-        self._page_ids: list[Any] = []
-        self._kept: list[tuple[Any, Any]] = []
+        self._page_ids: list[Indices] = []
+        self._kept: list[tuple[Indices, Indices]] = []
 
     def read(self, source: Source) -> Iterator[Batch]:
         """One document for each article. Redirects and other namespaces stay out."""
         dump = Dump(source.path, self._meter.advance)
-        kept = (
-            self._parts / part_name(source.path) if self._parts and source.path.is_file() else None
-        )
+        kept = self._parts / part_name(dump.path) if self._parts and dump.path.is_file() else None
         if kept and kept.is_file():
             log.info("%s: read already", source.name)
             self._meter.advance(source.path.stat().st_size)
@@ -121,6 +119,7 @@ class WikiImport:
                 yield self._batch(articles, source.name)
 
     def _batch(self, articles: pa.RecordBatch, name: str) -> Batch:
+        """Some articles as documents. Their categories go to the graph."""
         self._graph.add_articles(articles, self._articles)
         self._page_ids.append(articles["page_id"].fill_null(-1).to_numpy())
         numbers = np.arange(self._articles, self._articles + len(articles))
@@ -130,21 +129,21 @@ class WikiImport:
             metadata = metadata.add_column(at, column, articles[column])
         texts = articles["text"].to_pylist()
         ends = np.cumsum([len(text) for text in texts], dtype=np.int64)
-        return Batch(b"".join(texts), ends, metadata.append_column("\0article", [numbers]))
+        return Batch(b"".join(texts), ends, metadata.append_column(_ARTICLE_NUMBER, [numbers]))
 
     def placing(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """The same batches, noting where each article lands after any sampling and among others."""
         count = 0
         for batch in batches:
-            if "\0article" in batch.metadata.column_names:
+            if _ARTICLE_NUMBER in batch.metadata.column_names:
                 places = np.arange(count, count + len(batch.ends))
-                self._kept.append((batch.metadata["\0article"].to_numpy(), places))
-                metadata = batch.metadata.drop_columns("\0article")
+                self._kept.append((batch.metadata[_ARTICLE_NUMBER].to_numpy(), places))
+                metadata = batch.metadata.drop_columns(_ARTICLE_NUMBER)
                 batch = Batch(batch.text, batch.ends, metadata, batch.syntax)
             count += len(batch.ends)
             yield batch
 
-    def store_graph(self, folder: Path) -> dict[str, Any]:
+    def store_graph(self, folder: Path) -> dict[str, object]:
         """Write the graph, if there is one, and return the manifest's account of it."""
         if len(wikis := {site.name for site in self._sites.values()} - {""}) > 1:
             warn(f"The corpus joins {listing(sorted(wikis))}, so it has no category graph.")
@@ -163,9 +162,8 @@ class WikiImport:
         if not len(graph.names):
             return {}
         graph.save(folder)
-        source = (
-            "categorylinks" if self._graph.from_table else "cirrus" if self._cirrus else "wikitext"
-        )
+        kind_of_pages = "cirrus" if self._cirrus else "wikitext"
+        source = "categorylinks" if self._graph.from_table else kind_of_pages
         if source == "wikitext":
             log.info("%s", _MISSES[source])
         elif source == "cirrus" and not len(graph.subcategories.values):
@@ -175,6 +173,7 @@ class WikiImport:
             "source": source,
             "count": len(graph.names),
             "namespace": site.names(CATEGORIES)[-1],
+            "subcategory_links": len(graph.subcategories.values),
+            "article_links": len(graph.articles.values),
         }
-        links = {"subcategory_links": graph.subcategories, "article_links": graph.articles}
-        return {"categories": facts | {name: len(found.values) for name, found in links.items()}}
+        return {"categories": facts}

@@ -1,20 +1,18 @@
 """Which page is in which category, from a wiki's tables or else from its pages."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Indices
 from connote.corpus.graph import CategoryGraph, Ragged
 from connote.errors import ConnoteError, listing, warn
 from connote.wiki.site import CATEGORIES
 from connote.wiki.sql import Table
 from connote.wiki.sql_kernel import NULL
-
-Numbers = NDArray[Any]
 
 _USED = ("categorylinks", "linktarget", "page", "page_props")
 _TRACKS_HIDDEN = "Hidden categories"
@@ -22,28 +20,24 @@ _TRACKS_HIDDEN = "Hidden categories"
 
 def check_tables(tables: Sequence[Table]) -> dict[str, Table]:
     """The tables by name, once it is clear that they can give a graph."""
-    found: dict[str, Table] = {}
+    by_name: dict[str, Table] = {}
     for table in tables:
         if table.name not in _USED:
             warn(f"{table.path}: the table {table.name} is not needed, so it was passed over.")
-        elif found.setdefault(table.name, table) is not table:
-            raise ConnoteError(
-                f"{found[table.name].path} and {table.path} are one table. Give one."
-            )
-    links = found.get("categorylinks")
-    if links is None and "linktarget" in found:
-        raise _lacking(found["linktarget"], "categorylinks", "names the targets of links")
-    if links and "cl_to" not in links.columns and "linktarget" not in found:
+        elif (first := by_name.setdefault(table.name, table)) is not table:
+            raise ConnoteError(f"{first.path} and {table.path} are one table. Give one.")
+    links = by_name.get("categorylinks")
+    if links is None and "linktarget" in by_name:
+        raise _lacking(by_name["linktarget"], "categorylinks", "names the targets of links")
+    if links and "cl_to" not in links.columns and "linktarget" not in by_name:
         raise _lacking(links, "linktarget", "gives categories only as numbers (cl_target_id)")
-    return found
+    return by_name
 
 
 def _lacking(table: Table, other: str, why: str) -> ConnoteError:
-    name = (
-        table.path.name.replace(table.name, other)
-        if table.name in table.path.name
-        else f"{other}.sql.gz"
-    )
+    """The message for a table that is of no use without another."""
+    name = table.path.name
+    name = name.replace(table.name, other) if table.name in name else f"{other}.sql.gz"
     return ConnoteError(
         f"{table.path} {why}, so the {other} table is needed too. Add {name}, from the same dump."
     )
@@ -52,15 +46,13 @@ def _lacking(table: Table, other: str, why: str) -> ConnoteError:
 class _Lookup:
     """Values for some ids, and -1 for any other."""
 
-    def __init__(self, keys: Sequence[Numbers], values: Sequence[Numbers]) -> None:
+    def __init__(self, keys: Sequence[Indices], values: Sequence[Indices]) -> None:
         every = np.concatenate([[np.iinfo(np.int64).max], *keys]).astype(np.int64)
         order = np.argsort(every, kind="stable")
-        self._keys, self._values = (
-            every[order],
-            np.concatenate([[-1], *values]).astype(np.int32)[order],
-        )
+        self._keys = every[order]
+        self._values = np.concatenate([[-1], *values]).astype(np.int32)[order]
 
-    def __call__(self, keys: Numbers) -> Numbers:
+    def __call__(self, keys: Indices) -> Indices:
         at = np.searchsorted(self._keys, keys)
         return np.where(self._keys[at] == keys, self._values[at], np.int32(-1))
 
@@ -71,24 +63,25 @@ class GraphBuilder:
     def __init__(self, tables: Mapping[str, Table]) -> None:
         self._tables, self.from_table = tables, "categorylinks" in tables
         self._numbers: dict[str, int] = {}
-        self._page_ids: list[Numbers] = []
-        self._pages: list[Numbers] = []
-        self._hidden: list[Numbers] = []
+        self._page_ids: list[Indices] = []
+        self._pages: list[Indices] = []
+        self._hidden: list[Indices] = []
         self._moved: dict[int, int] = {}
-        self._subcategories: list[tuple[Numbers, Numbers]] = []
-        self._members: list[tuple[Numbers, Numbers]] = []
+        self._subcategories: list[tuple[Indices, Indices]] = []
+        self._members: list[tuple[Indices, Indices]] = []
 
-    def _number(self, names: Any) -> Numbers:
-        """Of an Arrow array of names, as text or as a table's bytes."""
+    def _number(self, names: pa.Array) -> Indices:
+        """Each category's number, from its name as text or as a table's bytes."""
         encoded = pc.dictionary_encode(names)
-        distinct: Iterable[str] = encoded.dictionary.to_pylist()
+        distinct = encoded.dictionary.to_pylist()
         if pa.types.is_binary(names.type):
-            distinct = (n.decode(errors="replace").replace("_", " ") for n in distinct)  # type: ignore[attr-defined]
+            distinct = (n.decode(errors="replace").replace("_", " ") for n in distinct)
         known = self._numbers
-        found = np.array([known.setdefault(name, len(known)) for name in distinct], np.int32)
-        return found[encoded.indices.to_numpy()]
+        numbers = np.array([known.setdefault(name, len(known)) for name in distinct], np.int32)
+        return numbers[encoded.indices.to_numpy()]
 
-    def _listed(self, pages: pa.RecordBatch, owners: Numbers) -> list[tuple[Numbers, Numbers]]:
+    def _listed(self, pages: pa.RecordBatch, owners: Indices) -> list[tuple[Indices, Indices]]:
+        """The (category, owner) links that pages state themselves, unless a table gives them."""
         if self.from_table:
             return []
         lengths = pc.list_value_length(pages["categories"]).to_numpy()
@@ -109,7 +102,7 @@ class GraphBuilder:
         targets = self._number(pages["redirect"].drop_null())
         self._moved |= dict(zip(numbers[moved].tolist(), targets.tolist(), strict=True))
 
-    def _categories_in(self, table: str, *columns: str) -> Iterator[tuple[Numbers, Numbers]]:
+    def _categories_in(self, table: str, *columns: str) -> Iterator[tuple[Indices, Indices]]:
         """The ids and numbers of a table's rows that are categories."""
         rows = self._tables[table].read(columns[:2], columns[2]) if table in self._tables else ()
         for (ids, namespaces), titles in rows:
@@ -117,28 +110,27 @@ class GraphBuilder:
             yield ids[wanted], self._number(titles.filter(wanted))
 
     def _read_links(self, category_of: _Lookup, article_of: _Lookup) -> None:
+        """Take the links from the categorylinks table, and say if many lead nowhere."""
         table = self._tables["categorylinks"]
         targets = list(self._categories_in("linktarget", "lt_id", "lt_namespace", "lt_title"))
         target_of = _Lookup([ids for ids, _ in targets], [numbers for _, numbers in targets])
-        named = "cl_to" in table.columns
+        title_column = "cl_to" if "cl_to" in table.columns else None
         optional = [name for name in ("cl_type", "cl_target_id") if name in table.columns]
-        counts = dict.fromkeys(("links", "no target", "subcategories", "unnamed"), 0)
-        for (pages, *rest), titles in table.read(
-            ["cl_from", *optional], "cl_to" if named else None
-        ):
+        counts: Counter[str] = Counter()
+        for (pages, *rest), titles in table.read(["cl_from", *optional], title_column):
             more = dict(zip(optional, rest, strict=True))
             parents = target_of(more.get("cl_target_id", np.full(len(pages), NULL)))
             spelt = (parents < 0) & (pc.binary_length(titles).to_numpy() > 0)
             parents[spelt] = self._number(titles.filter(spelt))
             children, articles = category_of(pages), article_of(pages)
-            for links, found in ((self._subcategories, children), (self._members, articles)):
-                whole = (parents >= 0) & (found >= 0)
-                links.append((parents[whole], found[whole]))
+            for links, members in ((self._subcategories, children), (self._members, articles)):
+                whole = (parents >= 0) & (members >= 0)
+                links.append((parents[whole], members[whole]))
             is_subcategory = more.get("cl_type", 0 * pages) == ord("s")
-            flags = parents == parents, parents < 0, is_subcategory, is_subcategory & (children < 0)
-            counts = {
-                key: n + int(f.sum()) for (key, n), f in zip(counts.items(), flags, strict=True)
-            }
+            counts["links"] += len(pages)
+            counts["no target"] += int(np.sum(parents < 0))
+            counts["subcategories"] += int(np.sum(is_subcategory))
+            counts["unnamed"] += int(np.sum(is_subcategory & (children < 0)))
         # The files of one dump are no snapshot, so a few ids always dangle.
         for lost, total, other, why in (
             ("no target", "links", "linktarget", "links whose categories have no name"),
@@ -151,12 +143,12 @@ class GraphBuilder:
                     f"{table.path}: left out {counts[lost]:,} of {counts[total]:,} {total}, as "
                     f"{why}. Check that all the files are from one dump, and that none is missing."
                 )
-        if counts["links"] and not any(len(found) for _, found in self._members):
+        if counts["links"] and not any(len(members) for _, members in self._members):
             warn(
                 f"{table.path} puts none of these articles in a category. Check that it is theirs."
             )
 
-    def finish(self, page_ids: Numbers, documents: Numbers) -> CategoryGraph:
+    def finish(self, page_ids: Indices, documents: Indices) -> CategoryGraph:
         """`page_ids` are all the articles', and `documents` their places in the corpus or -1."""
         for ids, numbers in self._categories_in("page", "page_id", "page_namespace", "page_title"):
             self._page_ids.append(ids)
@@ -172,9 +164,7 @@ class GraphBuilder:
             places = documents[articles].astype(np.int32)
             self._members[at] = parents[places >= 0], places[places >= 0]
         count = len(self._numbers)
-        children, members = (
-            Ragged.of(links, count) for links in (self._subcategories, self._members)
-        )
+        children, members = Ragged.of(self._subcategories, count), Ragged.of(self._members, count)
         hidden, moved = np.zeros(count + 1, bool), np.full(count, -1, np.int32)
         if _TRACKS_HIDDEN in self._numbers:
             tracker = np.array([self._numbers[_TRACKS_HIDDEN]])

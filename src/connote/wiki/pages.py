@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
@@ -67,12 +67,13 @@ def _elements(content: bytes, line: int, path: str) -> list[ElementTree.Element]
     return parse_xml(content, line, path).findall("page")
 
 
-def _whole_number(text: Any) -> int | None:
-    return int(text) if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", str(text)) else None
+def _whole_number(text: object) -> int | None:
+    """An id or a namespace as a number, or None if it is not one."""
+    return int(str(text)) if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", str(text)) else None
 
 
 def _namespace(page: ElementTree.Element, site: Site) -> int | None:
-    """Old exports tell it only by the title."""
+    """A page's namespace, which old exports tell only by the title."""
     if (stated := page.findtext("ns")) is not None:
         return _whole_number(stated)
     prefix, colon, _ = page.findtext("title", "").partition(":")
@@ -86,11 +87,8 @@ def xml_pages(content: bytes, line: int, path: str, site: Site) -> list[Page]:
     elements = _elements(content, line, path)
     for page, opening in zip(elements, PAGE.finditer(content), strict=False):
         line, at = line + content.count(b"\n", at, opening.start()), opening.start()
-        namespace, title, moved = (
-            _namespace(page, site),
-            page.findtext("title"),
-            page.find("redirect"),
-        )
+        namespace = _namespace(page, site)
+        title, moved = page.findtext("title"), page.find("redirect")
         text = "".join(r.findtext("text", "") for r in page.findall("revision")[-1:])
         number = _whole_number(page.findtext("id"))
         if namespace == CATEGORIES and title:
@@ -113,17 +111,17 @@ def cirrus_pages(content: bytes, line: int, path: str, site: Site) -> list[Page]
         if not text.strip():
             continue
         try:
-            found = orjson.loads(text)
-            if "index" in found and len(found) == 1:
-                number = found["index"].get("_id")
+            record = orjson.loads(text)
+            if "index" in record and len(record) == 1:
+                number = record["index"].get("_id")
                 continue
-            number = _whole_number(found.get("page_id", number))
-            categories = [*dict.fromkeys(map(site.title, found.get("category") or ()))]
-            if found.get("namespace") == CATEGORIES:
-                pages.append(Page(at, number, site.title(found["title"]), None, categories))
-            elif found.get("namespace", ARTICLES) == ARTICLES and "title" in found:
-                words = (found.get("text") or "").encode()
-                pages.append(Page(at, number, str(found["title"]), words, categories))
+            number = _whole_number(record.get("page_id", number))
+            categories = [*dict.fromkeys(map(site.title, record.get("category") or ()))]
+            if record.get("namespace") == CATEGORIES:
+                pages.append(Page(at, number, site.title(record["title"]), None, categories))
+            elif record.get("namespace", ARTICLES) == ARTICLES and "title" in record:
+                words = (record.get("text") or "").encode()
+                pages.append(Page(at, number, str(record["title"]), words, categories))
         except (orjson.JSONDecodeError, AttributeError, KeyError, TypeError) as error:
             raise ConnoteError(
                 f"{path}, line {at:,}: the CirrusSearch dump is cut short or damaged. Download it "

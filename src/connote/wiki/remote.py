@@ -2,8 +2,8 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from connote.compute.progress import log
 from connote.errors import ConnoteError
@@ -31,16 +31,17 @@ class Remote:
 
 
 def _dates(downloader: Downloader, url: str) -> list[str]:
+    """The newest dates that a folder's index links to, newest first."""
     try:
-        found = re.findall(
-            r"""href=["']?(?:[^"'>]*/)?(\d{4}-?\d\d-?\d\d)/?["'>]""", downloader.text(url)
-        )
+        index = downloader.text(url)
     except NotFoundError:
         return []
-    return sorted(set(found), reverse=True)[:_DATES_TO_TRY]
+    dates = re.findall(r"""href=["']?(?:[^"'>]*/)?(\d{4}-?\d\d-?\d\d)/?["'>]""", index)
+    return sorted(set(dates), reverse=True)[:_DATES_TO_TRY]
 
 
-def _checked(folder: str, name: str, hashes: dict[str, Any]) -> Remote:
+def _checked(folder: str, name: str, hashes: Mapping[str, object]) -> Remote:
+    """A listed file with its strongest hash. One with no hash or an unsafe name is refused."""
     kind = next((kind for kind in ("sha256", "sha1", "md5") if hashes.get(kind)), None)
     if kind is None or not re.fullmatch(r"\w[\w.-]*", name):
         raise ConnoteError(
@@ -49,8 +50,9 @@ def _checked(folder: str, name: str, hashes: dict[str, Any]) -> Remote:
     return Remote(f"{folder}/{name}", (kind, str(hashes[kind])))
 
 
-def _files(job: dict[str, Any], folder: str) -> list[Remote]:
-    files = {name: facts for name, facts in job.get("files", {}).items() if "-index" not in name}
+def _files(listed: Mapping[str, Mapping[str, object]], folder: str) -> list[Remote]:
+    """A job's files, less its indexes; and only the parts, where it has them."""
+    files = {name: facts for name, facts in listed.items() if "-index" not in name}
     parts = [name for name in files if re.search(r"p\d+p\d+", name)]
     return [_checked(folder, name, files[name]) for name in parts or files]
 
@@ -61,11 +63,10 @@ def _current_content(downloader: Downloader, home: str, wiki: str) -> list[Remot
     for date in _dates(downloader, f"{home}/{base}/"):
         folder = f"{base}/{date}/xml/bzip2"
         try:
-            sums = re.findall(
-                r"(\w{64})\s+\*?(\S+\.bz2)", downloader.text(f"{home}/{folder}/SHA256SUMS")
-            )
+            text = downloader.text(f"{home}/{folder}/SHA256SUMS")
         except NotFoundError:
             continue
+        sums = re.findall(r"(\w{64})\s+\*?(\S+\.bz2)", text)
         return [_checked(folder, n.rpartition("/")[2], {"sha256": value}) for value, n in sums]
     return []
 
@@ -84,7 +85,8 @@ def newest_dump(downloader: Downloader, home: str, wiki: str) -> list[Remote]:
         pages = [name for name in _PAGE_JOBS if name in done][:1]
         unfinished = set(tables) - done or (not pages and set(_PAGE_JOBS) & set(jobs))
         if (pages or tables) and not unfinished:
-            files = [file for name in (*pages, *tables) for file in _files(jobs[name], folder)]
+            wanted = (jobs[name]["files"] for name in (*pages, *tables))
+            files = [file for listed in wanted for file in _files(listed, folder)]
             if content := ([] if pages else _current_content(downloader, home, wiki)):
                 return content + files
             if pages:
@@ -92,4 +94,4 @@ def newest_dump(downloader: Downloader, home: str, wiki: str) -> list[Remote]:
         log.info("The dump of %s is not complete", date)
     if content := _current_content(downloader, home, wiki):
         return content
-    raise ConnoteError(f"{home} has no complete dump of {wiki}. Check the name, or use --mirror.")
+    raise ConnoteError(f"{home} has no complete dump of {wiki}. Check the name, or use `mirror`.")

@@ -1,4 +1,4 @@
-"""MediaWiki's tables as mysqldump writes them, with columns found by name."""
+"""MediaWiki's tables as mysqldump writes them, with columns values by name."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Ints
 from connote.errors import ConnoteError, listing
 from connote.io.reading import open_bytes, plain_name
 from connote.wiki import sql_kernel as kernel
@@ -16,6 +16,7 @@ _HEAD = 1 << 16
 _PIECE = 1 << 23
 _ROWS = 1 << 18
 _CREATE = re.compile(r"CREATE TABLE (?:IF NOT EXISTS )?`?(\w+)`?\s*\((.*?)\)[^()]*?;", re.S)
+_INSERTED_COLUMNS = re.compile(r"^(?:INSERT|REPLACE) [^(\n]*?`?\s*\(([\w`, ]+)\)\s*VALUES", re.M)
 _NO_COLUMN = {"PRIMARY", "KEY", "UNIQUE", "INDEX", "FULLTEXT", "CONSTRAINT"}
 
 
@@ -39,19 +40,15 @@ class Table:
         words = [word.split()[0] for word in definitions if word.strip()]
         self.name = created[1]
         self.columns = [word.strip("`") for word in words if word.upper() not in _NO_COLUMN]
-        if listed := re.search(
-            r"^(?:INSERT|REPLACE) [^(\n]*?`?\s*\(([\w`, ]+)\)\s*VALUES", head, re.M
-        ):
+        if listed := _INSERTED_COLUMNS.search(head):
             self.columns = re.findall(r"\w+", listed[1])
         self.wiki = "".join(re.findall(r"^-- Host:.*Database: (\w+)", head, re.M)[:1])
-        self._has_trailer = (
-            bool(re.search(r"^-- (MySQL|MariaDB) dump.*Distrib", head, re.M))
-            and "DISABLE KEYS" in head
-        )
+        by_mysqldump = re.search(r"^-- (MySQL|MariaDB) dump.*Distrib", head, re.M)
+        self._has_trailer = bool(by_mysqldump) and "DISABLE KEYS" in head
 
     def read(
         self, numbers: Sequence[str], text: str | None = None
-    ) -> Iterator[tuple[NDArray[np.int64], pa.Array]]:
+    ) -> Iterator[tuple[Ints, pa.Array]]:
         """Some rows at a time: an array with a row for each of `numbers`, and `text` as bytes."""
         if lacking := [name for name in (*numbers, text) if name and name not in self.columns]:
             raise ConnoteError(
@@ -65,27 +62,24 @@ class Table:
             while len(data) < _PIECE and (piece := file.read(_PIECE)):
                 data, tail, rows = data + piece, (tail + piece[-4096:])[-4096:], _ROWS
                 while rows == _ROWS:
-                    found = np.empty((_ROWS, len(numbers)), np.int64)
+                    values = np.empty((_ROWS, len(numbers)), np.int64)
                     strings, offsets = np.empty(len(data), np.uint8), np.zeros(_ROWS + 1, np.int32)
                     codes = np.frombuffer(data, np.uint8)
                     rows, used, state = kernel.parse(
-                        codes, state, slots, wanted, found, strings, offsets
+                        codes, state, slots, wanted, values, strings, offsets
                     )
                     data, done = data[used:], done + used
                     if state == kernel.MALFORMED:
                         raise self._damaged(done, f"a row lacks the table's {len(slots)} columns")
                     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(strings)]
-                    yield found[:rows].T, pa.Array.from_buffers(pa.binary(), rows, buffers)
+                    yield values[:rows].T, pa.Array.from_buffers(pa.binary(), rows, buffers)
         unfinished = self._has_trailer and not re.search(rb"ENABLE KEYS|Dump completed", tail)
-        if (
-            state != kernel.OUTSIDE
-            or data.startswith(b"INSERT")
-            or len(data) >= _PIECE
-            or unfinished
-        ):
+        in_statement = state != kernel.OUTSIDE or data.startswith(b"INSERT")
+        if in_statement or len(data) >= _PIECE or unfinished:
             raise self._damaged(done, "it ends too soon")
 
     def _damaged(self, place: int, cause: str) -> ConnoteError:
+        """The message for a dump that cannot be read past some byte."""
         return ConnoteError(
             f"{self.path} is cut short or damaged at byte {place:,} of its content: {cause}. "
             "Download it again."

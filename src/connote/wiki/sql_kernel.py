@@ -1,9 +1,12 @@
 """The rows of INSERT statements, parsed as bytes: sort keys are binary, and may hold anything."""
 
-from typing import Any
-
 import numba
 import numpy as np
+from numpy.typing import NDArray
+
+from connote.compute.arrays import Ints, Ints32
+
+Bytes = NDArray[np.uint8]
 
 OUTSIDE, IN_STATEMENT, MALFORMED = 0, 1, 2
 NULL = -1 << 62
@@ -17,7 +20,8 @@ _ESCAPED[list(b"0bnrtZ")] = list(b"\0\b\n\r\t\x1a")
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _starts(data: Any, at: int, word: Any) -> bool:
+def _starts(data: Bytes, at: int, word: Bytes) -> bool:
+    """Whether a word stands at some place in the data."""
     same = 0
     while same < len(word) and at + same < len(data) and data[at + same] == word[same]:
         same += 1
@@ -25,7 +29,7 @@ def _starts(data: Any, at: int, word: Any) -> bool:
 
 
 @numba.njit(cache=True, nogil=True)
-def _statement(data: Any, at: int) -> tuple[int, int]:
+def _statement(data: Bytes, at: int) -> tuple[int, int]:
     """From a line's start: where its rows begin, or the next line does; or -1 for more data."""
     inserts = _starts(data, at, _INSERT) or _starts(data, at, _REPLACE)
     for i in range(at, len(data)):
@@ -38,7 +42,13 @@ def _statement(data: Any, at: int) -> tuple[int, int]:
 
 @numba.njit(cache=True, nogil=True)
 def parse(
-    data: Any, state: int, slots: Any, text_column: int, numbers: Any, text: Any, offsets: Any
+    data: Bytes,
+    state: int,
+    slots: Ints,
+    text_column: int,
+    numbers: Ints,
+    text: Bytes,
+    offsets: Ints32,
 ) -> tuple[int, int, int]:
     """Read whole rows, and return how many, how many bytes that took, and the state after them.
 
@@ -88,9 +98,8 @@ def parse(
                             written += 1
                         hexadecimal += 1
                     elif 48 <= byte <= 57:
-                        value = (0 if value == NULL else value * 10) + sign * (
-                            numba.int64(byte) - 48
-                        )
+                        value = 0 if value == NULL else value * 10
+                        value += sign * (numba.int64(byte) - 48)
                     elif byte == _MINUS:
                         sign = -1
                     elif byte == 120 and value == 0:  # 0x

@@ -24,7 +24,7 @@ def words_of(inside: str) -> str:
     """What a reader sees of a template, or a space for one that is no part of a sentence."""
     name, *arguments = (part.strip() for part in inside.split("|"))
     name, colon, first = name.partition(":")
-    name, plain = name.strip().lower().replace("_", " "), [first] * bool(colon)
+    name, plain = name.strip().lower().replace("_", " "), [first] if colon else []
     for argument in arguments:
         key, named, value = argument.partition("=")
         if not named or key.strip().isdecimal() or key.strip() in ("text", "quote"):

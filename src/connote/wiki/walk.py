@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from connote.corpus.graph import CategoryGraph, Numbers
+from connote.compute.arrays import Bools, Indices
+from connote.corpus.graph import CategoryGraph
 from connote.errors import ConnoteError, nearest, warn
 from connote.wiki.site import CATEGORIES, Site
 
@@ -16,21 +17,22 @@ _MOST_TO_SEARCH = 20_000
 
 def find_categories(graph: CategoryGraph, names: Iterable[str], namespace: str) -> list[int]:
     """The numbers of some categories. One that has moved brings its target with it."""
-    found: list[int] = []
-    for given in names:
-        name = Site("", ((CATEGORIES, namespace),), capitalised=False).category(given)
+    numbers: list[int] = []
+    for typed in names:
+        name = Site("", ((CATEGORIES, namespace),), capitalised=False).category(typed)
         number = pc.index(graph.names, name).as_py()
         if number < 0:
-            number = _by_any_case(graph, name, given)
-        while number >= 0 and number not in found:
-            found.append(number)
+            number = _by_any_case(graph, name, typed)
+        while number >= 0 and number not in numbers:
+            numbers.append(number)
             if (target := int(graph.redirects[number])) >= 0:
                 warn(f"{graph.names[number]} has moved to {graph.names[target]}; both are used.")
             number = target
-    return found
+    return numbers
 
 
-def _by_any_case(graph: CategoryGraph, name: str, given: str) -> int:
+def _by_any_case(graph: CategoryGraph, name: str, typed: str) -> int:
+    """A category's number whatever its name's case, or an error that offers near names."""
     if (number := pc.index(graph.names, Site().title(name)).as_py()) >= 0:
         return int(number)
     lowered = pc.utf8_lower(graph.names)
@@ -45,10 +47,11 @@ def _by_any_case(graph: CategoryGraph, name: str, given: str) -> int:
     shortest = " or ".join(map(repr, sorted(holding.to_pylist(), key=len)[:3]))
     advice = nearest(name, graph.names.filter(close)[:_MOST_TO_SEARCH].to_pylist())
     advice = advice or (f"Did you mean {shortest}?" if shortest else "Check its name on the wiki.")
-    raise ConnoteError(f"There is no category {given!r}. {advice}")
+    raise ConnoteError(f"There is no category {typed!r}. {advice}")
 
 
-def _firsts(values: Numbers, owners: Numbers) -> tuple[Numbers, Numbers]:
+def _firsts(values: Indices, owners: Indices) -> tuple[Indices, Indices]:
+    """Each distinct value, and the owner that it first occurs with."""
     distinct, at = np.unique(values, return_index=True)
     return distinct, owners[at]
 
@@ -60,11 +63,11 @@ class Walk:
     `via` is the shallowest category that holds each document, or -1.
     """
 
-    depth: Numbers
-    parent: Numbers
-    via: Numbers
+    depth: Indices
+    parent: Indices
+    via: Indices
 
-    def document_depths(self) -> Numbers:
+    def document_depths(self) -> Indices:
         """Each document's least depth, or -1."""
         return np.where(self.via >= 0, self.depth[self.via], -1)
 
@@ -77,12 +80,13 @@ class Walk:
 
 
 def walk(
-    graph: CategoryGraph, documents: int, roots: list[int], closed: Numbers, most: int | None = None
+    graph: CategoryGraph, documents: int, roots: list[int], closed: Bools, most: int | None = None
 ) -> Walk:
     """Walk from the roots, at depth 0, to depth `most`, and enter no category that is `closed`."""
     depth, parent = np.full((2, len(graph.names)), -1, np.int32)
     via = np.full(documents, -1, np.int32)
-    level, here = 0, np.unique(np.array(roots, np.int64))
+    here: Indices = np.unique(np.array(roots, np.int64))
+    level = 0
     while len(here):
         depth[here] = level
         articles, holders = graph.articles.take(here)

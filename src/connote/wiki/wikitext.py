@@ -38,13 +38,8 @@ _HIDING = re.compile(
 _MOVED = re.compile(
     r"\{\{\s*(?:cat(?:egory)?[ _]?redirect|seecat)\s*\|\s*(?:1\s*=)?([^|{}]+)", re.I
 )
-
-
-def _tag(name: str) -> re.Pattern[str]:
-    return re.compile(rf"</(?i:{name})\s*>")
-
-
-_CLOSING = {"": re.compile("-->")} | {name: _tag(name) for name in _HIDDEN.split("|")}
+_CLOSING = {name: re.compile(rf"</(?i:{name})\s*>") for name in _HIDDEN.split("|")}
+_CLOSING[""] = re.compile("-->")
 
 
 def _without_hidden(text: str) -> str:
@@ -93,6 +88,7 @@ class Wikitext:
         return parents, bool(_HIDING.search(text)), moved and self._site.category(moved[1])
 
     def _categorised(self, wikitext: str) -> tuple[str, list[str]]:
+        """A text less its hidden parts and its category links; and those categories."""
         parts = self._category.split(_without_hidden(wikitext))
         names = dict.fromkeys(filter(None, map(self._site.title, parts[1::2])))
         return " ".join(parts[::2]), list(names)
@@ -122,6 +118,7 @@ class Wikitext:
         return " ".join("".join(level) for level in levels)
 
     def _link(self, inside: str) -> str:
+        """The words that a link shows. One to a file, a category or another language has none."""
         target, _, label = inside.partition("|")
         if self._no_prose.match(target) or _MEDIA.fullmatch(target):
             return " "

@@ -44,7 +44,7 @@ def _sentence(lines: list[tuple[int, str]], source: Source) -> list[Token]:
         tokens.append((word, None if head in ("_", "0") else int(head) - 1, cells[7]))
     if source.lemmas and len(rows) > 3 and all(cells[2] == "_" != cells[1] for _, cells in rows):
         raise ConnoteError(
-            f"{source.path}, line {rows[0][0]:,}: this sentence has no lemmas. Leave out --lemmas."
+            f"{source.path}, line {rows[0][0]:,}: this sentence has no lemmas. Leave out `lemmas`."
         )
     return tokens
 
