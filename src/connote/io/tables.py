@@ -6,16 +6,18 @@ import math
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, suggest
 from connote.io.outputs import OutputGuard
-from connote.io.reading import PathLike, marked_encoding, open_bytes
+from connote.io.reading import PathLike, marked_encoding, open_bytes, plain_name
+from connote.io.roles import Role
 from connote.io.workbooks import read_sheet
 
 if TYPE_CHECKING:
@@ -35,6 +37,69 @@ class Row:
 
     line: int
     cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text, all as wide, from a file or a DataFrame. `str` gives its name for messages."""
+
+    rows: list[Row]
+    path: Path | None = None
+    """None for a DataFrame."""
+    header_row: int = 0
+    """Which of the rows is the header. Any above it are titles."""
+    export: str = ""
+    """What the table was reshaped from, as in 'an MTurk batch'."""
+
+    def __str__(self) -> str:
+        return str(self.path or "The DataFrame")
+
+    @property
+    def stem(self) -> str:
+        """What results call the table."""
+        return plain_name(self.path).stem if self.path else "table"
+
+    @property
+    def folder(self) -> Path:
+        """Where its file is."""
+        return self.path.parent if self.path else Path()
+
+    @property
+    def header(self) -> list[str]:
+        """The columns' names."""
+        return self.rows[self.header_row].cells
+
+    @cached_property
+    def body(self) -> list[Row]:
+        """The rows below the header."""
+        return self.rows[self.header_row + 1 :]
+
+    def find_header(self, fits: Callable[["Table"], object], within: int = 4) -> "Table | None":
+        """The table under the first of its top rows that `fits` as the header, if any does."""
+        candidates = (replace(self, header_row=at) for at in range(min(within, len(self.rows))))
+        return next(filter(fits, candidates), None)
+
+    def headed_by(self, *roles: Role) -> "Table | None":
+        """The table under a header that has a column for each of these roles, if it has one."""
+        return self.find_header(lambda table: all(map(table.columns, roles)))
+
+    def columns(self, role: Role) -> list[int]:
+        """The columns that have a role, the likeliest first."""
+        return role.columns(self.header)
+
+    def column(self, role: Role) -> int:
+        """The likeliest column for a role, which some column must have."""
+        if columns := self.columns(role):
+            return columns[0]
+        raise ConnoteError(f"{self} has no column {role.name!r}. {suggest(role.name, self.header)}")
+
+    def cells(self, column: int) -> list[str]:
+        """One column of the body."""
+        return [row.cells[column] for row in self.body]
+
+    def error(self, row: Row, message: str) -> ConnoteError:
+        """An error that names the table and a row's line."""
+        return ConnoteError(f"{self}, line {row.line}: {message}")
 
 
 def read_text(path: Path) -> str:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from connote.errors import ConnoteError, listing, warn
 from connote.io.reading import plain_name
-from connote.io.tables import Row, is_number, number
+from connote.io.tables import Row, Table, is_number, number
+from connote.judgments.kinds import JudgmentKind
+from connote.judgments.options import ReadingOptions
 
 Responses = NDArray[np.float32]
 """Words by presentations by voxels."""
@@ -122,3 +124,12 @@ def gather_images(
         if finite.sum() < 2 or not np.ptp(responses[-1].mean(axis=1), axis=0).any():
             raise ConnoteError(f"{path}: no voxels vary from word to word. Check the file.")
     return BrainImages(name, words, responses, [plain_name(path).stem for path, _ in files], credit)
+
+
+def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> BrainImages:
+    files = ((Path(str(table)), table.rows) for table in tables)
+    images = [(f, read_image_table(rows, f) if rows else read_mat(f)) for f, rows in files]
+    return gather_images(name, images, credit)
+
+
+KIND = JudgmentKind("brain", BrainImages, lambda table: holds_images(table.rows), _read)

@@ -1,11 +1,14 @@
 """Words that people put in categories."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.io.tables import Row, is_number
+from connote.io.tables import Row, Table, is_number
+from connote.judgments.kinds import JudgmentKind, only_table
+from connote.judgments.options import ReadingOptions
 
 _WORD_NAMES = ("word", "item", "concept", "noun", "exemplar", "stimulus", "id")
 _CATEGORY_NAMES = ("category", "class", "group", "cluster")
@@ -77,3 +80,11 @@ def read_categories(name: str, rows: list[Row], path: Path, credit: str) -> Cate
             "more categories with several words, in columns headed `word` and `category`."
         )
     return found
+
+
+def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> Categories:
+    table = only_table(tables)
+    return read_categories(name, table.rows, Path(str(table)), credit)
+
+
+KIND = JudgmentKind("categories", Categories, lambda table: holds_categories(table.rows), _read)

@@ -2,11 +2,14 @@
 
 import re
 import string
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from connote.errors import ConnoteError, listing
-from connote.io.tables import Row
+from connote.io.tables import Row, Table
+from connote.judgments.kinds import JudgmentKind, only_table
+from connote.judgments.options import ReadingOptions
 
 _TARGET = re.compile(r"target|question|word|stem|prompt|cue")
 _ANSWER = re.compile(r"answer|correct|key|synonym|correct[ _]answer")
@@ -85,3 +88,11 @@ def _chosen(answer: str, options: list[str], row: Row, path: Path) -> int:
         f"{path}, line {row.line}: the answer {answer!r} is none of the options "
         f"({listing(options)}). Give its word, its letter, or its number counted from 1."
     )
+
+
+def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> Choices:
+    table = only_table(tables)
+    return read_choices(name, table.rows, Path(str(table)), credit)
+
+
+KIND = JudgmentKind("choice", Choices, lambda table: holds_choices(table.rows), _read)

@@ -67,9 +67,22 @@ def _sources() -> dict[str, tuple[str, str]]:
     return {path: (digest, url) for path, digest, url in (line.split("\t") for line in lines[1:])}
 
 
+def _paths_of(name: str) -> list[str]:
+    """Where a data set's files belong, below the folder of data or the cache."""
+    return [path for path in _sources() if path.startswith(DATASETS[name].prefix)]
+
+
 def files_of(name: str) -> list[Path]:
-    """The files of a named data set, on this machine."""
-    return [source_file(name, p) for p in _sources() if p.startswith(DATASETS[name].prefix)]
+    """The files of a named data set, which are downloaded if need be."""
+    return [source_file(name, path) for path in _paths_of(name)]
+
+
+def local_files(name: str) -> list[Path]:
+    """The files of a data set or family that are on this machine; none, for any other text."""
+    paths = [path for member in named(name) for path in _paths_of(member)]
+    paths += [GRAND_ANCHORS] if name == "grand2022" else []  # as which it also names features
+    folders = (data_folder(), cache_folder()) if paths else ()
+    return [top / path for top in folders if top for path in paths if (top / path).is_file()]
 
 
 def source_file(name: str, path: str) -> Path:

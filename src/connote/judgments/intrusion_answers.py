@@ -3,12 +3,15 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from connote.errors import ConnoteError, counted, listing, suggest, warn
-from connote.io.tables import Row, read_rows, unquoted
+from connote.io.tables import Row, Table, read_rows, unquoted
+from connote.judgments.kinds import JudgmentKind
+from connote.judgments.options import ReadingOptions
 
 _ANSWER_NAMES = ("answer", "response", "choice", "chosen")
 _RATER_NAMES = ("rater", "participant", "subject", "workerid", "worker")
@@ -31,6 +34,8 @@ class IntrusionVotes:
     sets: dict[str, IntrusionSet]
     votes: dict[str, list[str]]
     credit: str = ""
+    ids: ClassVar[Sequence[str]] = ()
+    labels: ClassVar[Sequence[str]] = ()
 
     def sizes(self) -> dict[str, int]:
         """What there is to score."""
@@ -118,3 +123,14 @@ def read_answers(path: Path, sets: dict[str, IntrusionSet]) -> dict[str, list[st
     if unused:
         warn(f"{path}: left out {counted(unused, 'answer')}: blank, rejected, or a rater's second.")
     return {key: list(chosen.values()) for key, chosen in votes.items() if chosen}
+
+
+def _read(
+    name: str, tables: Iterable[Table], options: ReadingOptions, credit: str
+) -> IntrusionVotes:
+    return gather_votes(
+        name, (dict(zip(t.header, r.cells, strict=True)) for t in tables for r in t.body)
+    )
+
+
+KIND = JudgmentKind("intrusion", IntrusionVotes, lambda table: "intruder" in table.header, _read)

@@ -1,12 +1,13 @@
 """From what a user passes as `--on` to judgments of whichever kind it holds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
-from connote.compute.progress import log
-from connote.errors import ConnoteError, check_choice, counted, listing, suggest, warn
+import pandas as pd
+
+from connote.errors import ConnoteError, check_choice, listing, suggest, warn
 from connote.io.reading import (
     PathLike,
     data_folder,
@@ -16,27 +17,24 @@ from connote.io.reading import (
     matches,
     plain_name,
 )
-from connote.io.tables import Row, read_rows
+from connote.io.tables import Row, Table, as_file, read_rows
+from connote.judgments import brain, categories, choices, intrusion_answers, ratings, similarities
 from connote.judgments.brain import (
     BrainImages,
-    gather_images,
-    holds_images,
-    read_image_table,
-    read_mat,
 )
-from connote.judgments.categories import Categories, holds_categories, read_categories
-from connote.judgments.choices import Choices, holds_choices, read_choices
+from connote.judgments.categories import Categories
+from connote.judgments.choices import Choices
 from connote.judgments.datasets import DATASETS, files_of, named
-from connote.judgments.intrusion_answers import IntrusionVotes
+from connote.judgments.kinds import JudgmentKind
+from connote.judgments.kinds import Judgments as Judgments
 from connote.judgments.options import ReadingOptions, Where
-from connote.judgments.ratings import FeatureRatings, gather_ratings, holds_ratings, read_ratings
+from connote.judgments.ratings import FeatureRatings, holds_ratings
 from connote.judgments.readers import columns
 from connote.judgments.readers.collected import read_collected, was_collected
 from connote.judgments.readers.exports import reshaped
 from connote.judgments.readers.exports.surveys import first_answer
 from connote.judgments.readers.exports.trials import json_rows
-from connote.judgments.readers.matrices import completed, header_row, read_matrix, with_row_labels
-from connote.judgments.readers.pair_lists import holds_pairs, read_pairs
+from connote.judgments.readers.matrices import completed, with_row_labels
 from connote.judgments.readers.rdm_files import SUFFIXES as RDM_SUFFIXES
 from connote.judgments.readers.rdm_files import read_rdms
 from connote.judgments.readers.rows import (
@@ -47,12 +45,19 @@ from connote.judgments.readers.rows import (
     with_raters_filled,
     without_practice,
 )
-from connote.judgments.similarities import KINDS, Answers, Similarities, gather
+from connote.judgments.similarities import Similarities, gather
 
 OfItems = Similarities | FeatureRatings | Categories | Choices | BrainImages
 """Judgments whose items are looked up in a space."""
 
-Judgments = OfItems | IntrusionVotes
+KINDS = (
+    similarities.KIND,
+    ratings.KIND,
+    categories.KIND,
+    choices.KIND,
+    brain.KIND,
+    intrusion_answers.KIND,
+)
 
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
 _OTHER_TABLES = (".xlsx", ".xls", ".ods", ".json", *RDM_SUFFIXES)
@@ -78,16 +83,24 @@ def means_dataset(on: str, folder: Path) -> bool:
 
 
 def load_judgments(
-    on: PathLike, coding: ReadingOptions, *, single_items: bool = False
+    on: PathLike | pd.DataFrame,
+    options: ReadingOptions,
+    *,
+    single_items: bool = False,
+    kinds: Iterable[JudgmentKind] = KINDS,
 ) -> list[Judgments]:
     """The tests that a name, a file, or a folder or glob of people's files stands for."""
+    coding, added = options, [kind for kind in kinds if kind not in KINDS]
     if coding.kind is not None:
-        check_choice("`kind`", coding.kind, KINDS)
+        check_choice("`kind`", coding.kind, [kind.name for kind in (*KINDS[:-1], *added)])
+    if isinstance(on, pd.DataFrame):
+        with as_file(on) as path:
+            return _read("table", [path], coding, single_items, added)
     if isinstance(on, str) and means_dataset(on, Path()):
         return [
             test
             for n in named(on)
-            for test in _read(n, files_of(n), coding, single_items, DATASETS[n].credit)
+            for test in _read(n, files_of(n), coding, single_items, added, DATASETS[n].credit)
         ]
     found = matches(on)
     if not found:
@@ -96,7 +109,7 @@ def load_judgments(
         raise unknown_name(on)
     name = plain_name(found[0]).stem if len(found) == 1 else found[0].resolve().parent.name
     files = [file for path in found for file in (_tables(path) if path.is_dir() else [path])]
-    return _read(name, files, coding, single_items)
+    return _read(name, files, coding, single_items, added)
 
 
 def _tables(folder: Path) -> list[Path]:
@@ -146,67 +159,64 @@ def _is_mat(path: Path) -> bool:
     return path.suffix.lower() == ".mat"
 
 
-def _kind(rows: list[Row], single_items: bool) -> str:
-    if header_row(rows) is not None or holds_pairs(rows):
-        return "similarity"
-    if single_items and holds_ratings(rows, expected=True):
-        return "features"
-    tests: dict[str, Callable[[list[Row]], bool]] = {
-        "choice": holds_choices,
-        "categories": holds_categories,
-        "features": holds_ratings,
-        "brain": holds_images,
-    }
-    return next((kind for kind, holds in tests.items() if holds(rows)), "similarity")
+def _kind(table: Table, single_items: bool) -> JudgmentKind:
+    if (
+        single_items
+        and not similarities.KIND.recognises(table)
+        and holds_ratings(table.rows, expected=True)
+    ):
+        return ratings.KIND
+    order = similarities.KIND, choices.KIND, categories.KIND, ratings.KIND, brain.KIND
+    return next((kind for kind in order if kind.recognises(table)), similarities.KIND)
+
+
+def _raw(path: Path) -> Table:
+    is_json = plain_name(path).suffix.lower() == ".json"
+    rows = json_rows(path) if is_json else read_rows(path, spaces=True)
+    return Table(rows, path, header_at(rows))
 
 
 def _read(
-    name: str, files: list[Path], coding: ReadingOptions, single_items: bool, credit: str = ""
+    name: str,
+    files: list[Path],
+    coding: ReadingOptions,
+    single_items: bool,
+    added: list[JudgmentKind],
+    credit: str = "",
 ) -> list[Judgments]:
     if files[0].suffix.lower() in RDM_SUFFIXES:
         return [gather(name, [replace(read_rdms(f, coding), source=f.name) for f in files])]
+    for kind in added:
+        if kind.name == coding.kind or (
+            not coding.kind and not _is_mat(files[0]) and kind.recognises(_raw(files[0]))
+        ):
+            where = _conditions(coding.where)
+            kept = (
+                replace(
+                    t,
+                    rows=t.rows[: t.header_row + 1]
+                    + meeting(t.header, t.body, where, Path(str(t))),
+                )
+                for t in map(_raw, files)
+            )
+            return [kind.read(name, kept, coding, credit)]
     read_once = lru_cache(1)(partial(_rows, coding))  # the first is looked at, and then read
 
-    def rows(path: Path) -> list[Row]:
-        return read_once(path)[1]
+    def table(path: Path) -> Table:
+        if _is_mat(path) and coding.kind in (None, "brain"):
+            return Table([], path)
+        return Table(read_once(path)[1], path, export=read_once(path)[0])
 
-    export = "" if _is_mat(files[0]) else read_once(files[0])[0]
-    if export:  # whose column of ratings has been chosen
+    first = table(files[0])
+    if first.export:  # whose column of ratings has been chosen
         coding = replace(coding, column=None)
-    if not _is_mat(files[0]) and was_collected(rows(files[0])):
-        return [*read_collected(name, [(file, rows(file)) for file in files], coding)]
-    kind = coding.kind or ("brain" if _is_mat(files[0]) else _kind(rows(files[0]), single_items))
-    if kind == "similarity":
-        answers = [_answers(rows(file), file, coding) for file in files]
-        if not credit:
-            log.info(
-                "%s: read %s as %s", name, counted(len(files), "file"), export or answers[0].layout
-            )
-        return [gather(name, answers, credit)]
-    if kind == "features":
-        rated = gather_ratings(
-            name, read_ratings([(file, rows(file)) for file in files], coding), credit
-        )
-        log.info(
-            "%s: read %s, with the features %s",
-            name,
-            export or "ratings of single items",
-            listing(rated.scales),
-        )
-        return [rated]
-    if replace(coding, kind=None, where=()) != ReadingOptions():
+    if was_collected(first.rows):
+        return [*read_collected(name, [(file, table(file).rows) for file in files], coding)]
+    kind = {k.name: k for k in KINDS}.get(coding.kind or "") or (
+        _kind(first, single_items) if first.rows else brain.KIND
+    )
+    if kind not in KINDS[:2] and replace(coding, kind=None, where=()) != ReadingOptions():
         warn(
             f"{name}: column, scale, missing and distance describe ratings, so they were not used."
         )
-    if kind == "brain":
-        read = [(f, read_mat(f) if _is_mat(f) else read_image_table(rows(f), f)) for f in files]
-        return [gather_images(name, read, credit)]
-    if len(files) > 1:
-        raise ConnoteError(f"{files[0].parent} holds several tests. Give each its own --on.")
-    reader = read_categories if kind == "categories" else read_choices
-    return [reader(name, rows(files[0]), files[0], credit)]
-
-
-def _answers(rows: list[Row], path: Path, coding: ReadingOptions) -> Answers:
-    reader = read_pairs if header_row(rows) is None else read_matrix
-    return replace(reader(rows, path, coding), source=path.name)
+    return [kind.read(name, map(table, files), coding, credit)]

@@ -10,10 +10,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from connote.compute.progress import log
 from connote.errors import ConnoteError, listing, warn
 from connote.io.reading import plain_name
-from connote.io.tables import Row, check_commas, is_number
+from connote.io.tables import Row, Table, check_commas, is_number
 from connote.judgments.brain import FEWEST_VOXELS
+from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
 from connote.judgments.similarities import rater_means
@@ -226,3 +228,17 @@ def gather_ratings(name: str, ratings: Iterable[Rating], credit: str = "") -> Fe
         scales[given[0].feature] = Scale(rater_means(entries, len(items), len(raters)), [*raters])
     first = [rating for _, rating in items.values()]
     return FeatureRatings(name, [r.item for r in first], [r.label for r in first], scales, credit)
+
+
+def _read_all(
+    name: str, tables: Iterable[Table], options: ReadingOptions, credit: str
+) -> FeatureRatings:
+    tables = list(tables)
+    files = [(table.path or Path("table"), table.rows) for table in tables]
+    rated = gather_ratings(name, read_ratings(files, options), credit)
+    layout = tables[0].export or "ratings of single items"
+    log.info("%s: read %s, with the features %s", name, layout, listing(rated.scales))
+    return rated
+
+
+KIND = JudgmentKind("features", FeatureRatings, lambda table: holds_ratings(table.rows), _read_all)

@@ -2,29 +2,20 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from connote.compute.progress import log
 from connote.errors import ConnoteError, counted, warn
-
-KINDS = ("similarity", "features", "categories", "choice", "brain")
-
-
-@dataclass(frozen=True)
-class Answers:
-    """The ratings in one file, one entry for each. `labels` names ids that are no words."""
-
-    first: list[str]
-    second: list[str]
-    values: NDArray[np.float64]
-    raters: list[str] | None = None
-    labels: dict[str, str] = field(default_factory=dict)
-    remarks: tuple[str, ...] = ()
-    source: str = ""
-    layout: str = "a matrix"
+from connote.io.tables import Table
+from connote.judgments.kinds import JudgmentKind
+from connote.judgments.options import ReadingOptions
+from connote.judgments.readers.matrices import header_row, read_matrix
+from connote.judgments.readers.pair_lists import Answers, holds_pairs, read_pairs
 
 
 @dataclass(frozen=True)
@@ -128,3 +119,22 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
     ratings = rater_means(entries, len(pairs), len(raters))
     who = [" ".join([files[n].source if files[1:] else "", rater]).strip() for n, rater in raters]
     return Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, who, credit)
+
+
+def _recognises(table: Table) -> bool:
+    return header_row(table.rows) is not None or holds_pairs(table.rows)
+
+
+def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> Similarities:
+    files = []
+    for table in tables:
+        path = table.path or Path("table")
+        reader = read_pairs if header_row(table.rows) is None else read_matrix
+        answers = reader(table.rows, path, options)
+        files.append(replace(answers, source=path.name, layout=table.export or answers.layout))
+    if not credit:
+        log.info("%s: read %s as %s", name, counted(len(files), "file"), files[0].layout)
+    return gather(name, files, credit)
+
+
+KIND = JudgmentKind("similarity", Similarities, _recognises, _read)

@@ -12,7 +12,8 @@ from connote.judgments.intrusion_answers import IntrusionVotes, gather_votes
 from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import FeatureRatings, Rating, gather_ratings
 from connote.judgments.readers import columns
-from connote.judgments.similarities import Answers, Similarities, gather
+from connote.judgments.readers.pair_lists import Answers
+from connote.judgments.similarities import Similarities, gather
 
 FORMAT = 1
 SHARED = ("connote", "task", "participant", "condition", "trial")

@@ -12,7 +12,7 @@ from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.tables import Row, check_commas, is_number, number
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.columns import numbers
-from connote.judgments.similarities import Answers
+from connote.judgments.readers.pair_lists import Answers
 
 _DUTCH = re.compile(
     r"ij|aa|uu|oe|ui|ei|eeu|sch|kk|z[aeiouw]|[aeiou]k[aeiou]|^k[^n]|^v[lr]|[aeiou][bdgklmnprt]en$"

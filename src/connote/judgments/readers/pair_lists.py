@@ -1,16 +1,30 @@
 """Files with a pair of items on each row. A column that is chosen by guess is named in a note."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.tables import Row, check_commas, number
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
 from connote.judgments.readers.rows import warn_of_mixing
-from connote.judgments.similarities import Answers
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The ratings in one file, one entry for each. `labels` names ids that are no words."""
+
+    first: list[str]
+    second: list[str]
+    values: NDArray[np.float64]
+    raters: list[str] | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    source: str = ""
+    layout: str = "a matrix"
 
 
 def holds_pairs(rows: list[Row]) -> bool:

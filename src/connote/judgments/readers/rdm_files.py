@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from connote.errors import ConnoteError, listing, needs_extra, warn
 from connote.judgments.options import ReadingOptions
-from connote.judgments.similarities import Answers
+from connote.judgments.readers.pair_lists import Answers
 
 SUFFIXES = (".h5", ".hdf5")
 _LABELS = ("item", "word", "conds", "conditions", "stimulus", "stimuli", "label", "name")
