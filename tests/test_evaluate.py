@@ -137,7 +137,7 @@ def test_data_frames_serve_as_files(tmp_path):
 
 def test_distances_taken_for_similarities_are_noticed():
     distances = (1 - connote.similarity(SPACE, WORDS)) * np.tri(6)
-    with pytest.warns(ConnoteWarning, match="--distance"):
+    with pytest.warns(ConnoteWarning, match="`distance=True`"):
         connote.evaluate(SPACE, distances)
     assert connote.evaluate(SPACE, distances, distance=True)["value"][0] == pytest.approx(1)
 

@@ -6,9 +6,11 @@ from worlds import cosines, pair_table, rate, space_of
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.evaluation.comparison import Scoring
+from connote.compute.resources import Resources
 from connote.evaluation.interaction import interaction
-from connote.evaluation.scoring import score
+from connote.evaluation.options import Scoring, Setup
+from connote.evaluation.runner import LoadedTest
+from connote.evaluation.tasks.similarity import SimilarityTask
 from connote.judgments.similarities import Similarities
 from connote.stats.resampling import Sample, correlations
 from connote.stats.uncertainty import holm
@@ -86,6 +88,10 @@ def test_mantel_matches_scipys_permutation_test():
     assert found["p"][0] == pytest.approx(exact.pvalue, abs=0.012)
 
 
+def score(spaces, test, setup):
+    return LoadedTest(SimilarityTask(), test, setup).score(spaces, Resources(threads=1))
+
+
 def test_intervals_cover_and_tests_keep_their_size():
     """Two equally good spaces, on fresh items and raters each time."""
     random, trials, count = np.random.default_rng(0), 300, 16
@@ -96,19 +102,19 @@ def test_intervals_cover_and_tests_keep_their_size():
 
     large = [draw(150) for _ in range(15)]
     truth = np.mean([stats.pearsonr(cosines(v[0]), y.mean(1))[0] for v, y in large])
-    scoring, rows = Scoring(draws=200, tables=True, metric="pearson"), []
+    setup, rows = Setup(Scoring(draws=200), tables=True, metric="pearson"), []
     for _ in range(trials):
         (first, ratings), (second, others) = draw(count), draw(count)
         runs = np.concatenate([first, second], axis=1)
         spaces = {name: space_of([run]) for name, run in zip("ab", runs, strict=True)}
-        results = score(spaces, judged(ratings, count), scoring)
+        results = score(spaces, judged(ratings, count), setup)
         found = {
             f"covers {r['over']}": r["low"] < truth < r["high"]
             for r in results.rows["intervals"]
             if r["space"] == "a"
         }
-        found |= {f"rejects {r['over']}": r["p"] < 0.05 for r in results.rows["comparisons"]}
-        results.extend([score(spaces, judged(others, count, "other", count), scoring)])
+        found |= {f"rejects {d.over}": d.p < 0.05 for d in results.differences}
+        results.extend([score(spaces, judged(others, count, "other", count), setup)])
         crossed = interaction("x", results, ["test", "other"], ["a", "b"], "pearson")
         rows.append(found | {"rejects interaction": crossed[0]["p"] < 0.05})
     rates = pd.DataFrame(rows).mean()
@@ -125,10 +131,10 @@ def test_the_interval_over_raters_covers_the_score_for_other_raters():
     latent = random.normal(size=(10, 6))
     vectors, people = latent + 0.7 * random.normal(size=latent.shape), rate(random, latent, 3000)
     panels = [people[:, random.choice(3000, 20)] for _ in range(300)]
-    scoring = Scoring(interval="raters", draws=200, metric="pearson")
-    rows = [score({"s": space_of([vectors])}, judged(p, 10), scoring).score_rows[0] for p in panels]
-    truth = np.mean([row["value"] for row in rows])
-    assert 0.91 < np.mean([row["low"] < truth < row["high"] for row in rows]) < 0.985
+    setup = Setup(Scoring(interval="raters", draws=200), metric="pearson")
+    rows = [score({"s": space_of([vectors])}, judged(p, 10), setup).scores[0] for p in panels]
+    truth = np.mean([row.value for row in rows])
+    assert 0.91 < np.mean([row.low < truth < row.high for row in rows]) < 0.985
 
 
 @pytest.mark.filterwarnings("ignore:.*well below zero")
@@ -137,10 +143,10 @@ def test_shuffled_judgments_show_no_skill():
     for _ in range(400):
         latent = random.normal(size=(10, 5))
         ratings = rate(random, latent[random.permutation(10)], 1)
-        scoring = Scoring(permutations=199, metric="pearson")
-        found.append(score({"s": space_of([latent])}, judged(ratings, 10), scoring).score_rows[0])
-    assert abs(np.mean([row["value"] for row in found])) < 0.025
-    assert 0.025 < np.mean([row["p"] <= 0.05 for row in found]) < 0.08
+        setup = Setup(Scoring(permutations=199), metric="pearson")
+        found.append(score({"s": space_of([latent])}, judged(ratings, 10), setup).scores[0])
+    assert abs(np.mean([row.value for row in found])) < 0.025
+    assert 0.025 < np.mean([row.p <= 0.05 for row in found]) < 0.08
 
 
 def test_reliability_and_the_ceiling():

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from connote.api.contexts import categories, context, mix
     from connote.api.corpora import build_corpus
     from connote.api.describing import info
-    from connote.api.evaluation import compare, evaluate, raters
+    from connote.api.evaluation import compare, evaluate, raters, regress, similarity
     from connote.api.factorising import lda, svd
     from connote.api.features import check_features, project, propose
     from connote.api.fetching import fetch
@@ -24,13 +24,12 @@ if TYPE_CHECKING:
         score_intrusion,
     )
     from connote.api.pretrained import encode
-    from connote.api.regression import Regression, regress
     from connote.api.shifting import shift
-    from connote.api.similarities import similarity
     from connote.api.spaces import convert, neighbors
     from connote.api.training import train
     from connote.api.tuning import tune
     from connote.corpus.store import Corpus
+    from connote.evaluation.tasks.regression.model import Regression
     from connote.judgments.features import Feature
     from connote.methods.nnse.estimator import NNSE
     from connote.space.model import Space
@@ -93,7 +92,7 @@ _HOMES = {
     "api.contexts": ("categories", "context", "mix"),
     "api.corpora": ("build_corpus",),
     "api.describing": ("info",),
-    "api.evaluation": ("compare", "evaluate", "raters"),
+    "api.evaluation": ("compare", "evaluate", "raters", "regress", "similarity"),
     "api.factorising": ("lda", "svd"),
     "api.features": ("check_features", "project", "propose"),
     "api.fetching": ("fetch",),
@@ -106,9 +105,8 @@ _HOMES = {
     ),
     "space.opening": ("load",),
     "api.pretrained": ("encode",),
-    "api.regression": ("Regression", "regress"),
+    "evaluation.tasks.regression.model": ("Regression",),
     "api.shifting": ("shift",),
-    "api.similarities": ("similarity",),
     "api.spaces": ("convert", "neighbors"),
     "api.training": ("train",),
     "api.tuning": ("tune",),

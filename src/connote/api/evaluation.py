@@ -1,50 +1,77 @@
 """Testing spaces against people, and against one another."""
 
-from collections.abc import Sequence
-from inspect import signature
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 import pandas as pd
 
-from connote.api.judging import (
-    Sources,
-    Where,
-    as_list,
-    check_items,
-    check_tables_free,
-    coding,
-    load_covariates,
-    load_tests,
-    write_tables,
-)
-from connote.compute.threads import thread_count
-from connote.errors import ConnoteError, listing, warn
-from connote.evaluation import interaction as dissociation
-from connote.evaluation.comparison import Scoring
-from connote.evaluation.raters import clean as clean_raters
+from connote.api.outputs import TableOutput
+from connote.compute.resources import Resources
+from connote.evaluation.interaction import comparison_table
+from connote.evaluation.options import Cleaning, Evaluating, Fitting, Regressing, Scoring, Sources
+from connote.evaluation.raters import Screening, rater_table
 from connote.evaluation.results import Results
-from connote.evaluation.scoring import kind_of, score
+from connote.evaluation.runner import evaluate_spaces, read_judgments
+from connote.evaluation.tasks.regression.model import Regression, regress_spaces
+from connote.interpret.items import ItemCosines, Pairing
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
-from connote.io.tables import write_csv
-from connote.judgments.features import Features, read_features
-from connote.judgments.loading import Judgments
-from connote.judgments.ratings import FeatureRatings
-from connote.judgments.similarities import Similarities
-from connote.judgments.stimuli import Items, read_items
-from connote.space.opening import Spaces, named_spaces
-
-_USED_BY = {
-    "permutations": ("similarity", "features", "brain"),
-    "interval": ("similarity", "features"),
-    "clean": ("similarity", "features"),
-    "features": ("features",),
-    "methods": ("features",),
-    "rsa": ("similarity",),
-    "covariates": ("similarity",),
-}
+from connote.io.results_folder import ResultsFolder
+from connote.io.tables import csv_text, write_csv
+from connote.judgments.features import Features
+from connote.judgments.options import Where
+from connote.judgments.readers import rdm_files
+from connote.judgments.stimuli import Items
+from connote.parameters import Parameters, takes
+from connote.space.opening import SpaceLike, Spaces, as_space
 
 
+class TablesOutput(TableOutput):
+    """Where a test's main table goes, and where all of its tables go."""
+
+    tables: PathLike | None = None
+    """A folder for every table: all intervals, comparisons, raters and predictions. By default,
+    these are not made."""
+
+
+class Comparing(Evaluating, Resources, TablesOutput):
+    """Which spaces to compare on which judgments, and how."""
+
+    interaction: bool = False
+    """Given two spaces and two tests of similarity, test instead whether the first space's lead is
+    greater in the first test."""
+
+
+class CosinesOutput(TableOutput):
+    """Where the cosines go."""
+
+    output: PathLike | None = None
+    """A CSV file for the table; or .h5, for each run's cosine distances in rsatoolbox's form."""
+
+
+@contextmanager
+def _guarded(
+    options: Parameters, output: PathLike | None, tables: PathLike | None, force: bool
+) -> Iterator[Callable[[Results, pd.DataFrame], None]]:
+    """Claim a test's outputs, and give the function that writes its tables and its main one."""
+    with OutputGuard(options.inputs(), force=force) as guard:
+        guard.claim(output)
+        if folder := None if tables is None else ResultsFolder(guard, tables, "tables"):
+            folder.check_empty()
+            folder.claim(["evaluation.csv"])
+
+        def write(results: Results, table: pd.DataFrame) -> None:
+            if folder:
+                folder.write(
+                    {f"{n}.csv": csv_text(t).encode() for n, t in results.tables().items()}
+                )
+            write_csv(table, output, guard)
+
+        yield write
+
+
+@takes(Evaluating, Resources, TablesOutput)
 def evaluate(
     spaces: Spaces,
     on: Sources,
@@ -67,159 +94,106 @@ def evaluate(
     interval: str = Scoring.interval,
     draws: int = Scoring.draws,
     voxels: int = Scoring.voxels,
-    permutations: int = 0,
-    seed: int = 0,
+    permutations: int = Scoring.permutations,
+    seed: int = Scoring.seed,
     threads: int | None = None,
     progress: bool = True,
     output: PathLike | None = None,
     tables: PathLike | None = None,
     force: bool = False,
 ) -> pd.DataFrame:
-    """Score spaces against people's judgments or brain images, on the items that all of them know.
+    """Score spaces against people's judgments or brain images, on the items that they share.
 
-    Args:
-        spaces: One space, several, or a mapping from names to spaces.
-        on: A named data set, a file, a DataFrame, or a folder or glob with a file for each
-            person; or several of these.
-        items: Ids and the words that stand for them, as a file or a mapping.
-        compose: Let a phrase that a space lacks be the mean of its words.
-        column: The column of ratings, where a file has several.
-        item_columns: The two columns of items, or the one, where their names do not show it.
-        where: Read only the rows that meet these, as in `task=similarity` or `group!=pilot`.
-        scale: The lowest and the highest rating; others are left out.
-        missing: Numbers that mark a missing answer.
-        distance: Higher ratings mean less alike.
-        kind: `similarity`, `features`, `categories`, `choice` or `brain`, where a file does not
-            show it.
-        clean: Which raters to drop: `constant`, `none`, or by the rule of Iordan et al.'s `paper`.
-        features: The endpoints for ratings of features, as for `project`.
-        method: One or more of `contextual`, `adjective`, and `proposed` from the other items.
-        overlap: Where an item is also an endpoint, leave out the `items` or the `endpoints`.
-        rsa: Also score each participant's similarities, and test the group.
-        covariates: What RSA controls for: `frequency`, `length`, or files of pairs or items.
-        interval: What `low` and `high` range over: `seeds`, `pairs`, `items`, `raters` or
-            `items+raters`.
-        draws: Of the bootstrap.
-        voxels: How many of the most stable voxels each fold of brain decoding keeps.
-        permutations: Shuffle the items this many times, to give `p`; for pairs, Mantel's test.
-        seed: Of the draws, the shuffles and the clusterings.
-        threads: By default, every core that this process may use.
-        progress: Show the progress of brain decoding on stderr.
-        output: A CSV file for the table.
-        tables: A folder for every table: all intervals, comparisons, raters and predictions.
-        force: Replace `output` and `tables`.
-
-    Returns:
+    Returns
+    -------
+    DataFrame
         A row for each space, test and metric. `value` is the mean over runs, `low` and `high` its
         95% interval, and `own_value` the score on every item that this space knows.
+
+    Examples
+    --------
+    >>> import connote, pandas as pd
+    >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+    >>> pairs = {"word1": ["cat", "dog", "cat"], "word2": ["dog", "car", "car"]}
+    >>> scores = connote.evaluate(space, pd.DataFrame(pairs | {"rating": [7, 3, 1]}))
+    >>> scores[["metric", "value", "n"]].round(2)
+         metric  value  n
+    0   pearson   0.89  3
+    1  spearman   1.00  3
     """
-    table = _analyse(locals(), everything=tables is not None).scores
-    if output is not None:
-        with OutputGuard(force=force) as outputs:
-            write_csv(table, output, outputs)
-    return table
+    options = Evaluating(
+        spaces=spaces,
+        on=on,
+        items=items,
+        compose=compose,
+        column=column,
+        item_columns=item_columns,
+        where=where,
+        scale=scale,
+        missing=missing,
+        distance=distance,
+        kind=kind,
+        clean=clean,
+        features=features,
+        method=method,
+        overlap=overlap,
+        rsa=rsa,
+        covariates=covariates,
+        interval=interval,
+        draws=draws,
+        voxels=voxels,
+        permutations=permutations,
+        seed=seed,
+    )
+    resources = Resources(threads=threads, progress=progress)
+    with _guarded(options, output, tables, force) as write:
+        results = evaluate_spaces(options, resources, tables=tables is not None)
+        write(results, scores := results.table())
+    return scores
 
 
+@takes(Comparing)
 def compare(
-    spaces: Spaces, on: Sources, *, interaction: bool = False, **options: Any
+    spaces: Spaces, on: Sources, *, interaction: bool = False, **options: object
 ) -> pd.DataFrame:
-    """Test the differences between spaces' correlations, over seeds and by each bootstrap.
+    """Test the differences between spaces' correlations, over seeds, pairs, items and raters.
 
-    Args:
-        spaces: Two or more spaces; or one, to compare methods of projection.
-        on: Ratings of similarity or of features.
-        interaction: Given two spaces and two tests of similarity, test instead whether the first
-            space's lead is greater in the first test.
-        **options: As for `evaluate`.
+    Give two or more spaces; or one, to compare methods of projection. The other keywords are those
+    of `evaluate`.
 
-    Returns:
+    Returns
+    -------
+    DataFrame
         A row for each pair of spaces and each thing that the test ranges `over`. `p_holm` corrects
         for the other pairs and features of that test.
+
+    Examples
+    --------
+    >>> import connote, pandas as pd
+    >>> words = ["ant", "rat", "cat", "dog", "cow", "whale"]
+    >>> good = connote.Space(words, [[i + 1, 6 - i] for i in range(6)], name="good")
+    >>> poor = connote.Space(words, [[i % 2, 1 + i % 3] for i in range(6)], name="poor")
+    >>> pairs = [(words[i], words[j], 6 - j + i) for j in range(6) for i in range(j)]
+    >>> ratings = pd.DataFrame(pairs, columns=["word1", "word2", "rating"])
+    >>> connote.compare([good, poor], ratings)[["metric", "over", "difference"]].round(1).head(2)
+        metric   over  difference
+    0  pearson  pairs         1.4
+    1  pearson  items         1.4
     """
-    bound = signature(evaluate).bind(spaces, on, **options)
-    bound.apply_defaults()
-    results = _analyse(bound.arguments, everything=True)
-    rows = results.rows["comparisons"]
-    if interaction:
-        tests, names = ([*dict.fromkeys(results.scores[key])] for key in ("test", "space"))
-        if len(tests) != 2 or len(names) != 2:
-            raise ConnoteError("An interaction is of two spaces and two tests. Give two of each.")
-        name, metrics = " × ".join(tests), ("pearson", "spearman")
-        rows = [
-            r for m in metrics for r in dissociation.interaction(name, results, tests, names, m)
-        ]
-    if not rows:
-        raise ConnoteError(
-            "There is nothing to compare. Give two spaces, and ratings of similarity or features."
-        )
-    table = pd.DataFrame(rows)
-    if (output := options.get("output")) is not None:
-        with OutputGuard(force=bound.arguments["force"]) as outputs:
-            write_csv(table, output, outputs)
+    asked = Comparing.from_values(
+        {"spaces": spaces, "on": on, "interaction": interaction, **options}
+    )
+    with _guarded(asked, asked.output, asked.tables, asked.force) as write:
+        results = evaluate_spaces(asked, asked, tables=True)
+        write(results, table := comparison_table(results, crossed=asked.interaction))
     return table
 
 
-def _analyse(given: dict[str, Any], *, everything: bool) -> Results:
-    """Do what `evaluate`'s arguments ask, and write any folder of tables."""
-    spaces, sources, force = given["spaces"], as_list(given["on"]), given["force"]
-    if given["output"] is not None:
-        paths = spaces if isinstance(spaces, list | tuple) else [spaces]
-        inputs = [
-            *sources,
-            *paths,
-            given["items"],
-            given["features"],
-            *as_list(given["covariates"]),
-        ]
-        OutputGuard(inputs, force=force).claim(given["output"])
-    check_tables_free(given["tables"], force=force)
-    plain = ("compose", "voxels", "permutations", "seed", "progress", "clean", "interval", "draws")
-    methods = given["method"] or ()
-    methods = methods.split(",") if isinstance(methods, str) else methods
-    scoring = Scoring(
-        {} if given["items"] is None else read_items(given["items"]),
-        **{name: given[name] for name in (*plain, "overlap", "rsa")},
-        threads=thread_count(given["threads"]),
-        tables=everything,
-        features=() if given["features"] is None else tuple(read_features(given["features"])),
-        methods=tuple(dict.fromkeys(method.strip() for method in methods)),
-        covariates=load_covariates(given["covariates"]),
-    )
-    stated = coding(
-        *(
-            given[name]
-            for name in ("column", "scale", "missing", "distance", "kind", "item_columns", "where")
-        )
-    )
-    tests, opened = (
-        load_tests(sources, stated, single_items=bool(scoring.features or scoring.methods)),
-        named_spaces(spaces),
-    )
-    check_items(scoring.items, tests)
-    _check_use(scoring, tests)
-    results = Results().extend(score(opened, test, scoring) for test in tests)
-    if not any(row["n"] for row in results.score_rows):
-        raise ConnoteError(
-            f"{listing(test.name for test in tests)}: nothing can be scored, for want of "
-            f"{listing(results.score_rows[0]['missing'])}. Check the language and the spelling, or "
-            "map the items to words with --items."
-        )
-    if given["tables"] is not None:
-        write_tables(results, given["tables"])
-    return results
-
-
-def _check_use(scoring: Scoring, tests: Sequence[Judgments]) -> None:
-    kinds, usual = {kind_of(test) for test in tests}, Scoring()
-    for name, users in _USED_BY.items():
-        if getattr(scoring, name) != getattr(usual, name) and kinds.isdisjoint(users):
-            warn(f"`{name}` was not used, since it bears only on tests of {listing(users)}.")
-
-
+@takes(Screening)
 def raters(
     on: Sources,
     *,
-    clean: str = Scoring.clean,
+    clean: str = Cleaning.clean,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
     where: Where = (),
@@ -227,23 +201,149 @@ def raters(
     missing: Sequence[float] = (),
     kind: str | None = None,
 ) -> pd.DataFrame:
-    """Each rater's `agreement` with the others, and whether a rule drops them and why.
+    """List each rater's agreement with the others, and who is dropped and why.
 
-    `rater` is the number that other tables use. `id` is from the files, and may identify a person.
-    The arguments are as for `evaluate`.
+    Returns
+    -------
+    DataFrame
+        A row for each rater of each test and feature. `rater` is the number that other tables use.
+        `id` is from the files, and may identify a person.
+
+    Examples
+    --------
+    >>> import connote, pandas as pd
+    >>> pairs = {"word1": ["cat", "dog", "cat"], "word2": ["dog", "car", "car"]}
+    >>> table = connote.raters(pd.DataFrame(pairs | {"rater1": [7, 3, 1], "rater2": [6, 4, 1]}))
+    >>> table[["rater", "agreement", "dropped"]].round(2)
+       rater  agreement  dropped
+    0      1       0.95    False
+    1      2       0.95    False
     """
-    Scoring(clean=clean)
-    results = Results()
-    names: list[str] = []
-    for test in load_tests(on, coding(column, scale, missing, False, kind, item_columns, where)):
-        parts: dict[Any, Any] = {None: test} if isinstance(test, Similarities) else {}
-        for feature, part in (test.scales if isinstance(test, FeatureRatings) else parts).items():
-            clean_raters(part.ratings, clean, 0, test.name, feature, results)
-            names += part.raters if part.raters[1:] else []
-    if not names:
-        raise ConnoteError(
-            "These judgments are not per rater. Give ratings that say who gave each."
-        )
-    table = pd.DataFrame(results.rows["raters"])
-    table.insert(3, "id", names)
+    options = Screening(
+        on=on,
+        clean=clean,
+        column=column,
+        item_columns=item_columns,
+        where=where,
+        scale=scale,
+        missing=missing,
+        kind=kind,
+    )
+    return rater_table(read_judgments(options.on, options), options.clean)
+
+
+@takes(Regressing, Resources, TablesOutput)
+def regress(
+    spaces: Spaces,
+    on: Sources,
+    *,
+    features: Features | None = None,
+    method: str | None = None,
+    overlap: str = Scoring.overlap,
+    solver: str = Fitting.solver,
+    penalty: float | None = None,
+    items: Items | None = None,
+    compose: bool = False,
+    column: str | None = None,
+    item_columns: str | Sequence[str] = (),
+    where: Where = (),
+    scale: tuple[float, float] | None = None,
+    missing: Sequence[float] = (),
+    distance: bool = False,
+    clean: str = Scoring.clean,
+    interval: str = Scoring.interval,
+    draws: int = Scoring.draws,
+    permutations: int = Scoring.permutations,
+    seed: int = Scoring.seed,
+    threads: int | None = None,
+    tables: PathLike | None = None,
+    force: bool = False,
+) -> Regression:
+    """Predict similarity from features or dimensions, validated on items left out.
+
+    With features, it is predicted from items' differences along them. Without, it is predicted from
+    what items share in each of the space's own dimensions, and the weights say which of those
+    account for the ratings.
+
+    Returns
+    -------
+    Regression
+        The scores of the model and its controls, the weights, and `predict` for other items.
+
+    Examples
+    --------
+    >>> import connote, pandas as pd
+    >>> words = ["ant", "rat", "cat", "dog", "cow", "whale"]
+    >>> space = connote.Space(words, [[i + 1, 6 - i] for i in range(6)])
+    >>> pairs = [(words[i], words[j], 6 - j + i) for j in range(6) for i in range(j)]
+    >>> model = connote.regress(space, pd.DataFrame(pairs, columns=["word1", "word2", "rating"]))
+    >>> model.scores["method"].unique().tolist()
+    ['regression', 'cosine', 'both items left out', 'intercept alone']
+    """
+    options = Regressing(
+        spaces=spaces,
+        on=on,
+        features=features,
+        method=method or (),
+        overlap=overlap,
+        solver=solver,
+        penalty=penalty,
+        items=items,
+        compose=compose,
+        column=column,
+        item_columns=item_columns,
+        where=where,
+        scale=scale,
+        missing=missing,
+        distance=distance,
+        clean=clean,
+        interval=interval,
+        draws=draws,
+        permutations=permutations,
+        seed=seed,
+    )
+    resources = Resources(threads=threads)
+    with _guarded(options, None, tables, force) as write:
+        results, regression = regress_spaces(options, resources, tables=tables is not None)
+        write(results, regression.scores)
+    return regression
+
+
+@takes(Pairing, CosinesOutput)
+def similarity(
+    space: SpaceLike,
+    items: Items,
+    *,
+    long: bool = False,
+    compose: bool = False,
+    output: PathLike | None = None,
+    force: bool = False,
+) -> pd.DataFrame:
+    """Give the cosines between stimuli, in their order.
+
+    Returns
+    -------
+    DataFrame
+        Items by items; or, if `long`, the columns `item1`, `item2`, `run` and `similarity`. A
+        stimulus with no word keeps its place, empty.
+
+    Examples
+    --------
+    >>> import connote
+    >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+    >>> connote.similarity(space, ["cat", "dog"]).round(2)
+          cat  dog
+    item
+    cat   1.0  0.8
+    dog   0.8  1.0
+    """
+    options = Pairing(space=space, items=items, long=long, compose=compose)
+    with OutputGuard(options.inputs(), force=force) as guard:
+        guard.claim(output)
+        cosines = ItemCosines(opened := as_space(space), options)
+        table = cosines.long_table() if long else cosines.matrix()
+        if output is not None and Path(output).suffix.lower() in rdm_files.SUFFIXES:
+            guard.write(output, rdm_files.rdm_file(cosines.ids, 1 - cosines.by_run(), opened.name))
+        elif output is not None:
+            write_csv(table if long else table.reset_index(allow_duplicates=True), output, guard)
     return table

@@ -1,141 +1,163 @@
 """Reading a space's dimensions, and measuring how readable they are."""
 
-from pathlib import Path
-
-import numpy as np
 import pandas as pd
 
+from connote.api.outputs import TableOutput
 from connote.corpus.store import CorpusLike, as_corpus
-from connote.errors import ConnoteError, check_whole, warn
-from connote.evaluation.tasks.interpretability import score_interpretability
-from connote.evaluation.tasks.intrusion import build_sets, score_votes
-from connote.interpret.dimensions import Dimensions
-from connote.interpret.stability import stability
+from connote.evaluation.options import Setup
+from connote.evaluation.tasks.interpretability import InterpretabilityTask, Judges, Measuring
+from connote.evaluation.tasks.intrusion import Drawing, Voting, draw_sets, score_answers
+from connote.interpret.dimensions import Dimensions, Explaining, Listing, list_dimensions
 from connote.io.outputs import OutputGuard
-from connote.io.reading import PathLike, existing, plain_name
+from connote.io.reading import PathLike
 from connote.io.tables import write_csv
-from connote.judgments.intrusion_answers import read_answers, read_sets
+from connote.parameters import takes
 from connote.space.opening import SpaceLike, Spaces, as_space, named_spaces, one_run
 
 
+@takes(Explaining)
 def explain(
     space: SpaceLike,
     word: str,
     other: str | None = None,
     *,
-    top: int = 5,
-    words: int = 10,
+    top: int = Explaining.top,
+    words: int = Explaining.words,
     run: int | None = None,
 ) -> pd.DataFrame:
-    """A word's heaviest dimensions; or, given two words, those that make them alike.
+    """List the dimensions that make up a word, or that make two words alike.
 
-    Args:
-        space: The space, which reads best if `nnse` made it.
-        word: The word.
-        other: A second word. Each dimension's `contribution` is its part of their cosine.
-        top: How many dimensions to give.
-        words: How many of each dimension's top words to give.
-        run: Read this run, rather than `space.vectors`.
+    Returns
+    -------
+    DataFrame
+        A row for each `dimension`, with the word's `weight` and the top `words` at the same end.
+        Given two words, its `contribution` is its part of their cosine.
+
+    Examples
+    --------
+    >>> import connote
+    >>> space = connote.Space(["cat", "dog", "car"], [[2, 0], [4, 3], [0, 1]])
+    >>> connote.explain(space, "dog")
+       dimension  weight       words
+    0          0     4.0  [dog, cat]
+    1          1     3.0  [dog, car]
     """
-    columns = Dimensions(one_run(as_space(space), run))
-    sizes = check_whole("top", top), check_whole("words", words)
+    options = Explaining(space=space, word=word, other=other, top=top, words=words, run=run)
+    columns = Dimensions(one_run(as_space(space), options.run))
     if other is None:
-        return columns.explain(word, *sizes)
-    if not len(table := columns.compare(word, other, *sizes)):
-        warn(f"{word!r} and {other!r} share no dimension.")
-    return table
+        return columns.explain(word, options.top, options.words)
+    return columns.compare(word, other, options.top, options.words)
 
 
-def dimensions(space: SpaceLike, *, words: int = 5, run: int | None = None) -> pd.DataFrame:
-    """Each dimension's top `words`, and how many words are `active` in it.
+@takes(Listing)
+def dimensions(
+    space: SpaceLike, *, words: int = Listing.words, run: int | None = None
+) -> pd.DataFrame:
+    """List each dimension's top words.
 
-    A sparse space of several runs also gets each dimension's `stability`: its mean correlation with
-    its match in the other runs.
+    Returns
+    -------
+    DataFrame
+        Each `dimension`, how many words are `active` in it, and its top `words`. A sparse space of
+        several runs also gets its `stability`: its mean correlation with its match in the others.
+
+    Examples
+    --------
+    >>> import connote
+    >>> connote.dimensions(connote.Space(["cat", "dog", "car"], [[2, 0], [4, 3], [0, 1]]))
+       dimension  active       words
+    0          0       2  [dog, cat]
+    1          1       2  [dog, car]
     """
-    opened = as_space(space)
-    table = Dimensions(one_run(opened, run)).table(check_whole("words", words))
-    if opened.is_sparse and len(opened.runs) > 1:
-        table["stability"] = stability(opened, run or 0)
-    return table
+    options = Listing(space=space, words=words, run=run)
+    return list_dimensions(as_space(space), options)
 
 
+@takes(Measuring)
 def interpretability(
     spaces: Spaces,
     *,
     judge: SpaceLike | None = None,
     corpus: CorpusLike | None = None,
-    seed: int = 0,
+    seed: int = Measuring.seed,
 ) -> pd.DataFrame:
-    """Sparsity, and automatic measures of how readable dimensions are, in `evaluate`'s columns.
+    """Measure sparsity, and by automatic means how readable the dimensions are.
 
-    Args:
-        spaces: One space, several, or a mapping from names to spaces.
-        judge: An independent space, which tries to find each dimension's intruder.
-        corpus: Text in which to measure the NPMI coherence of each dimension's top words.
-        seed: Of the choice of intruders.
+    Returns
+    -------
+    DataFrame
+        A row for each space and metric, in `evaluate`'s columns.
+
+    Examples
+    --------
+    >>> import connote
+    >>> space = connote.Space(["cat", "dog", "car"], [[2, 0], [4, 3], [0, 1]])
+    >>> connote.interpretability(space)[["metric", "value"]].round(2).head(2)
+                    metric  value
+    0                zeros   0.33
+    1  words_per_dimension   2.00
     """
-    helpers = (
-        None if judge is None else as_space(judge),
-        None if corpus is None else as_corpus(corpus),
+    options, task = (
+        Measuring(spaces=spaces, judge=judge, corpus=corpus, seed=seed),
+        InterpretabilityTask(),
     )
-    check_whole("seed", seed, 0)
-    return score_interpretability("interpretability", named_spaces(spaces), *helpers, seed).scores
+    other_space = None if judge is None else as_space(judge)
+    text = None if corpus is None else as_corpus(corpus)
+    judges = Judges(task.name, other_space, text, options.seed)
+    return task.score(named_spaces(options.spaces), judges, Setup()).table()
 
 
+@takes(Drawing, TableOutput)
 def intruders(
     spaces: Spaces,
     output: PathLike | None = None,
     *,
-    sets: int = 300,
-    seed: int = 0,
+    sets: int = Drawing.sets,
+    seed: int = Drawing.seed,
     force: bool = False,
 ) -> pd.DataFrame:
-    """Word-intrusion sets for people, with the sets of all the spaces shuffled together.
+    """Make word-intrusion sets for people to answer, with all the spaces' shuffled together.
 
-    Args:
-        spaces: One space, several, or a mapping from names to spaces.
-        output: A CSV file for the sets. Show people `word1` to `word6` alone.
-        sets: For a space with more dimensions, draw this many at random.
-        seed: Of the draws and the orders.
-        force: Replace `output`.
+    Returns
+    -------
+    DataFrame
+        A row for each `set`, with its `intruder`, `space` and `dimension`. Show people `word1` to
+        `word6` alone.
+
+    Examples
+    --------
+    >>> import connote
+    >>> words = "cat dog cow pig hen car bus van tram ship".split()
+    >>> space = connote.Space(words, 5 * [[1, 0]] + 5 * [[0, 1]])
+    >>> sorted(connote.intruders(space)["intruder"])
+    ['car', 'cat']
     """
-    random, rows = np.random.default_rng(check_whole("seed", seed, 0)), []
-    for name, space in named_spaces(spaces).items():
-        built = build_sets(name, Dimensions(space), random)
-        if not built:
-            raise ConnoteError(
-                f"{name} has no dimension with five words and an intruder. Use more words."
-            )
-        if len(built) < space.dims:
-            warn(f"{name}: too few words for a set in {space.dims - len(built):,} dimensions.")
-        for dimension in random.permutation(list(built))[: check_whole("sets", sets)].tolist():
-            shown = {f"word{i}": word for i, word in enumerate(built[dimension].words, 1)}
-            rows.append(
-                {
-                    **shown,
-                    "intruder": built[dimension].intruder,
-                    "space": name,
-                    "dimension": dimension,
-                }
-            )
-    table = pd.DataFrame(
-        [{"set": i, **rows[at]} for i, at in enumerate(random.permutation(len(rows)), 1)]
-    )
-    if output is not None:
-        with OutputGuard(force=force) as outputs:
-            write_csv(table, output, outputs)
+    options = Drawing(spaces=spaces, sets=sets, seed=seed)
+    with OutputGuard(options.inputs(), force=force) as guard:
+        guard.claim(output)
+        write_csv(table := draw_sets(named_spaces(options.spaces), options), output, guard)
     return table
 
 
+@takes(Voting)
 def score_intrusion(sets: PathLike, answers: PathLike) -> pd.DataFrame:
-    """For each space, the share of sets in which most people found the intruder.
+    """Score people's answers to word-intrusion sets by majority vote.
 
-    Args:
-        sets: The file that `intruders` wrote.
-        answers: A table with the columns `set` and `answer`, and a row for each answer.
+    Returns
+    -------
+    DataFrame
+        For each space, the share of sets in which most people found the intruder, in `evaluate`'s
+        columns.
+
+    Examples
+    --------
+    >>> import connote
+    >>> words = "cat dog cow pig hen car bus van tram ship".split()
+    >>> space = connote.Space(words, 5 * [[1, 0]] + 5 * [[0, 1]])
+    >>> sets = connote.intruders(space, "sets.csv")
+    >>> sets.assign(answer="car")[["set", "answer"]].to_csv("answers.csv", index=False)
+    >>> connote.score_intrusion("sets.csv", "answers.csv")[["metric", "value", "n"]]
+          metric  value  n
+    0  intrusion    0.5  2
     """
-    shown = read_sets(existing(sets))
-    votes = read_answers(existing(answers), shown)
-    if not votes:
-        raise ConnoteError(f"{answers} holds no answers. Check that it is the file you meant.")
-    return score_votes(plain_name(Path(answers)).stem, shown, votes).scores
+    return score_answers(Voting(sets=sets, answers=answers)).table()

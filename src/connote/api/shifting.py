@@ -15,7 +15,6 @@ from connote.api.training import settings_of, train
 from connote.compute.workers import Matrix, workers
 from connote.corpus.store import Corpus, CorpusLike, as_corpus
 from connote.errors import ConnoteError, check_choice, check_whole, counted, warn
-from connote.evaluation.results import Row
 from connote.interpret.dimensions import Dimensions
 from connote.interpret.shift import relabellings, shift_test
 from connote.judgments.stimuli import Items
@@ -27,6 +26,8 @@ from connote.methods.tuning.relevance import Ints, counts_in, mentions, rows_in
 from connote.space.model import Space, unit_rows
 from connote.space.opening import SpaceLike, as_space
 from connote.stats.uncertainty import add_holm
+
+Row = dict[str, Any]
 
 _FEWEST_TEXTS = 3
 _FEW_TEXTS = 15

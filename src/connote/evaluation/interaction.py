@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from connote.errors import ConnoteError, listing, warn
 from connote.evaluation.results import Results, Row
-from connote.stats.correlations import Floats
+from connote.stats.correlations import CORRELATIONS, Floats
 from connote.stats.uncertainty import Estimate, seed_difference
 
 
@@ -18,11 +19,11 @@ def interaction(
     The tests' items and raters are taken as independent samples, so their variances add.
     """
     leads = [_lead(results, test, spaces, metric) for test in tests]
-    tested: dict[str, tuple[str, Estimate] | None] = {}
     runs = [[_runs(results, test, space, metric) for test in tests] for space in spaces]
-    tested["seeds"] = seed_difference(*(first - second for first, second in runs))
+    over_seeds = seed_difference(*(first - second for first, second in runs))
+    tested = {"seeds": over_seeds} if over_seeds else {}
     words = [
-        {row["word"] for row in results.rows["items"] if row["test"] == test and row["shared"]}
+        {str(r["word"]) for r in results.rows["items"] if r["test"] == test and r["shared"]}
         for test in tests
     ]
     if common := sorted(words[0] & words[1]):
@@ -35,15 +36,32 @@ def interaction(
             tested[over] = "bootstrap", leads[0][over].less(leads[1][over])
     key = {"test": name, "metric": metric, "first_test": tests[0], "second_test": tests[1]}
     key |= {"space": spaces[0], "versus": spaces[1]}
-    rows = [
-        key | {"difference": found[1].value, "over": over, "by": found[0]} | found[1].test()
-        for over, found in tested.items()
-        if found
+    rows: list[Row] = [
+        {**key, "difference": change.value, "over": over, "by": by, **change.test()._asdict()}
+        for over, (by, change) in tested.items()
     ]
     return sorted(rows, key=lambda row: row["over"] != "items")
 
 
+def comparison_table(results: Results, *, crossed: bool) -> pd.DataFrame:
+    """The differences between scores; or, if `crossed`, two spaces' interaction with two tests."""
+    table = results.table("comparisons")
+    if crossed:
+        tests = list(dict.fromkeys(score.test for score in results.scores))
+        spaces = list(dict.fromkeys(score.space for score in results.scores))
+        if len(tests) != 2 or len(spaces) != 2:
+            raise ConnoteError("An interaction is of two spaces and two tests. Give two of each.")
+        each = (interaction(" × ".join(tests), results, tests, spaces, m) for m in CORRELATIONS)
+        table = pd.DataFrame([row for rows in each for row in rows])
+    if table.empty:
+        raise ConnoteError(
+            "There is nothing to compare. Give two spaces, and ratings of similarity or features."
+        )
+    return table
+
+
 def _runs(results: Results, test: str, space: str, metric: str) -> Floats:
+    """Each run's score, by the test's first method."""
     rows = [r for r in results.rows["runs"] if (r["test"], r["space"]) == (test, space)]
     wanted = metric, rows[0]["method"]
     return np.array([row["score"] for row in rows if (row["metric"], row["method"]) == wanted])
@@ -51,17 +69,14 @@ def _runs(results: Results, test: str, space: str, metric: str) -> Floats:
 
 def _lead(results: Results, test: str, spaces: Sequence[str], metric: str) -> dict[str, Estimate]:
     """The first space less the second, for each thing that was resampled."""
-    found = {
-        row["over"]: Estimate(
-            row["difference"] * (1 if row["space"] == spaces[0] else -1), row["se"], row["df"]
-        )
-        for row in results.rows["comparisons"]
-        if (row["test"], row["metric"], row["feature"]) == (test, metric, None)
-        and {row["space"], row["versus"]} == set(spaces)
+    leads = {
+        d.over: Estimate(d.difference if d.space == spaces[0] else -d.difference, d.se, d.df)
+        for d in results.differences
+        if (d.test, d.metric, d.feature, {d.space, d.versus}) == (test, metric, None, set(spaces))
     }
-    if not found:
+    if not leads:
         raise ConnoteError(
             f"{test} has no {metric} comparison of {spaces[0]} with {spaces[1]}. An interaction "
             "needs two tests of similarity in which both have scores, and seeds or a bootstrap."
         )
-    return found
+    return leads

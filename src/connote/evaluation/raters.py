@@ -1,21 +1,27 @@
 """Which raters to keep, and how well they agree with one another."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from connote.errors import ConnoteError, counted, warn
-from connote.evaluation.results import Results, Row
+from connote.evaluation.options import Cleaning, Reading
+from connote.evaluation.registry import task_for
+from connote.evaluation.results import Reliability, Results, Row
+from connote.judgments.kinds import Judgments
 from connote.stats.correlations import Floats
 from connote.stats.resampling import Sample, correlations
-
-RULES = ("constant", "paper", "none")
 
 _LEAST_AGREEMENT = 0.5
 _ANSWERS_TO_JUDGE = 5
 _SPLITS = 100
 _IN_BOTH_HALVES = 0.9
 """Where fewer units than this have raters in both halves, the halves do not speak for all."""
+
+
+class Screening(Reading, Cleaning):
+    """Whose raters to list, and by which rule to judge them."""
 
 
 def agreements(ratings: Floats, metric: str = "pearson") -> Floats:
@@ -27,20 +33,8 @@ def agreements(ratings: Floats, metric: str = "pearson") -> Floats:
 
 
 def _mean(values: Floats) -> float:
+    """The mean of the values that are defined; NaN if none is."""
     return float(np.nanmean(values)) if np.isfinite(values).any() else np.nan
-
-
-@dataclass(frozen=True)
-class Reliability:
-    """One rater against the rest, on average; and the most that a model of their mean can score."""
-
-    reliability: float = np.nan
-    ceiling: float = np.nan
-
-    def beside(self, value: float) -> Row:
-        """The columns that set a score beside these."""
-        shares = {f"share_of_{k}": value / v if v > 0 else np.nan for k, v in vars(self).items()}
-        return vars(self) | shares
 
 
 def reliability(sample: Sample, metric: str, seed: int) -> Reliability:
@@ -65,10 +59,10 @@ def _reasons(ratings: Floats, rule: str) -> dict[int, str]:
     reasons = dict.fromkeys(np.flatnonzero(constant).tolist(), "gave one answer throughout")
     while rule == "paper" and ratings.shape[1] - len(reasons) > 2:
         kept = [i for i in range(ratings.shape[1]) if i not in reasons]
-        found = np.nan_to_num(agreements(ratings[:, kept]), nan=1)
-        if found.min() >= _LEAST_AGREEMENT:
+        agreement = np.nan_to_num(agreements(ratings[:, kept]), nan=1)
+        if agreement.min() >= _LEAST_AGREEMENT:
             break
-        reasons[kept[found.argmin()]] = f"r = {found.min():.2f} with those who were left"
+        reasons[kept[agreement.argmin()]] = f"r = {agreement.min():.2f} with those who were left"
     return reasons
 
 
@@ -84,37 +78,49 @@ def clean(
     elif len(reasons) == count:
         raise ConnoteError(
             f"{place}: each rater gave one answer throughout, so there is nothing to predict. "
-            "Check the file, and that the right column was read (--column)."
+            "Check the file, and that the right column was read (`column`)."
         )
     if count == 1:
         return kept
     kept[:, list(reasons)] = np.nan
-    key, everything = {"test": test, "feature": feature}, np.arange(len(ratings))
-    results.add_rows(
-        "raters",
-        (
-            key
-            | {"rater": i + 1, "answers": int(np.isfinite(own).sum())}
-            | {"mean": np.nanmean(own), "sd": np.nanstd(own), "agreement": agreement}
-            | {"dropped": i in reasons, "reason": reasons.get(i, "")}
-            for i, (own, agreement) in enumerate(zip(ratings.T, agreements(ratings), strict=True))
-        ),
+    key: Row = {"test": test, "feature": feature}
+    results.rows["raters"] += (
+        {**key, "rater": i + 1, "answers": int(np.isfinite(answers).sum())}
+        | {"mean": np.nanmean(answers), "sd": np.nanstd(answers), "agreement": agreement}
+        | {"dropped": i in reasons, "reason": reasons.get(i, "")}
+        for i, (answers, agreement) in enumerate(zip(ratings.T, agreements(ratings), strict=True))
     )
+    everything = np.arange(len(ratings))
     before, after = (
-        reliability(Sample(everything[:, None], found, everything), "pearson", seed)
-        for found in (ratings, kept)
+        reliability(Sample(everything[:, None], panel, everything), "pearson", seed)
+        for panel in (ratings, kept)
     )
-    row = key | {"rule": rule, "raters_before": count, "raters": count - len(reasons)}
-    row |= {f"{name}_before": value for name, value in vars(before).items()} | vars(after)
-    results.add_rows("reliability", [row])
+    row = {**key, "rule": rule, "raters_before": count, "raters": count - len(reasons)}
+    row |= {"reliability_before": before.reliability, "ceiling_before": before.ceiling}
+    results.rows["reliability"].append(row | after._asdict())
     if np.isnan(after.ceiling) and np.isnan(ratings).mean() > 0.25:
         warn(f"{place}: there is no noise ceiling, since too few people rated the same things.")
     if reasons:
+        caution = "That is over a quarter of them, so those left will flatter the data. "
         warn(
             f"{place}: dropped {len(reasons)} of {counted(count, 'rater')} by the rule {rule!r}; "
             f"agreement goes from {before.reliability:.2f} to {after.reliability:.2f}. "
-            + "That is over a quarter of them, so those left will flatter the data. "
-            * (4 * len(reasons) > count)
-            + "`connote raters` lists who and why."
+            f"{caution if 4 * len(reasons) > count else ''}`connote.raters` lists who and why."
         )
     return kept
+
+
+def rater_table(tests: Iterable[Judgments], rule: str) -> pd.DataFrame:
+    """The table `raters`, with the id that the files give each."""
+    results, ids = Results(), list[str]()
+    for test in tests:
+        for feature, scale in task_for(test).scales(test).items():
+            clean(scale.ratings, rule, 0, test.name, feature, results)
+            ids += scale.raters if len(scale.raters) > 1 else []
+    if not ids:
+        raise ConnoteError(
+            "These judgments are not per rater. Give ratings that say who gave each."
+        )
+    table = results.table("raters")
+    table.insert(3, "id", ids)
+    return table

@@ -1,129 +1,202 @@
 """The tables that every kind of test returns."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from connote.space.matching import MatchedItems
 from connote.space.model import Space
-from connote.stats.correlations import mean_interval
+from connote.stats.correlations import Floats, mean_interval
+from connote.stats.uncertainty import holm_within
 
-SCORE_COLUMNS = (
-    *("space", "test", "feature", "metric", "value", "low", "high", "interval", "n", "missing"),
-    *("left_out", "own_value", "own_n", "runs", "composed", "p", "p_holm", "method"),
-    *("reliability", "ceiling", "share_of_reliability", "share_of_ceiling"),
-)
-Row = dict[str, Any]
+Row = Mapping[str, object]
+"""A row of one of the minor tables, by column."""
 
 
-def score_row(space: str, test: str, metric: str, value: float, n: int, **facts: Any) -> Row:
-    """A row of the table of scores. Unless the facts say so, nothing was left out."""
-    row: Row = {
-        "space": space,
-        "test": test,
-        "feature": None,
-        "metric": metric,
-        "value": value,
-        "n": n,
-    }
-    row |= {
-        "low": np.nan,
-        "high": np.nan,
-        "interval": "none",
-        "p": np.nan,
-        "runs": 1,
-        "method": None,
-    }
-    row |= {"missing": [], "composed": [], "left_out": 0, "own_value": value, "own_n": n}
-    return row | facts
+class Coverage(NamedTuple):
+    """How much of a test a score rests on, counted in its pairs, items or questions."""
+
+    n: int
+    left_out: int
+    own_n: int
+    """How many this space could score, whatever the others know."""
+    missing: Sequence[str] = ()
+    """The words for want of which some were left out."""
+    composed: Sequence[str] = ()
+    """The phrases that are means of their words."""
+
+
+class Reliability(NamedTuple):
+    """One rater against the rest, on average; and the most that a model of their mean can score."""
+
+    reliability: float = np.nan
+    ceiling: float = np.nan
+
+
+@dataclass(kw_only=True)
+class Score:
+    """A row of the table `evaluation`: one space's score on one test, by one metric."""
+
+    space: str
+    test: str
+    feature: str | None = None
+    metric: str
+    value: float
+    low: float = np.nan
+    high: float = np.nan
+    interval: str = "none"
+    n: int
+    missing: list[str] = field(default_factory=list)
+    left_out: int
+    own_value: float
+    own_n: int
+    runs: int = 1
+    composed: list[str] = field(default_factory=list)
+    p: float = np.nan
+    p_holm: float = np.nan
+    method: str | None = None
+    reliability: float = np.nan
+    ceiling: float = np.nan
+    share_of_reliability: float = np.nan
+    share_of_ceiling: float = np.nan
+
+    def set_interval(self, over: str, ends: tuple[float, float]) -> None:
+        """Give the score its 95% interval, and say what that ranges over."""
+        self.low, self.high = ends
+        self.interval = over
+
+    def set_beside(self, people: Reliability, value: float) -> None:
+        """Give people's agreement with one another, and a value's share of that."""
+        self.reliability, self.ceiling = people
+        shares = (value / bound if bound > 0 else np.nan for bound in people)
+        self.share_of_reliability, self.share_of_ceiling = shares
+
+
+SCORE_COLUMNS = tuple(column.name for column in fields(Score))
+
+
+@dataclass
+class Difference:
+    """A row of the table `comparisons`: one score less another, and the test of that."""
+
+    test: str
+    feature: str | None
+    metric: str
+    space: str
+    method: str
+    versus: str
+    versus_method: str
+    difference: float
+    over: str
+    by: str
+    low: float
+    high: float
+    se: float
+    t: float
+    df: float
+    p: float
+    p_holm: float = np.nan
 
 
 class Results:
-    """Rows of named tables. `evaluation` has each score, and `runs` each run's part in it."""
+    """Scores, their differences, and the `rows` of other tables by name."""
 
     def __init__(self) -> None:
+        self.scores: list[Score] = []
+        self.differences: list[Difference] = []
         self.rows: dict[str, list[Row]] = defaultdict(list)
 
-    @property
-    def score_rows(self) -> list[Row]:
-        """The rows of `evaluation`."""
-        return self.rows["evaluation"]
+    def _every_row(self) -> dict[str, list[Row]]:
+        """Every table's rows, with the records among them as mappings."""
+        scores, differences = map(vars, self.scores), map(vars, self.differences)
+        return {"evaluation": [*scores], "comparisons": [*differences], **self.rows}
 
-    @property
-    def scores(self) -> pd.DataFrame:
-        """One row for each space, test and metric."""
-        return pd.DataFrame(self.score_rows, columns=list(SCORE_COLUMNS))
+    def table(self, name: str = "evaluation") -> pd.DataFrame:
+        """One table; by default the scores, with a row for each space, test and metric."""
+        columns = SCORE_COLUMNS if name == "evaluation" else None
+        return pd.DataFrame(self._every_row().get(name, []), columns=columns)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that has rows."""
-        return {
-            name: self.scores if name == "evaluation" else pd.DataFrame(rows)
-            for name, rows in self.rows.items()
-            if rows
-        }
+        return {name: self.table(name) for name, rows in self._every_row().items() if rows}
 
-    def add_rows(self, table: str, rows: Iterable[Row]) -> None:
-        """Append to a table."""
-        self.rows[table].extend(rows)
+    def to_json(self) -> str:
+        """The results as text, for a cache."""
+        return json.dumps(self._every_row(), default=lambda number: number.item())
 
-    def extend(self, others: Iterable["Results"]) -> "Results":
-        """Add other results' rows to these."""
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """The results that `to_json` wrote."""
+        results, tables = cls(), json.loads(text)
+        results.scores = [Score(**row) for row in tables.pop("evaluation")]
+        results.differences = [Difference(**row) for row in tables.pop("comparisons")]
+        results.rows.update(tables)
+        return results
+
+    def extend(self, others: Iterable["Results"]) -> Self:
+        """Add other results to these."""
         for other in others:
+            self.scores += other.scores
+            self.differences += other.differences
             for table, rows in other.rows.items():
-                self.add_rows(table, rows)
+                self.rows[table] += rows
+        return self
+
+    def correct_p(self) -> Self:
+        """Give one test's rows a `p_holm`, over those of the same metric and resampling."""
+        records: list[Score | Difference] = [*self.scores, *self.differences]
+        families = [(s.metric, "") for s in self.scores]
+        families += [(d.metric, d.over) for d in self.differences]
+        for record, p in zip(records, holm_within([r.p for r in records], families), strict=True):
+            record.p_holm = p
         return self
 
     def add_score(
         self,
         name: str,
+        space: Space,
         test: str,
         metric: str,
-        space: Space,
+        by_run: Floats,
+        coverage: Coverage,
         *,
-        shared: NDArray[np.float64],
-        own: NDArray[np.float64] | None = None,
-        least: float = -1,
-        most: float = 1,
-        **facts: Any,
-    ) -> None:
-        """Record a metric from each run's score on the shared items and on its own."""
-        own = shared if own is None else own
-        low, high = mean_interval(shared, least, most)
-        summary: Row = {"low": low, "high": high, "interval": "none" if np.isnan(low) else "seeds"}
-        summary |= {"own_value": float(own.mean()), "runs": len(shared)}
-        self.score_rows.append(
-            score_row(name, test, metric, float(shared.mean()), **summary | facts)
-        )
-        key = {column: self.score_rows[-1][column] for column in SCORE_COLUMNS[:4]}
-        method = self.score_rows[-1]["method"]
-        self.rows["runs"] += [
-            key
-            | {
-                "run": i,
-                "seed": run.seed,
-                "score": shared[i],
-                "own_score": own[i],
-                "method": method,
-            }
-            for i, run in enumerate(space.runs)
-        ]
+        own: Floats | None = None,
+        bounds: tuple[float, float] = (-1, 1),
+        feature: str | None = None,
+        method: str | None = None,
+    ) -> Score:
+        """Record the mean of the runs' scores with its interval over seeds, and each run's own.
 
-    def add_items(
-        self,
-        space: str,
-        test: str,
-        ids: Sequence[str],
-        stimuli: MatchedItems,
-        shared: NDArray[np.bool_],
-    ) -> None:
-        """Record which word stood for each item, and whether all spaces had one."""
-        self.rows["items"] += [
-            {"space": space, "test": test, "item": item, "label": label, "word": word, "shared": ok}
-            for item, label, word, ok in zip(
-                ids, stimuli.labels, stimuli.words, shared.tolist(), strict=True
+        `own` is each run's score on all that this space knows, where that is more than is shared.
+        `bounds` are the least and the most that the metric can be.
+        """
+        own = by_run if own is None else own
+        score = Score(
+            space=name,
+            test=test,
+            feature=feature,
+            metric=metric,
+            value=float(by_run.mean()),
+            n=coverage.n,
+            missing=list(coverage.missing),
+            left_out=coverage.left_out,
+            own_value=float(own.mean()),
+            own_n=coverage.own_n,
+            runs=len(by_run),
+            composed=list(coverage.composed),
+            method=method,
+        )
+        ends = mean_interval(by_run, *bounds)
+        score.set_interval("none" if np.isnan(ends[0]) else "seeds", ends)
+        self.scores.append(score)
+        key: Row = {"space": name, "test": test, "feature": feature, "metric": metric}
+        for i, run in enumerate(space.runs):
+            scores = {"score": by_run[i], "own_score": own[i]}
+            self.rows["runs"].append(
+                {**key, "run": i, "seed": run.seed, **scores, "method": method}
             )
-        ]
+        return score

@@ -5,17 +5,15 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 
 from connote.errors import ConnoteError
-from connote.evaluation.results import Row
+from connote.evaluation.results import Row, Score
 
 
 def select(
-    scores: Sequence[Row], metric: str, among: Sequence[str], settings: Mapping[str, Hashable]
+    scores: Sequence[Score], metric: str, among: Sequence[str], settings: Mapping[str, Hashable]
 ) -> list[Row]:
     """The scores of every space that has the setting of the best of `among`, by its mean score."""
-    rows = [
-        row for row in scores if (row["metric"], row["method"]) == (metric, scores[0]["method"])
-    ]
-    values = {space: [row["value"] for row in rows if row["space"] == space] for space in among}
+    scores = [s for s in scores if (s.metric, s.method) == (metric, scores[0].method)]
+    values = {space: [score.value for score in scores if score.space == space] for space in among}
     means = {
         s: np.mean(v) for s, v in values.items() if s in settings and v and np.isfinite(v).all()
     }
@@ -23,11 +21,8 @@ def select(
         raise ConnoteError("`select` needs a sweep over numbers, with correlations to choose by.")
     best = max(means, key=lambda space: means[space])
     return [
-        {
-            column: row[column]
-            for column in ("test", "feature", "space", "method", "metric", "value")
-        }
-        | {"chosen_by": row["space"] == best}
-        for row in rows
-        if settings.get(row["space"]) == settings[best]
+        {"test": s.test, "feature": s.feature, "space": s.space, "method": s.method}
+        | {"metric": s.metric, "value": s.value, "chosen_by": s.space == best}
+        for s in scores
+        if settings.get(s.space) == settings[best]
     ]

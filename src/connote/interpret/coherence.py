@@ -21,10 +21,10 @@ def _passages_of_words(corpus: Corpus, ids: NDArray[np.int64]) -> tuple[sparse.c
     before = np.append(0, np.cumsum(-(-np.diff(corpus.offsets) // PASSAGE)))
     rows, passages = [], []
     for start in range(0, corpus.size, _PIECE):
-        found = row_of[corpus.ids[start : start + _PIECE]]
-        places = start + np.flatnonzero(found >= 0)
+        token_rows = row_of[corpus.ids[start : start + _PIECE]]
+        places = start + np.flatnonzero(token_rows >= 0)
         documents = np.searchsorted(corpus.offsets, places, "right") - 1
-        rows.append(found[found >= 0])
+        rows.append(token_rows[token_rows >= 0])
         within = (places - corpus.offsets[documents]) // PASSAGE
         passages.append((before[documents] + within).astype(np.int32))
     cells = np.concatenate(rows), np.concatenate(passages)
@@ -57,8 +57,9 @@ def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> NDArray[np.flo
 
 
 def _co_occurrences(occurs: sparse.csr_array, rows: list[int]) -> NDArray[np.float64]:
+    """For each two of some words, the number of passages that hold both."""
     lists = [occurs.indices[occurs.indptr[row] : occurs.indptr[row + 1]] for row in rows]
     _, columns = np.unique(np.concatenate(lists), return_inverse=True)
     present = np.zeros((len(rows), columns.max() + 1))
-    present[np.repeat(np.arange(len(rows)), [len(found) for found in lists]), columns] = 1
+    present[np.repeat(np.arange(len(rows)), [len(passages) for passages in lists]), columns] = 1
     return present @ present.T

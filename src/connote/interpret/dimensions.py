@@ -1,17 +1,42 @@
 """Reading one run's dimensions: their top words, a word's make-up, and what two words share."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
+from connote.interpret.stability import stability
+from connote.parameters import NonNegative, Parameters, Positive
 from connote.space.model import Space, unit_rows
+from connote.space.opening import SpaceInput, one_run
 
 _ROWS_AT_ONCE = 1 << 14
+
+
+class Listing(Parameters):
+    """Which space's dimensions to read, and at what length."""
+
+    space: SpaceInput
+    """The space, which reads best if it is sparse, as NNSE's are."""
+    words: Positive = 5
+    """How many top words to list for each dimension."""
+    run: NonNegative | None = None
+    """Read this run alone, counting from 0; by default, the space's own vectors."""
+
+
+class Explaining(Listing):
+    """Which word or words to explain by their dimensions."""
+
+    word: str
+    """The word or phrase."""
+    other: str | None = None
+    """A second word, to see why the two are alike; by default, the first is explained alone."""
+    top: Positive = 5
+    """How many dimensions to list."""
+    words: Positive = 10
 
 
 class Dimensions:
@@ -28,7 +53,8 @@ class Dimensions:
             self.signs[skew < 0] = -1
 
     @cached_property
-    def _columns(self) -> Any:
+    def _columns(self) -> sparse.csc_array:
+        """The vectors, laid out so that one dimension is quick to read."""
         return sparse.csc_array(self.run.vectors) if self.run.is_sparse else self.run.vectors.T
 
     def column(self, dimension: int) -> NDArray[np.float32]:
@@ -71,6 +97,8 @@ class Dimensions:
         """The dimensions that add most to two words' cosine, which is the sum over them all."""
         a, b = self._vector(first), self._vector(second)
         parts = unit_rows(a) * unit_rows(b)
+        if not (parts > 0).any():
+            warn(f"{first!r} and {second!r} share no dimension.")
         order = np.argsort(-parts, kind="stable")[: min(top, int((parts > 0).sum()))]
         rows = [
             (d, parts[d], float(a[d]), float(b[d]), self._words_like(d, words, a[d])) for d in order
@@ -79,15 +107,25 @@ class Dimensions:
         return pd.DataFrame(rows, columns=names)
 
     def _words_like(self, dimension: int, count: int, weight: float) -> list[str]:
+        """The top words at the end of a dimension that a word of this weight is at."""
         return self.top_words(dimension, count, weight * self.signs[dimension])
 
     def _vector(self, word: str) -> NDArray[np.float32]:
+        """A word's vector, which must not be all zeros."""
         if not (vector := self.run[word]).any():
             raise ConnoteError(
-                f"{self.run.name}: {word!r} is zero in every dimension. Run `nnse` with a lower "
-                "--alpha."
+                f"{self.run.name}: {word!r} is zero in every dimension. Run `connote.nnse` with a "
+                "lower `alpha`."
             )
         return vector
+
+
+def list_dimensions(space: Space, options: Listing) -> pd.DataFrame:
+    """Each dimension's top words and, for a sparse space of several runs, its stability."""
+    table = Dimensions(one_run(space, options.run)).table(options.words)
+    if space.is_sparse and len(space.runs) > 1:
+        table["stability"] = stability(space, options.run or 0)
+    return table
 
 
 def sparsity(run: Space) -> dict[str, float]:

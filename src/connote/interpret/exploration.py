@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +20,8 @@ _NEIGHBOURS = 12
 _ROWS_AT_ONCE = 1 << 14
 
 
-def _packed(array: NDArray[Any], kind: str) -> str:
+def _packed(array: NDArray[np.number], kind: str) -> str:
+    """An array in base64, as numbers of a NumPy `kind` that the page's script reads back."""
     return base64.b64encode(np.ascontiguousarray(array, kind).data).decode()
 
 
@@ -34,13 +34,13 @@ def _neighbours(run: Space, rows: list[int]) -> list[int]:
     return np.unique(np.argpartition(-cosines, count - 1, axis=1)[:, :count]).tolist()
 
 
-def excerpt(space: Space, labels: Sequence[str], words: int) -> dict[str, Any]:
+def excerpt(space: Space, labels: Sequence[str], words: int) -> dict[str, object]:
     """The commonest words, some items and their neighbours, with a byte for each weight.
 
     `words` is how many fit at 100 dimensions; a wider space gets fewer.
     """
-    stimuli = MatchedItems(space, labels[:_MOST_ITEMS])
-    items = list(dict.fromkeys(rows[0] for rows in stimuli.rows if rows))
+    matched = MatchedItems(space, labels[:_MOST_ITEMS])
+    items = list(dict.fromkeys(rows[0] for rows in matched.rows if rows))
     width = 3 * space.vectors.nnz / len(space) if space.is_sparse else space.dims
     common = range(min(len(space), int(words * min(1, _BYTES_PER_WORD / max(width, 1)))))
     near = (
@@ -52,15 +52,15 @@ def excerpt(space: Space, labels: Sequence[str], words: int) -> dict[str, Any]:
     vectors = space.take(rows) * Dimensions(space).signs
     scales = np.abs(vectors).max(axis=1) / 127
     codes = np.round(vectors / np.where(scales > 0, scales, 1)[:, None])
-    found = {"words": [space.words[row] for row in rows], "dims": space.dims, "of": len(space)}
-    found |= {"scales": _packed(scales, "<f4")}
-    found["labels"] = [
+    content = {"words": [space.words[row] for row in rows], "dims": space.dims, "of": len(space)}
+    content |= {"scales": _packed(scales, "<f4")}
+    content["labels"] = [
         [label, word]
-        for label, word in zip(stimuli.labels, stimuli.words, strict=True)
+        for label, word in zip(matched.labels, matched.words, strict=True)
         if word not in ("", label)
     ]
     if not space.is_sparse:
-        return found | {"values": _packed(codes, "i1")}
+        return content | {"values": _packed(codes, "i1")}
     lists = sparse.csr_array(codes)
-    found |= {"values": _packed(lists.data, "i1"), "starts": _packed(lists.indptr, "<u4")}
-    return found | {"columns": _packed(lists.indices, "<u2")}
+    content |= {"values": _packed(lists.data, "i1"), "starts": _packed(lists.indptr, "<u4")}
+    return content | {"columns": _packed(lists.indices, "<u2")}

@@ -1,18 +1,52 @@
 """Axes from the low to the high ends of features, and items' places along them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Annotated
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from connote.errors import ConnoteError, listing, warn
-from connote.evaluation.results import Row
-from connote.judgments.features import METHODS, Feature
+from connote.interpret.items import Composing, match_items
+from connote.judgments.features import (
+    CONTEXTS,
+    METHODS,
+    Feature,
+    Features,
+    built_in_items,
+    read_features,
+)
+from connote.judgments.stimuli import Items, read_items
+from connote.parameters import Input, OneOf
 from connote.space.matching import MatchedItems
 from connote.space.model import Space, unit_rows
+from connote.space.opening import SpaceInput
 from connote.stats.correlations import Floats
 
-OVERLAPS = ("items", "endpoints")
+Overlap = Annotated[str, OneOf(("items", "endpoints"))]
+
+
+class Checking(Composing):
+    """Which features to look at, in which space."""
+
+    space: SpaceInput
+    """The space to read the vectors from. A result is the mean over its runs."""
+    features: Annotated[Features, Input("features")]
+    """The features and their endpoints: nature, transportation, or a TOML or CSV file."""
+
+
+class Projecting(Checking):
+    """Which items to rate on the features, and by which endpoints."""
+
+    items: Annotated[Items | None, Input("items")] = None
+    """The words to rate, or ids and their words; by default, for built-in features, the ten items
+    that go with them."""
+    method: Annotated[str | None, OneOf(METHODS)] = None
+    """Use objects as the endpoints (contextual), or adjectives; by default, objects if the features
+    have any."""
+    overlap: Overlap = "endpoints"
+    """Which to leave out where an item is also an endpoint."""
 
 
 def usual_method(features: Sequence[Feature]) -> str:
@@ -61,7 +95,7 @@ class Axes:
         signs = self.signs if dealt is None else self.signs[:, dealt]
         return items.run_vectors() @ unit_rows(signs @ self.endpoints.run_vectors()).swapaxes(1, 2)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[dict[str, str]]:
         """What became of each endpoint."""
         for (at, sign, word), status in zip(self.slots, self.status, strict=True):
             key = {"feature": self.features[at].name, "method": self.method}
@@ -85,8 +119,8 @@ class Axes:
             )
 
 
-def separate(
-    found: Mapping[str, MatchedItems],
+def axes_apart_from_items(
+    matches: Mapping[str, MatchedItems],
     features: Sequence[Feature],
     methods: Sequence[str],
     overlap: str,
@@ -99,28 +133,47 @@ def separate(
     `overlap` says which side gives way. It does so once, for all features and spaces, so that
     every item is rated on the same axis.
     """
-    axes, items = {}, next(iter(found.values()))
+    axes, items = {}, next(iter(matches.values()))
     stays = np.ones(len(items.labels), bool)
     for method in methods:
-        for name, stimuli in found.items():
-            barred = set(stimuli.rows) if overlap == "endpoints" else set()
-            made = Axes(stimuli.space, features, method, barred=barred, compose=compose)
-            made.report(f"{context}, {name}" if context != name else name)
+        for name, matched in matches.items():
+            barred = set(matched.rows) if overlap == "endpoints" else set()
+            space_axes = Axes(matched.space, features, method, barred=barred, compose=compose)
+            space_axes.report(f"{context}, {name}" if context != name else name)
             if overlap == "items":
-                ends = set(made.endpoints.rows) - {()}
-                stays &= [rows not in ends for rows in stimuli.rows]
-            axes[method, name] = made
-    if axes and not any(made.usable.any() for made in axes.values()):
+                ends = set(space_axes.endpoints.rows) - {()}
+                stays &= [rows not in ends for rows in matched.rows]
+            axes[method, name] = space_axes
+    if axes and not any(space_axes.usable.any() for space_axes in axes.values()):
         raise ConnoteError(
             f"{context}: no feature has usable endpoints at both ends, by {listing(methods)} "
-            "projection. Choose another --method or --overlap, or define other endpoints."
+            "projection. Choose another `method` or `overlap`, or define other endpoints."
         )
     if gone := [items.labels[i] for i in np.flatnonzero(~stays)]:
         warn(
             f"{context}: left out these items, which are endpoints: {listing(gone, 30)}. "
-            "--overlap endpoints leaves out the endpoints instead."
+            "`overlap='endpoints'` leaves out the endpoints instead."
         )
     return axes, stays
+
+
+def rate_items(space: Space, options: Projecting) -> pd.DataFrame:
+    """A row for each item and feature that can be rated."""
+    features, items = read_features(options.features), options.items
+    if items is None:
+        context = options.features.partition(":")[0] if isinstance(options.features, str) else ""
+        if context not in CONTEXTS:
+            raise ConnoteError("Name the items to rate. Only built-in features have their own.")
+        items = built_in_items(context)
+    name, words, method = space.name, read_items(items), options.method or usual_method(features)
+    matched = match_items(space, words, options.compose, "they are not rated")
+    axes, stays = axes_apart_from_items(
+        {name: matched}, features, [method], options.overlap, name, compose=options.compose
+    )
+    ids, ratings = list(words), axes[method, name].ratings(matched).mean(axis=0)
+    rated = np.argwhere((matched.known & stays)[:, None] & axes[method, name].usable)
+    rows = [(ids[i], features[at].name, ratings[i, at]) for i, at in rated]
+    return pd.DataFrame(rows, columns=["item", "feature", "rating"])
 
 
 def _agreement(low: Floats, high: Floats) -> tuple[float, float]:
@@ -133,7 +186,7 @@ def _agreement(low: Floats, high: Floats) -> tuple[float, float]:
     return float((cosines > 0).mean()), float(cosines.mean())
 
 
-def check_endpoints(space: Space, features: Sequence[Feature], compose: bool) -> list[Row]:
+def check_endpoints(space: Space, features: Sequence[Feature], compose: bool) -> pd.DataFrame:
     """For each feature and method, whether the endpoints agree with one another, over all runs."""
     axes = {method: Axes(space, features, method, compose=compose) for method in METHODS}
     vectors = {m: a.endpoints.run_vectors() for m, a in axes.items()}
@@ -141,11 +194,11 @@ def check_endpoints(space: Space, features: Sequence[Feature], compose: bool) ->
     crossed = (directions[0] * directions[1]).sum(axis=-1).mean(axis=0)
     rows = []
     for at, feature in enumerate(features):
-        both = all(made.usable[at] for made in axes.values())
+        both = all(space_axes.usable[at] for space_axes in axes.values())
         for method in (m for m in METHODS if feature.ends(m)[0]):
             signs, ends = axes[method].signs[at], axes[method].rows()
-            found = [_agreement(run[signs < 0], run[signs > 0]) for run in vectors[method]]
-            ordered, cosine = np.mean(found, axis=0)
+            by_run = [_agreement(run[signs < 0], run[signs > 0]) for run in vectors[method]]
+            ordered, cosine = np.mean(by_run, axis=0)
             verdict = "agree" if ordered >= 0.75 else "disagree" if ordered >= 0 else "too few"
             lost = [
                 r["word"] for r in ends if r["feature"] == feature.name and r["status"] != "used"
@@ -155,4 +208,6 @@ def check_endpoints(space: Space, features: Sequence[Feature], compose: bool) ->
                 | {"ordered": ordered, "cosine": cosine}
                 | {"methods_cosine": crossed[at] if both else np.nan, "missing": lost}
             )
-    return rows
+    if not rows:
+        raise ConnoteError("These features have no endpoints. Give each its low and high words.")
+    return pd.DataFrame(rows)

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from connote.evaluation.results import Row
 from connote.space.model import unit_rows
 from connote.stats.correlations import Floats
 from connote.stats.resampling import Ints
@@ -25,7 +24,7 @@ def relabellings(
     return sides
 
 
-def shift_test(first: Floats, second: Floats) -> Row:
+def shift_test(first: Floats, second: Floats) -> dict[str, float]:
     """One less the cosine of a word's two vectors, beside the same after each relabelling."""
     shifts = 1 - (unit_rows(first) * unit_rows(second)).sum(axis=1)
     null = {"null": float(shifts[1:].mean()), "null_high": float(np.quantile(shifts[1:], 0.95))}

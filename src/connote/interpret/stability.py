@@ -1,7 +1,5 @@
 """Whether a run's dimensions come back under other seeds."""
 
-from typing import Any
-
 import numpy as np
 from scipy import optimize, sparse
 
@@ -9,7 +7,7 @@ from connote.space.model import Space
 from connote.stats.correlations import Floats
 
 
-def _columns(run: Space) -> tuple[Any, Floats, Floats]:
+def _columns(run: Space) -> tuple[Floats | sparse.csr_array, Floats, Floats]:
     """A run's vectors, dense or sparse, and each dimension's mean and standard deviation."""
     vectors = run.vectors.astype(np.float64)
     means, squares = np.asarray(vectors.mean(axis=0)), np.asarray((vectors * vectors).mean(axis=0))
@@ -24,12 +22,14 @@ def stability(space: Space, run: int = 0) -> Floats:
     """
     if len(space.runs) == 1:
         return np.full(space.dims, np.nan)
-    own, own_means, own_spreads = _columns(space.runs[run])
-    found = np.zeros(space.dims)
+    first, first_means, first_spreads = _columns(space.runs[run])
+    total = np.zeros(space.dims)
     for other, means, spreads in (_columns(r) for i, r in enumerate(space.runs) if i != run):
-        products = own.T @ other / len(space)
-        products = products.toarray() if sparse.issparse(products) else products
-        r = np.clip((products - np.outer(own_means, means)) / np.outer(own_spreads, spreads), -1, 1)
+        products = first.T @ other / len(space)
+        products = products if isinstance(products, np.ndarray) else products.toarray()
+        r = np.clip(
+            (products - np.outer(first_means, means)) / np.outer(first_spreads, spreads), -1, 1
+        )
         r = r if space.is_sparse else np.abs(r)
-        found += r[optimize.linear_sum_assignment(r, maximize=True)]
-    return found / (len(space.runs) - 1)
+        total += r[optimize.linear_sum_assignment(r, maximize=True)]
+    return total / (len(space.runs) - 1)

@@ -2,11 +2,12 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -45,12 +46,24 @@ def colours(names: Iterable[str]) -> dict[str, str]:
     return {name: PALETTE[i % len(PALETTE)] for i, name in enumerate(dict.fromkeys(names))}
 
 
-def panels(count: int, height: float, most_across: int = 2) -> tuple[Figure, list[Any]]:
-    """A figure with a grid of axes, each `height` inches high."""
+def panels(
+    count: int, height: float, most_across: int = 2, share: str = ""
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a grid of axes, each `height` inches high, which may `share` x or y."""
     across = min(count, most_across)
     down = -(-count // across)
     figure = Figure(figsize=(8 if across > 1 else 5.5, height * down), layout="constrained")
-    return figure, [figure.add_subplot(down, across, i + 1) for i in range(count)]
+    axes = [figure.add_subplot(down, across, i + 1) for i in range(count)]
+    for panel in axes[1:] if share else ():
+        (panel.sharex if share == "x" else panel.sharey)(axes[0])
+    return figure, axes
+
+
+def legend_below(figure: Figure, handles: Mapping[str, Any], most_across: int = 5) -> Figure:
+    """Give a figure one legend for all its panels, from what was drawn for each name."""
+    across = min(len(handles), most_across)
+    figure.legend(handles.values(), handles, loc="outside lower center", ncols=across)
+    return figure
 
 
 def export(figure: Figure) -> dict[str, bytes]:

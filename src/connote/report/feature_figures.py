@@ -1,16 +1,16 @@
 """Figures of projection onto features, and of the regressions built on it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
-from connote.report.drawing import panels
-from connote.report.score_figures import METRICS
+from connote.report.drawing import legend_below, panels
 
-_METHODS = {
+_METHOD_COLOURS = {
     "regression": "#D55E00",
     "cosine": "#999999",
     "raw dimensions": "#56B4E9",
@@ -23,6 +23,7 @@ _METHODS = {
 
 
 def _number(value: float) -> str:
+    """Two decimals, with a true minus sign and never a negative zero."""
     return f"{round(value, 2) + 0:.2f}".replace("-", "−")
 
 
@@ -57,21 +58,21 @@ def feature_table(scores: pd.DataFrame) -> Figure:
     panel.spines[:].set_visible(False)
     counts = " to ".join(dict.fromkeys([str(scores["n"].min()), str(scores["n"].max())]))
     panel.set_title(f"{scores['test'].iloc[0]} ({counts} items)")
-    panel.set_xlabel(METRICS[scores["metric"].iloc[0]])
+    panel.set_xlabel(scores["label"].iloc[0])
     return figure
 
 
 def _grouped_bars(
-    panel: Any, rows: pd.DataFrame, along: str, by: str, value: str, palette: Mapping[str, str]
-) -> dict[str, Any]:
+    panel: Axes, rows: pd.DataFrame, along: str, by: str, value: str, palette: Mapping[str, str]
+) -> dict[str, BarContainer]:
     """A cluster of bars for each value of `along`. Returns a bar for each value of `by`."""
     names, bars = list(rows[along].unique()), {}
     width = 0.8 / len(palette)
     for at, (member, colour) in enumerate(palette.items()):
-        own = rows[rows[by] == member]
-        places = own[along].map(names.index).to_numpy(float) - 0.4 + width * (at + 0.5)
-        bars[member] = panel.barh(places, own[value], width * 0.92, color=colour)
-        panel.hlines(places, own["low"], own["high"], color="black", lw=1)
+        members = rows[rows[by] == member]
+        places = members[along].map(names.index).to_numpy(float) - 0.4 + width * (at + 0.5)
+        bars[member] = panel.barh(places, members[value], width * 0.92, color=colour)
+        panel.hlines(places, members["low"], members["high"], color="black", lw=1)
     panel.axvline(0, color="black", lw=0.8)
     panel.set_yticks(range(len(names)), names)
     panel.set_ylim(len(names) - 0.5, -0.5)
@@ -89,26 +90,23 @@ def _clustered(
     label: str,
     across: int = 2,
 ) -> Figure:
+    """A panel of `_grouped_bars` for each test, with one legend."""
     groups = table.groupby("test", sort=False)
     clusters = groups[along].nunique().max()
-    figure, axes = panels(groups.ngroups, 1.4 + clusters * (0.08 + 0.11 * len(palette)), across)
+    height = 1.4 + clusters * (0.08 + 0.11 * len(palette))
+    figure, axes = panels(groups.ngroups, height, across, share="x")
     figure.set_figwidth(8 if groups.ngroups > 1 or across == 1 else 5.5)
     for panel, (test, rows) in zip(axes, groups, strict=True):
-        if panel is not axes[0]:
-            panel.sharex(axes[0])
         bars = _grouped_bars(panel, rows, along, by, value, palette)
         size = f" (n = {rows['n'].iloc[0]:,})" if "n" in rows else ""
         panel.set(xlabel=label, title=f"{test}{size}")
-    figure.legend(bars.values(), bars, loc="outside lower center", ncols=min(len(bars), 5))
-    return figure
+    return legend_below(figure, bars)
 
 
 def method_bars(scores: pd.DataFrame, methods: Sequence[str]) -> Figure:
     """Some methods side by side in each space: Figure 5 of Iordan et al., and its controls."""
-    palette = {method: _METHODS[method] for method in methods}
-    return _clustered(
-        scores, "space", "method", "value", palette, METRICS[scores["metric"].iloc[0]]
-    )
+    palette = {method: _METHOD_COLOURS[method] for method in methods}
+    return _clustered(scores, "space", "method", "value", palette, scores["label"].iloc[0])
 
 
 def weight_bars(weights: pd.DataFrame, palette: Mapping[str, str], *, stacked: bool) -> Figure:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 from matplotlib.figure import Figure
 
+from connote.evaluation.registry import tasks
 from connote.report.drawing import PALETTE, colours
 from connote.report.feature_figures import feature_table, method_bars, weight_bars
-from connote.report.score_figures import METRICS, bootstrap_histograms, score_bars
+from connote.report.score_figures import bootstrap_histograms, score_bars
 from connote.report.sweep_figures import grid_lines, sweep_lines
 
 Tables = Mapping[str, pd.DataFrame]
@@ -27,7 +28,7 @@ _FEATURES = (
 _HELD_OUT = " Regressions are scored on items left out. Whiskers are 95% intervals over {over}."
 _VERSUS = {
     "cosine": "Regression beside plain cosine, as in Figure 5 of Iordan et al.",
-    "raw dimensions": "Beside regression on the space's own dimensions (Supplementary Figure 5).",
+    "raw dimensions": "Beside regression on the space's part dimensions (Supplementary Figure 5).",
     "projected cosine": "Beside cosine along the features, unweighted (Supplementary Figure 6).",
 }
 _CONTROLS = (
@@ -69,13 +70,18 @@ def sections(tables: Tables) -> Iterator[Section]:
     if "evaluation" not in tables:
         return
     tests = tables["tests"].astype(object).rename(columns={"metric": "headline"})
-    scores = tables["evaluation"].merge(tests[["test", "entry", "kind", "headline", "caption"]])
-    readable = (scores["kind"] == "interpretability") & scores["metric"].isin(METRICS)
-    scores = scores[(scores["metric"] == scores["headline"]) | readable]
+    tests["figure"] = tests["kind"].map({name: task.figure for name, task in tasks().items()})
+    labels = pd.DataFrame(
+        [(name, *metric) for name, task in tasks().items() for metric in task.metrics.items()],
+        columns=["kind", "metric", "label"],
+    )
+    described = tests[["test", "entry", "kind", "figure", "headline", "caption"]]
+    scores = tables["evaluation"].merge(described).merge(labels, how="left").dropna(subset="label")
+    scores = scores[(scores["headline"] == scores["metric"]) | (scores["headline"] == "")]
     sweeps = tables.get("sweeps", pd.DataFrame(columns=["space", "series", "setting", "at"]))
     steps = scores.merge(sweeps, on="space").groupby(["entry", "series"])["at"].nunique()
     swept = {entry for (entry, _), count in steps.items() if count >= 3}
-    apart = tests["entry"][tests["kind"].isin(["interpretability", "features", "regression"])]
+    apart = tests["entry"][tests["figure"].fillna("bars") != "bars"]
     groups: dict[str, dict[str, None]] = {}
     for test in tests.itertuples():
         alone = test.entry in swept or test.entry in set(apart)
@@ -90,6 +96,7 @@ def sections(tables: Tables) -> Iterator[Section]:
 
 
 def _caption(rows: pd.DataFrame, text: str) -> str:
+    """The study's part captions, and then a text that is told what the intervals range over."""
     over = " or ".join(sorted(set(rows["interval"]) - {"none"})) or "nothing, with one run"
     return " ".join([*rows["caption"].unique(), text.format(over=over)]).strip()
 
@@ -97,44 +104,45 @@ def _caption(rows: pd.DataFrame, text: str) -> str:
 def _figures(
     rows: pd.DataFrame, tables: Tables, swept: set[str], palette: Mapping[str, str]
 ) -> Iterator[Drawn]:
-    projected = rows["kind"].isin(["features", "regression"])
-    for _, own in rows[~projected & rows["entry"].isin(swept)].groupby("entry", sort=False):
-        points = tables["sweeps"][tables["sweeps"]["space"].isin(own["space"])]
+    """A section's figures. Where bars would show a sweep, lines do."""
+    as_bars = rows["figure"].isin(["bars", "bars and dimensions"])
+    for _, part in rows[as_bars & rows["entry"].isin(swept)].groupby("entry", sort=False):
+        points = tables["sweeps"][tables["sweeps"]["space"].isin(part["space"])]
         series = dict(zip(points["space"], points["series"], strict=True))
         if points["second"].notna().all() and points["family"].nunique() > 1:
-            figure = grid_lines(own, points)
+            figure = grid_lines(part, points)
         else:
-            figure = sweep_lines(own, points, colours(series.get(s, s) for s in own["space"]))
-        yield Drawn("sweep", figure, _caption(own, _LINES))
-    if len(plain := rows[~projected & ~rows["entry"].isin(swept)]):
-        keys = plain[["space", "test", "metric"]]
+            figure = sweep_lines(part, points, colours(series.get(s, s) for s in part["space"]))
+        yield Drawn("sweep", figure, _caption(part, _LINES))
+    if len(plain := rows[as_bars & ~rows["entry"].isin(swept)]):
+        keys = plain[["space", "test", "metric", "label"]]
         wider = tables.get("intervals", keys.assign(over="", low=0, high=0)).merge(keys)
         wider = wider[wider["over"] == "items"]
         figure = score_bars(plain, tables["runs"], wider, palette)
-        yield Drawn("bars", figure, _caption(plain, _BARS + _ITEMS * bool(len(wider))))
+        yield Drawn("bars", figure, _caption(plain, _BARS + _ITEMS if len(wider) else _BARS))
         if "bootstrap" in tables and len(draws := tables["bootstrap"].merge(keys)):
             yield Drawn("bootstrap", bootstrap_histograms(draws, palette), _HISTOGRAMS)
-    for test, own in rows[rows["kind"] == "features"].groupby("test", sort=False):
-        yield Drawn(test, feature_table(own), _caption(own, _FEATURES))
-    if len(fitted := rows[rows["kind"] == "regression"]):
-        for method, text in _VERSUS.items():
-            if method not in set(fitted["method"]):
-                continue
-            own = fitted if method == "cosine" else fitted.assign(caption="")
-            figure = method_bars(fitted, ["regression", method])
-            yield Drawn(method, figure, _caption(own, text + _HELD_OUT))
-        controls = [method for method in fitted["method"].unique() if method not in _VERSUS]
-        caption = _caption(fitted.assign(caption=""), _CONTROLS + _HELD_OUT)
-        yield Drawn("controls", method_bars(fitted, controls), caption)
-        if "weights" in tables:
-            weights = tables["weights"][tables["weights"]["test"].isin(fitted["test"])]
-            own = weights.get("dimension", weights["weight"] * float("nan")).notna()
-            heaviest = weights[own].groupby(["test", "space"]).head(8)
-            for name, rows, text in (
-                ("weights", weights[~own], _WEIGHTS),
-                ("dimensions", heaviest, _DIMENSIONS),
-            ):
-                if len(rows):
-                    yield Drawn(
-                        name, weight_bars(rows, palette, stacked=name == "dimensions"), text
-                    )
+    for test, part in rows[rows["figure"] == "grid of features"].groupby("test", sort=False):
+        yield Drawn(test, feature_table(part), _caption(part, _FEATURES))
+    if len(fitted := rows[rows["figure"] == "bars of methods"]):
+        yield from _method_figures(fitted, tables, palette)
+
+
+def _method_figures(
+    fitted: pd.DataFrame, tables: Tables, palette: Mapping[str, str]
+) -> Iterator[Drawn]:
+    """A fitted model beside each of its controls, and its weights."""
+    uncaptioned, methods = fitted.assign(caption=""), fitted["method"].unique().tolist()
+    for method, text in _VERSUS.items():
+        if method in methods:
+            caption = _caption(fitted if method == "cosine" else uncaptioned, text + _HELD_OUT)
+            yield Drawn(method, method_bars(fitted, [methods[0], method]), caption)
+    controls = method_bars(fitted, [method for method in methods if method not in _VERSUS])
+    yield Drawn("controls", controls, _caption(uncaptioned, _CONTROLS + _HELD_OUT))
+    if "weights" in tables:
+        weights = tables["weights"][tables["weights"]["test"].isin(fitted["test"])]
+        of_dimensions = weights.reindex(columns=["dimension"])["dimension"].notna()
+        if len(rows := weights[~of_dimensions]):
+            yield Drawn("weights", weight_bars(rows, palette, stacked=False), _WEIGHTS)
+        if len(rows := weights[of_dimensions].groupby(["test", "space"]).head(8)):
+            yield Drawn("dimensions", weight_bars(rows, palette, stacked=True), _DIMENSIONS)

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from connote.errors import counted, listing
+from connote.evaluation.options import CLEANING_RULES, SOLVERS
+from connote.evaluation.registry import tasks
 from connote.version import __version__
 
 Rows = Sequence[Mapping[str, Any]]
@@ -59,34 +61,13 @@ _METHODS = {
     "pretrained": "a pretrained encoder",
     "lda": "latent Dirichlet allocation",
 }
-_KINDS = {
-    "similarity": "Cosines were correlated with the mean rating of each pair.",
-    "features": "An item's rating on a feature was its unit vector's projection on the mean "
-    "difference between high and low endpoints (Grand et al. 2022; Iordan et al. 2022), which "
-    "never included the item, and was correlated with the mean rating.",
-    "regression": "Similarity was regressed on the absolute differences of a pair's projections "
-    "(or, with no features, on the products of their dimensions), "
-    "leaving out each item in turn and averaging a pair's two predictions (Iordan et al. 2022).",
-    "categories": "Categories were scored by the purity of clusters found by repeated bisection.",
-    "brain": "Brain images were decoded by ridge regression, leaving out each pair of words "
-    "(Mitchell et al. 2008).",
-}
-_SOLVERS = {
-    "nonnegative": "The regression was a ridge with non-negative weights.",
-    "least-squares": "The regression was by least squares.",
-}
-_RULES = {
-    "constant": "Raters who gave one answer throughout were dropped",
-    "paper": "Constant raters were dropped, and then the least typical until all correlated at 0.5 "
-    "with the rest (Iordan et al. 2022)",
-    "none": "No rater was dropped",
-}
 _NO_SETTINGS = ("space", "method", "from", "words")
 
 
-def _values(rows: Rows, key: str) -> list[Any]:
-    given = (row.get(key) for row in rows)
-    return list(dict.fromkeys(str(v) for v in given if isinstance(v, list | dict) or pd.notna(v)))
+def _values(rows: Rows, key: str) -> list[str]:
+    """A column's distinct values as text, in order, less the empty ones."""
+    cells = (row.get(key) for row in rows)
+    return list(dict.fromkeys(str(v) for v in cells if isinstance(v, list | dict) or pd.notna(v)))
 
 
 def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
@@ -121,13 +102,15 @@ def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
 
 
 def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
+    """The sentences on the human data, on each kind of test that ran, and on the raters."""
     tests, scores = tables.get("tests", ()), tables.get("evaluation", ())
     if credits := [credit.partition(";")[0] for credit in _values(tests, "credit") if credit]:
         yield f"The human data were from {'; '.join(credits)}."
     if scores:
         yield "Each run was scored, on the items that all of a test's spaces know."
-    yield from (_KINDS[kind] for kind in _values(tests, "kind") if kind in _KINDS)
-    yield from (_SOLVERS[solver] for solver in _values(tests, "solver"))
+    sentences = {name: task.sentence for name, task in tasks().items()}
+    yield from filter(None, map(sentences.get, _values(tests, "kind")))
+    yield from (SOLVERS[solver] for solver in _values(tests, "solver"))
     for rule in _values(tables.get("reliability", ()), "rule"):
         rows = [row for row in tables["reliability"] if row["rule"] == rule]
         lost = [
@@ -136,7 +119,7 @@ def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
             for row in rows
             if row["raters"] < row["raters_before"]
         ]
-        yield _RULES[rule] + (
+        yield CLEANING_RULES[rule] + (
             "." if rule == "none" else f" ({'; '.join(lost) or 'there were none'})."
         )
     if "reliability" in tables:
@@ -152,6 +135,7 @@ def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
 
 
 def _statistics(tables: Mapping[str, Rows]) -> Iterator[str]:
+    """The sentences on the intervals and the tests of significance."""
     schemes = _values(tables.get("intervals", ()), "over")
     if "seeds" in schemes:
         yield "Intervals over seeds are Student's."

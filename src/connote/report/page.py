@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
 
 import jinja2
 import pandas as pd
 from markupsafe import Markup
 
+from connote.evaluation.registry import tasks
 from connote.io.writing import file_names
 from connote.report.drawing import export, style
 from connote.report.figures import sections
@@ -17,7 +17,8 @@ from connote.version import __version__
 _LONG = ("predictions", "ratings", "rater_scores", "runs", "items", "bootstrap")
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
+    """Any cell of a table, as the page shows it."""
     if isinstance(value, list | tuple):
         return ", ".join(map(str, value))
     if pd.isna(value):
@@ -28,23 +29,27 @@ def _cell(value: Any) -> str:
 
 
 def _score(value: float, places: int = 3) -> str:
+    """A number to some decimal places, with a true minus sign."""
     return "–" if pd.isna(value) else f"{value:,.{places}f}".replace("-", "−")
 
 
 def _chance(p: float) -> str:
+    """A p-value."""
     return "< 0.001" if pd.notna(p) and p < 0.0005 else _score(p)
 
 
 def _varying(rows: Rows, columns: Sequence[str]) -> list[str]:
+    """Those of some columns that differ between rows."""
     return [column for column in columns if len({_cell(row[column]) for row in rows}) > 1]
 
 
 def _runs_of(rows: Rows, columns: Sequence[str]) -> list[Rows]:
+    """The rows, in groups of neighbours that agree in some columns."""
     return [list(run) for _, run in groupby(rows, lambda row: [_cell(row[c]) for c in columns])]
 
 
 def _inline(svg: bytes) -> Markup:
-    """Matplotlib has escaped the text in it."""
+    """A figure to put in the page as it is. Matplotlib has escaped the text in it."""
     return Markup(svg[svg.index(b"<svg") :].decode())
 
 
@@ -53,27 +58,22 @@ def render(
     description: str,
     tables: Mapping[str, pd.DataFrame],
     study_text: str,
-    overrides: Mapping[str, Any],
-    explored: Mapping[str, Any] | None,
+    overrides: Mapping[str, object],
+    explored: Mapping[str, object] | None,
 ) -> dict[str, bytes]:
     """The content of each of the report's files, by its path in the study's folder."""
     files: dict[str, bytes] = {}
-    shown: list[dict[str, Any]] = []
+    shown: list[dict[str, object]] = []
     with style():
         for number, section in enumerate(sections(tables), 1):
-            names = [
-                f"{number} {section.name} {d.suffix * bool(i)}"
-                for i, d in enumerate(section.figures)
-            ]
-            names = [name + f" {i}" * (name in names[:i]) for i, name in enumerate(names)]
+            suffixes = [drawn.suffix if i else "" for i, drawn in enumerate(section.figures)]
+            names = [f"{number} {section.name} {suffix}" for suffix in suffixes]
+            names = [f"{name} {i}" if name in names[:i] else name for i, name in enumerate(names)]
             figures = []
             for drawn, name in zip(section.figures, file_names(names).values(), strict=True):
-                files |= {
-                    f"figures/{name}.{kind}": made for kind, made in export(drawn.figure).items()
-                }
-                figures.append(
-                    {"svg": _inline(files[f"figures/{name}.svg"]), "caption": drawn.caption}
-                )
+                exported = export(drawn.figure)
+                files |= {f"figures/{name}.{kind}": content for kind, content in exported.items()}
+                figures.append({"svg": _inline(exported["svg"]), "caption": drawn.caption})
             shown.append({"title": section.title, "entries": section.entries, "figures": figures})
     rows = {name: table.to_dict("records") for name, table in tables.items() if name not in _LONG}
     paragraph, references = methods(rows)
@@ -92,6 +92,7 @@ def render(
         description=description,
         tables=rows,
         sections=shown,
+        of_dimensions=[n for n, task in tasks().items() if task.figure == "bars and dimensions"],
         methods=paragraph,
         references=references,
         study_text=study_text,

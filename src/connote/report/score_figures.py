@@ -1,23 +1,13 @@
 """Figures of scores."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from connote.report.drawing import panels
-
-METRICS = {
-    "pearson": "Pearson r with people's ratings",
-    "spearman": "Spearman ρ with people's ratings",
-    "purity": "Cluster purity",
-    "accuracy": "Accuracy",
-    "intrusion": "Intruders found by people",
-    "automatic_intrusion": "Intruders found by another space (automatic)",
-    "automatic_npmi": "NPMI coherence (automatic)",
-}
+from connote.report.drawing import legend_below, panels
 
 
 def score_bars(
@@ -48,11 +38,12 @@ def score_bars(
         panel.set_xlim(low - 0.04 * (high - low) * (low < 0), high + 0.14 * (high - low))
         panel.set_ylim(len(rows) - 0.4, -0.6)
         size = f" (n = {rows['n'].iloc[0]:,})" if rows["n"].nunique() == 1 else ""
-        panel.set(xlabel=METRICS[metric], title=f"{test}{size}")
+        panel.set(xlabel=rows["label"].iloc[0], title=f"{test}{size}")
     return figure
 
 
-def _bar(panel: Any, place: int, row: Any, dots: pd.Series, colour: str) -> None:
+def _bar(panel: Axes, place: int, row: pd.Series, dots: pd.Series, colour: str) -> None:
+    """One space's bar, with its runs, its interval and its value."""
     if np.isnan(row.value):
         panel.text(0, place, " no score", va="center", color="#666666")
         return
@@ -69,16 +60,13 @@ def _bar(panel: Any, place: int, row: Any, dots: pd.Series, colour: str) -> None
 
 def bootstrap_histograms(draws: pd.DataFrame, palette: Mapping[str, str]) -> Figure:
     """How each space's score spreads when pairs are resampled."""
-    groups = draws.groupby(["test", "metric"], sort=False)
-    figure, axes = panels(groups.ngroups, 2.1)
+    groups = draws.groupby(["test", "label"], sort=False)
+    figure, axes = panels(groups.ngroups, 2.1, share="x")
     shapes = {}
-    for panel, ((test, metric), rows) in zip(axes, groups, strict=True):
-        if panel is not axes[0]:
-            panel.sharex(axes[0])
-        for space, own in rows.groupby("space", sort=False):
+    for panel, ((test, label), rows) in zip(axes, groups, strict=True):
+        for space, bins in rows.groupby("space", sort=False):
             shapes[space] = panel.bar(
-                own["at"], own["draws"], 0.02, color=palette[space], alpha=0.55
+                bins["at"], bins["draws"], 0.02, color=palette[space], alpha=0.55
             )
-        panel.set(xlabel=METRICS[metric], ylabel="Draws", title=test)
-    figure.legend(shapes.values(), shapes, loc="outside lower center", ncols=min(len(shapes), 5))
-    return figure
+        panel.set(xlabel=label, ylabel="Draws", title=test)
+    return legend_below(figure, shapes)

@@ -1,14 +1,14 @@
 """Figures of scores against swept settings."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from connote.report.drawing import colours, panels
-from connote.report.score_figures import METRICS
+from connote.report.drawing import colours, legend_below, panels
 
 
 def sweep_lines(scores: pd.DataFrame, sweeps: pd.DataFrame, palette: Mapping[str, str]) -> Figure:
@@ -24,10 +24,8 @@ def sweep_lines(scores: pd.DataFrame, sweeps: pd.DataFrame, palette: Mapping[str
         table = table[table["setting"].notna()]
         palette = colours(table["test"].str.rpartition(":")[2])
     groups = table.groupby("series" if by_test else "metric", sort=False)
-    figure, axes = panels(groups.ngroups, 3.4)
+    figure, axes = panels(groups.ngroups, 3.4, share="y" if by_test else "")
     for panel, (title, rows) in zip(axes, groups, strict=True):
-        if by_test and panel is not axes[0]:
-            panel.sharey(axes[0])
         lines = rows["test"].str.rpartition(":")[2] if by_test else rows["series"]
         handles, labels = [], []
         for label, line in rows.groupby(lines, sort=False):
@@ -41,13 +39,9 @@ def sweep_lines(scores: pd.DataFrame, sweeps: pd.DataFrame, palette: Mapping[str
             panel.xaxis.set_minor_locator(NullLocator())
         panel.set_xticks(steps, [f"{step:g}" for step in steps])
         setting = ", ".join(rows["setting"].dropna().unique())
-        panel.set(
-            xlabel=setting,
-            ylabel=(METRICS[rows["metric"].iloc[0]] if rows["metric"].nunique() == 1 else "Score")
-            if by_test
-            else None,
-        )
-        panel.set_title(title if by_test else METRICS[title])
+        measure = rows["label"].iloc[0] if rows["metric"].nunique() == 1 else "Score"
+        panel.set(xlabel=setting, ylabel=measure if by_test else None)
+        panel.set_title(title if by_test else measure)
         panel.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2)
     return figure
 
@@ -56,23 +50,21 @@ def grid_lines(scores: pd.DataFrame, sweeps: pd.DataFrame) -> Figure:
     """Families of spaces over two settings: Supplementary Figures 1 and 2 of Iordan et al."""
     table = scores.merge(sweeps, on="space")
     groups, palette = table.groupby(["test", "second", "second_at"]), colours(table["family"])
-    figure, axes = panels(groups.ngroups, 2.4, min(table["second_at"].nunique(), 4))
+    figure, axes = panels(groups.ngroups, 2.4, min(table["second_at"].nunique(), 4), share="y")
     lines = {}
     for panel, ((test, second, at), rows) in zip(axes, groups, strict=True):
-        if panel is not axes[0]:
-            panel.sharey(axes[0])
         for family, line in rows.groupby("family", sort=False):
             lines[family] = _line(panel, line, palette[family])
         panel.set_xticks(sorted(rows["at"].astype(float).unique()))
         panel.set(
             xlabel=rows["setting"].iloc[0], title=f"{test.rpartition(':')[2]}, {second} {at:g}"
         )
-    figure.supylabel(METRICS[table["metric"].iloc[0]], size="medium")
-    figure.legend(lines.values(), lines, loc="outside lower center", ncols=min(len(lines), 4))
-    return figure
+    figure.supylabel(table["label"].iloc[0], size="medium")
+    return legend_below(figure, lines, 4)
 
 
-def _line(panel: Any, line: pd.DataFrame, colour: str) -> Any:
+def _line(panel: Axes, line: pd.DataFrame, colour: str) -> Line2D:
+    """One series with its band; or a level, dashed line for a space outside the sweep."""
     if line["setting"].isna().all():
         return panel.axhline(line["value"].iloc[0], color=colour, ls="--", lw=1)
     at, value, low, high = line.sort_values("at")[["at", "value", "low", "high"]].to_numpy(float).T

@@ -1,7 +1,6 @@
 """Correlations and intervals."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,8 @@ def pearson(predictions: Floats, targets: Floats) -> Floats:
     )
 
 
-def _varies(values: Floats) -> Any:
+def _varies(values: Floats) -> NDArray[np.bool_]:
+    """Whether each row's values differ by more than rounding."""
     return np.ptp(values, axis=-1) > 1e-12 * np.abs(values).max(axis=-1)
 
 

@@ -4,20 +4,18 @@ For each pair of words, everything is learned from the others: which voxels are 
 mean, its ridge penalty, and its weights.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import helmert
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from connote.stats.correlations import Floats
+from connote.stats.resampling import Ints
 
 PENALTIES = np.geomspace(1e-4, 5000, 24)
 _FOLDS_AT_ONCE = 8
 
 
-def all_pairs(words: int) -> Integers:
+def all_pairs(words: int) -> Ints:
     """The held-out words of each fold."""
     return np.transpose(np.triu_indices(words, 1))
 
@@ -89,7 +87,7 @@ class Ridge:
         return 2.0 * words**3 * (words + 3 * len(PENALTIES))
 
     def matches(
-        self, images: NDArray[np.float32], voxels: NDArray[np.int32] | None, order: Integers
+        self, images: NDArray[np.float32], voxels: NDArray[np.int32] | None, order: Ints
     ) -> NDArray[np.bool_]:
         """For each fold, whether the right pairing has the smaller sum of cosine distances.
 
@@ -118,6 +116,7 @@ class Ridge:
         return right
 
 
-def _unit(rows: NDArray[Any]) -> NDArray[Any]:
+def _unit(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Rows at unit length, in their own precision. Zeros stay zeros."""
     lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
     return rows / np.where(lengths > 0, lengths, 1)

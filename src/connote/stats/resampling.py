@@ -64,8 +64,8 @@ class Sample:
     @cached_property
     def places(self) -> Ints:
         """Each item's place in `distinct`. An item that is not rated has any place."""
-        found = np.searchsorted(self.words[self.distinct], self.words)
-        return np.minimum(found, max(len(self.distinct) - 1, 0))
+        places = np.searchsorted(self.words[self.distinct], self.words)
+        return np.minimum(places, max(len(self.distinct) - 1, 0))
 
     @cached_property
     def whole(self) -> Draws:

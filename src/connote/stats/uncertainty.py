@@ -1,15 +1,26 @@
 """From bootstrap draws and seeds to intervals and tests."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from connote.evaluation.results import Row
 from connote.stats.correlations import Floats
 
 SCHEMES = ("pairs", "items", "raters", "items+raters")
+
+
+class TTest(NamedTuple):
+    """A 95% interval, and the two-sided test against zero."""
+
+    low: float
+    high: float
+    se: float
+    t: float
+    df: float
+    p: float
 
 
 @dataclass(frozen=True)
@@ -26,18 +37,17 @@ class Estimate:
         half = float(special.stdtrit(self.df, 0.975)) * self.error
         return self.value - half, self.value + half
 
-    def test(self) -> Row:
+    def test(self) -> TTest:
         """The interval, and the two-sided test against zero."""
-        low, high = self.interval
-        sure = np.copysign(np.inf, self.value) if abs(self.value) > 1e-12 else 0.0
-        t = self.value / self.error if self.error > 1e-12 else sure
+        t_if_exact = np.copysign(np.inf, self.value) if abs(self.value) > 1e-12 else 0.0
+        t = self.value / self.error if self.error > 1e-12 else t_if_exact
         p = float(2 * special.stdtr(self.df, -abs(t)))
         t = float(t) if np.isfinite(t) else np.nan
-        return {"low": low, "high": high, "se": self.error, "t": t, "df": self.df, "p": p}
+        return TTest(*self.interval, self.error, t, self.df, p)
 
     def above_zero(self) -> float:
         """The one-sided p-value."""
-        half = float(self.test()["p"]) / 2
+        half = self.test().p / 2
         return half if self.value > 0 else 1 - half
 
     def less(self, other: "Estimate") -> "Estimate":
@@ -101,10 +111,16 @@ def holm(p: Floats) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def add_holm(rows: list[Row], *family: str) -> None:
-    """Give each row a `p_holm`, over the rows that agree with it in some columns."""
-    keys = [tuple(row[column] for column in family) for row in rows]
-    for key in set(keys):
-        members = [row for row, own in zip(rows, keys, strict=True) if own == key]
-        for row, p in zip(members, holm(np.array([row["p"] for row in members])), strict=True):
-            row["p_holm"] = float(p)
+def holm_within(p: Sequence[float], families: Sequence[Hashable]) -> list[float]:
+    """Holm's adjusted p-values, where each is corrected only for the others of its family."""
+    adjusted = np.array(p, float)
+    for family in set(families):
+        members = [own == family for own in families]
+        adjusted[members] = holm(adjusted[members])
+    return adjusted.tolist()
+
+
+def add_holm(rows: Sequence[dict[str, object]]) -> None:
+    """Give each row a `p_holm`, which corrects its `p` for all the rows."""
+    for row, p in zip(rows, holm(np.array([row["p"] for row in rows])), strict=True):
+        row["p_holm"] = float(p)

@@ -37,7 +37,7 @@ def explored(
     features = {
         f"{feature.name} ({', '.join(ends[0][:1])} to {', '.join(ends[1][:1])})": ends
         for test in tests
-        for feature in test.scoring.features
+        for feature in test.setup.features
         for ends in map(feature.ends, METHODS)
         if ends[0]
     }

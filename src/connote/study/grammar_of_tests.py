@@ -1,15 +1,16 @@
 """What each entry of a study's [tests] may hold."""
 
-from dataclasses import fields
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from connote.api.judging import coding
 from connote.errors import ConnoteError
-from connote.evaluation.comparison import Scoring
-from connote.judgments.options import ReadingOptions
+from connote.evaluation.options import Evaluating, Fitting, Scoring
 from connote.study.entry import Entry, Many, Seed
+
+
+class TestOptions(Evaluating, Fitting):
+    """What a test shares with `evaluate` and `regress`."""
 
 
 class TestEntry(Entry):
@@ -46,7 +47,7 @@ class JudgmentTest(TestEntry):
     method: Many[str] = Field(default_factory=list)
     overlap: str = Scoring.overlap
     regress: bool = False
-    solver: str = Scoring.solver
+    solver: str = Fitting.solver
     penalty: float | None = None
     rsa: bool = False
     covariates: Many[str] = Field(default_factory=list)
@@ -57,21 +58,13 @@ class JudgmentTest(TestEntry):
     seed: Seed = 0
     select: Many[str] = Field(default_factory=list)
 
-    def coding(self) -> ReadingOptions:
-        """What the test states about its file."""
-        scale = (self.scale[0], self.scale[1]) if self.scale else None
-        stated = self.missing, self.distance, self.kind, self.item_columns, self.where
-        return coding(self.column, scale, *stated)
-
-    def scoring(self, **read: Any) -> Scoring:
-        """How to score, given what was read from the files that the test names."""
-        plain = {field.name for field in fields(Scoring)} - {"items", "features", "covariates"}
-        stated = {name: value for name, value in self if name in plain}
-        return Scoring(**stated, methods=tuple(self.method), tables=True, **read)
+    def test_options(self) -> TestOptions:
+        """The options, with files as the study names them."""
+        return TestOptions.from_values({k: v for k, v in self if k in TestOptions.options})
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.scoring()
+        self.test_options()
         if not set(self.select) <= set(self.spaces):
             raise ConnoteError("`select` chooses among spaces that are tested. Add it to `spaces`.")
         return self

@@ -77,7 +77,7 @@ class Prepared:
             with spec.at("tests", name):
                 self.tests.append(prepare_test(spec, name, entry, {t.name: t for t in self.tests}))
         words = [words for test in self.tests for words in test.labels().values()]
-        features = (feature for test in self.tests for feature in test.scoring.features)
+        features = (feature for test in self.tests for feature in test.setup.features)
         words += [list(end) for f in features for method in METHODS for end in f.ends(method)]
         self.items = sorted({word for some in words for word in some})
 

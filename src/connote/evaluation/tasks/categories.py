@@ -1,12 +1,18 @@
 """How well clusters of word vectors recover people's categories."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
-from connote.evaluation.comparison import Comparison, Scoring
+from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
-from connote.judgments.categories import Categories
+from connote.evaluation.shared_items import SharedItems
+from connote.evaluation.task import Task
+from connote.judgments.categories import KIND, Categories
+from connote.space.model import Space
 from connote.stats.bisection import repeated_bisection
+from connote.stats.correlations import Floats
 
 CLUSTERINGS = 20
 """One clustering's purity varies by a tenth, so a score is the mean of this many."""
@@ -19,44 +25,39 @@ def purity(clusters: NDArray[np.int64], classes: NDArray[np.int64]) -> float:
     return float(table.max(axis=1).sum() / len(classes))
 
 
-def mean_purity(vectors: NDArray[np.float64], categories: NDArray[np.str_], seed: int) -> float:
+def mean_purity(vectors: Floats, categories: NDArray[np.str_], seed: int) -> float:
     """Cluster unit vectors into as many groups as there are categories. NaN if that is trivial."""
     names, classes = np.unique(categories, return_inverse=True)
     if not 2 <= len(names) < len(vectors):
         return np.nan
     cosines, random = vectors @ vectors.T, np.random.default_rng(seed)
-    found = (repeated_bisection(cosines, len(names), random) for _ in range(CLUSTERINGS))
-    return float(np.mean([purity(clusters, classes) for clusters in found]))
+    clusterings = (repeated_bisection(cosines, len(names), random) for _ in range(CLUSTERINGS))
+    return float(np.mean([purity(clusters, classes) for clusters in clusterings]))
 
 
-def score_categories(comparison: Comparison, test: Categories, scoring: Scoring) -> Results:
+class CategoriesTask(Task[Categories]):
     """Each run's purity, on the items that all spaces know."""
-    known, categories = comparison.known, np.array(test.categories)
-    results = comparison.start(int((~known).sum()), len(known), "item")
-    keys = [(item.casefold(), group) for item, group in zip(test.ids, test.categories, strict=True)]
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__))  # whatever the file's order
-    for name, stimuli in comparison.found.items():
-        runs = [stimuli.vectors(run) for run in stimuli.space.runs]
 
-        def scores(
-            chosen: NDArray[np.bool_], runs: list[NDArray[np.float64]] = runs
-        ) -> list[float]:
+    name = "categories"
+    takes = KIND
+    metrics = {"purity": "Cluster purity"}
+    sentence = "Categories were scored by the purity of clusters found by repeated bisection."
+
+    def score(self, spaces: Mapping[str, Space], test: Categories, setup: Setup) -> Results:
+        shared = SharedItems(spaces, test, setup)
+        known, categories, seed = shared.known, np.array(test.categories), setup.scoring.seed
+        shared.start(known, "item")
+        keys = list(zip(map(str.casefold, test.ids), test.categories, strict=True))
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__))  # whatever the file's is
+
+        def purities(runs: Floats, chosen: NDArray[np.bool_]) -> Floats:
             rows = order[chosen[order]]
-            return [mean_purity(vectors[rows], categories[rows], scoring.seed) for vectors in runs]
+            return np.array([mean_purity(run[rows], categories[rows], seed) for run in runs])
 
-        shared = scores(known)
-        results.add_score(
-            name,
-            test.name,
-            "purity",
-            stimuli.space,
-            shared=np.array(shared),
-            own=np.array(shared if (stimuli.known == known).all() else scores(stimuli.known)),
-            least=0,
-            n=int(known.sum()),
-            missing=comparison.missing,
-            left_out=int((~known).sum()),
-            own_n=int(stimuli.known.sum()),
-            composed=stimuli.composed,
-        )
-    return comparison.finish(results, "the known words do not fill two categories")
+        for name, matched in shared.matched.items():
+            runs = matched.run_vectors()
+            by_run = purities(runs, known)
+            own = by_run if (matched.known == known).all() else purities(runs, matched.known)
+            coverage = shared.coverage(name, known.sum(), len(known), matched.known.sum())
+            shared.add_share(name, "purity", by_run, own, coverage)
+        return shared.finish("the known words do not fill two categories")

@@ -1,41 +1,41 @@
 """Multiple choice: whether the right answer is nearer the target than every wrong one."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
-from connote.evaluation.comparison import Comparison, Scoring
+from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
-from connote.judgments.choices import Choices
+from connote.evaluation.shared_items import SharedItems
+from connote.evaluation.task import Task
+from connote.judgments.choices import KIND, Choices
+from connote.space.model import Space
 
 
 def _accuracy(right: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Each run's share of right answers; NaN if there are no questions."""
     return right.mean(axis=1) if right.size else np.full(len(right), np.nan)
 
 
-def score_choices(comparison: Comparison, choices: Choices, _: Scoring) -> Results:
+class ChoiceTask(Task[Choices]):
     """The share of right answers, on the questions whose words are all known. A tie is wrong."""
-    questions = choices.questions
-    shared = np.array([comparison.known[question].all() for question in questions])
-    results = comparison.start(int((~shared).sum()), len(questions), "question")
-    for name, stimuli in comparison.found.items():
-        own = np.array([stimuli.known[question].all() for question in questions])
-        right = np.zeros((len(stimuli.space.runs), len(questions)), bool)
-        for i, run in enumerate(stimuli.space.runs):
-            vectors = stimuli.vectors(run)
-            cosines = (vectors[question[1:]] @ vectors[question[0]] for question in questions)
-            right[i] = [options[0] > options[1:].max() + 1e-12 for options in cosines]
-        results.add_score(
-            name,
-            choices.name,
-            "accuracy",
-            stimuli.space,
-            shared=_accuracy(right[:, shared]),
-            own=_accuracy(right[:, own]),
-            least=0,
-            n=int(shared.sum()),
-            missing=comparison.missing,
-            left_out=int((~shared).sum()),
-            own_n=int(own.sum()),
-            composed=stimuli.composed,
-        )
-    return comparison.finish(results, "every question has a missing word")
+
+    name = "choice"
+    takes = KIND
+    metrics = {"accuracy": "Accuracy"}
+
+    def score(self, spaces: Mapping[str, Space], test: Choices, setup: Setup) -> Results:
+        shared, questions = SharedItems(spaces, test, setup), test.questions
+        usable = np.array([shared.known[question].all() for question in questions])
+        shared.start(usable, "question")
+        for name, matched in shared.matched.items():
+            own = np.array([matched.known[question].all() for question in questions])
+            right = np.zeros((len(matched.space.runs), len(questions)), bool)
+            for i, vectors in enumerate(map(matched.vectors, matched.space.runs)):
+                cosines = (vectors[question[1:]] @ vectors[question[0]] for question in questions)
+                right[i] = [options[0] > options[1:].max() + 1e-12 for options in cosines]
+            coverage = shared.coverage(name, usable.sum(), len(questions), own.sum())
+            scores = _accuracy(right[:, usable]), _accuracy(right[:, own])
+            shared.add_share(name, "accuracy", *scores, coverage)
+        return shared.finish("every question has a missing word")

@@ -1,100 +1,107 @@
 """Projections set against people's ratings of features."""
 
+from collections.abc import Mapping
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from connote.errors import ConnoteError, listing, suggest, warn
-from connote.evaluation.assessment import Assessment, Candidate
-from connote.evaluation.comparison import Comparison, Scoring
-from connote.evaluation.long_tables import add_long_tables
+from connote.evaluation.correlating import METRICS, Correlator, Predictor
+from connote.evaluation.options import Setup
 from connote.evaluation.raters import clean
 from connote.evaluation.results import Results
+from connote.evaluation.shared_items import SharedItems
+from connote.evaluation.task import Task
 from connote.evaluation.tasks.proposal import FEWEST_RATED, held_out_ratings
-from connote.interpret.projection import separate, usual_method
+from connote.interpret.projection import usual_method
 from connote.judgments.features import Feature, context_free_features, feature_called, read_features
-from connote.judgments.ratings import FeatureRatings
+from connote.judgments.ratings import KIND, FeatureRatings, Scale
+from connote.space.model import Space
 from connote.stats.correlations import CORRELATIONS, Floats
 from connote.stats.resampling import Draws, Ints, Sample
 
 
-def rated_features(test: FeatureRatings, scoring: Scoring) -> dict[str, Feature]:
+def rated_features(test: FeatureRatings, setup: Setup) -> dict[str, Feature]:
     """The definition of each rated feature that has one."""
-    if scoring.methods == ("proposed",):
+    if set(setup.scoring.method) == {"proposed"}:
         return {name: Feature(name) for name in test.scales}
-    defined = list(scoring.features)
+    defined = list(setup.features)
     if not defined and test.credit:
         defined = read_features("grand2022")
     elif not defined:
         defined = context_free_features()
-        warn(f"{test.name}: with no --features, the built-in adjectives mark the features' ends.")
-    found = {name: f for name in test.scales if (f := feature_called(name, defined))}
-    unknown = [name for name in test.scales if name not in found]
-    if not found:
+        warn(f"{test.name}: with no `features`, the built-in adjectives mark the features' ends.")
+    features = {name: f for name in test.scales if (f := feature_called(name, defined))}
+    unknown = [name for name in test.scales if name not in features]
+    if not features:
         raise ConnoteError(
             f"{test.name}: no feature is defined for the ratings of {listing(unknown)}. Pass "
-            f"--features or --method proposed. {suggest(unknown[0], (f.name for f in defined))}"
+            f"`features` or `method='proposed'`. {suggest(unknown[0], (f.name for f in defined))}"
         )
     if unknown:
         warn(f"{test.name}: left out the ratings of {listing(unknown)}, which have no endpoints.")
-    if taken := [f"{name} as {f.name}" for name, f in found.items() if name != f.name]:
+    if taken := [f"{name} as {f.name}" for name, f in features.items() if name != f.name]:
         warn(f"{test.name}: took {listing(taken)}.")
-    return found
+    return features
 
 
 def _fixed(ratings: Floats, items: Ints, draws: Draws) -> Floats:
+    """Projections that no draw changes, though a permutation deals them to other items."""
     if draws.order is None:
         return ratings[None, :, items]
     return np.swapaxes(ratings[:, draws.order[:, items]], 0, 1)
 
 
-def score_features(comparison: Comparison, test: FeatureRatings, scoring: Scoring) -> Results:
-    """Correlate each run's projections with the mean ratings, feature by feature."""
-    defined, found = rated_features(test, scoring), comparison.found
-    features = list(defined.values())
-    methods = scoring.methods or (usual_method(features),)
-    results = comparison.start(int((~comparison.known).sum()), len(test.ids), "item")
-    fixed = [method for method in methods if method != "proposed"]
-    axes, stays = separate(
-        found, features, fixed, scoring.overlap, test.name, compose=scoring.compose
+class FeaturesTask(Task[FeatureRatings]):
+    """Each run's projections correlated with the mean ratings, feature by feature."""
+
+    name = "features"
+    takes = KIND
+    metrics = METRICS
+    sentence = (
+        "An item's rating on a feature was its unit vector's projection on the mean difference "
+        "between high and low endpoints (Grand et al. 2022; Iordan et al. 2022), which never "
+        "included the item, and was correlated with the mean rating."
     )
-    comparison.leave_out(~stays, results)
-    places = {key: made.ratings(found[key[1]]) for key, made in axes.items()}
-    for (_, name), made in axes.items():
-        results.add_rows("endpoints", ({"space": name, "test": test.name} | r for r in made.rows()))
-    for at, feature in enumerate(defined):
-        given = test.scales[feature].ratings
-        ratings = clean(given, scoring.clean, scoring.seed, test.name, feature, results)
-        rated = np.isfinite(ratings).any(axis=1)
-        items = np.flatnonzero(rated & comparison.known)
-        sample = Sample(items[:, None], ratings[items], comparison.words())
-        facts = {"n": len(items), "missing": comparison.missing}
-        facts |= {"left_out": int(rated.sum()) - len(items)}
-        candidates = []
-        for method in methods:
-            for name, stimuli in found.items():
-                own, scores = items, {}
+    figure = "grid of features"
+    uses = ("permutations", "interval", "clean", "features", "method")
+
+    def scales(self, test: FeatureRatings) -> Mapping[str | None, Scale]:
+        return dict(test.scales.items())
+
+    def score(self, spaces: Mapping[str, Space], test: FeatureRatings, setup: Setup) -> Results:
+        shared, scoring = SharedItems(spaces, test, setup), setup.scoring
+        defined, results = rated_features(test, setup), shared.results
+        features = list(defined.values())
+        methods = dict.fromkeys(scoring.method or [usual_method(features)])
+        shared.start(shared.known, "item")
+        axes, stays = shared.axes(features, [m for m in methods if m != "proposed"])
+        places = {key: axes[key].ratings(shared.matched[key[1]]) for key in axes}
+        for at, feature in enumerate(defined):
+            ratings = test.scales[feature].ratings
+            ratings = clean(ratings, scoring.clean, scoring.seed, test.name, feature, results)
+            rated = np.isfinite(ratings).any(axis=1)
+            items = np.flatnonzero(rated & shared.known)
+            sample = Sample(items[:, None], ratings[items], shared.word_numbers())
+            predictors = []
+            for method, (name, matched) in product(methods, shared.matched.items()):
+                own, own_scores = items, {}
                 if method == "proposed":
-                    vectors = stimuli.run_vectors()
+                    vectors = matched.run_vectors()
                     predict = partial(held_out_ratings, vectors, sample)
                     if len(sample.distinct) < FEWEST_RATED:
                         predict = partial(_fixed, 0 * vectors[:, :, 0], items)
                 else:
                     along = places[method, name][:, :, at]
                     predict = partial(_fixed, along, items)
-                    own = np.flatnonzero(rated & stays & stimuli.known)
+                    own = np.flatnonzero(rated & stays & matched.known)
                     people = np.nanmean(ratings[own], axis=1)
-                    scores = {m: r(along[:, own], people) for m, r in CORRELATIONS.items()}
-                more = {"own_n": len(own), "composed": stimuli.composed}
-                candidates.append(
-                    Candidate(name, stimuli.space, method, predict, facts | more, scores)
-                )
-        assessed = Assessment(test.name, feature, sample, candidates, scoring)
-        assessed.record(results)
-        if scoring.tables:
-            add_long_tables(results, assessed, test.ids)
-    return comparison.finish(
-        results,
-        "a score needs usable endpoints, and 3 items whose ratings vary "
-        f"({FEWEST_RATED} for proposed endpoints); {comparison.known.sum()} items can be used",
-    )
+                    own_scores = {m: r(along[:, own], people) for m, r in CORRELATIONS.items()}
+                coverage = shared.coverage(name, len(items), rated.sum(), len(own))
+                predictors.append(Predictor(name, method, predict, coverage, own_scores))
+            Correlator(shared, sample, predictors, feature).record()
+        return shared.finish(
+            "a score needs usable endpoints, and 3 items whose ratings vary "
+            f"({FEWEST_RATED} for proposed endpoints); {shared.known.sum()} items can be used"
+        )

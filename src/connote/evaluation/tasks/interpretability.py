@@ -1,22 +1,52 @@
 """Measures of how readable a space's dimensions are that need no people."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from connote.corpus.store import Corpus
+from connote.corpus.store import Corpus, CorpusLike
 from connote.errors import ConnoteError, counted, warn
-from connote.evaluation.results import Results
-from connote.evaluation.tasks.intrusion import build_sets, detect
+from connote.evaluation.options import Setup
+from connote.evaluation.results import Coverage, Results
+from connote.evaluation.task import Task
+from connote.evaluation.tasks.intrusion import IntrusionTask, build_sets, detect
 from connote.interpret.coherence import coherence
 from connote.interpret.dimensions import Dimensions, sparsity
+from connote.parameters import Input, NonNegative, Parameters
 from connote.space.model import Space
+from connote.space.opening import SpaceLike, SpacesInput
+from connote.stats.correlations import Floats
 
 COHERENCE_WORDS = 10
 
 
+class Measuring(Parameters):
+    """Which spaces to measure, and with what help."""
+
+    spaces: SpacesInput
+    """The spaces whose dimensions are measured."""
+    judge: Annotated[SpaceLike | None, Input("space")] = None
+    """An independent space, which tries to find each dimension's intruder; by default, intrusion
+    is not measured."""
+    corpus: Annotated[CorpusLike | None, Input("corpus")] = None
+    """Text in which to measure the NPMI coherence of each dimension's top words; by default,
+    coherence is not measured."""
+    seed: NonNegative = 0
+    """The seed of the choice of intruders."""
+
+
+class Judges(NamedTuple):
+    """What stands in for people in a test of this `name`: a space, a corpus, both or neither."""
+
+    name: str
+    space: Space | None
+    corpus: Corpus | None
+    seed: int
+
+
 def _check_independent(name: str, space: Space, judge: Space) -> None:
+    """Refuse a judge that is the space itself, or what the space was made from."""
     sources = [
         f for source in space.manifest.get("inputs", ()) for f in source.get("fingerprints", ())
     ]
@@ -27,63 +57,61 @@ def _check_independent(name: str, space: Space, judge: Space) -> None:
         )
 
 
-def _add_mean(
-    results: Results,
-    name: str,
-    test: str,
-    metric: str,
-    space: Space,
-    runs: list[NDArray[np.float64]],
-) -> None:
-    """Record the mean over the dimensions that have a value."""
+def _mean_over_dimensions(place: str, dims: int, runs: list[Floats]) -> tuple[Floats, Coverage]:
+    """Each run's mean over the dimensions that have a value, and how many those are."""
     scored = [values[np.isfinite(values)] for values in runs]
     count = round(np.mean([len(values) for values in scored]))
-    if count < space.dims:
+    if count < dims:
         warn(
-            f"{test}, {name}: {metric} leaves out {space.dims - count:,} of "
-            f"{counted(space.dims, 'dimension')}, which have too few words or unknown ones."
+            f"{place} leaves out {dims - count:,} of {counted(dims, 'dimension')}, which have too "
+            "few words or unknown ones."
         )
     means = np.array([values.mean() if len(values) else np.nan for values in scored])
-    facts = {"n": count, "left_out": space.dims - count}
-    least = 0 if metric == "automatic_intrusion" else -1
-    results.add_score(
-        name, test, metric, space, shared=means, own=None, least=least, most=1, **facts
-    )
+    return means, Coverage(count, dims - count, count)
 
 
-def score_interpretability(
-    test: str, spaces: Mapping[str, Space], judge: Space | None, corpus: Corpus | None, seed: int
-) -> Results:
+class InterpretabilityTask(Task[Judges]):
     """Each space's sparsity; with a judge, its intrusion rate; and with a corpus, its coherence."""
-    results = Results()
-    for name, space in spaces.items():
-        if judge is not None:
-            _check_independent(name, space, judge)
-    columns = {name: [Dimensions(run) for run in space.runs] for name, space in spaces.items()}
-    if corpus is not None:  # one pass over the text serves every space
-        every = [run for runs in columns.values() for run in runs]
-        groups = [run.top_words(d, COHERENCE_WORDS) for run in every for d in range(run.run.dims)]
-        ends = np.cumsum([run.run.dims for run in every])
-        coherences = iter(np.split(coherence(groups, corpus), ends))
-    for name, space in spaces.items():
-        if judge is not None:
-            sets = [build_sets(name, run, np.random.default_rng(seed)) for run in columns[name]]
-            found = [detect(list(run.values()), judge) for run in sets]
-            _add_mean(results, name, test, "automatic_intrusion", space, found)
-        if corpus is not None:
-            _add_mean(
-                results, name, test, "automatic_npmi", space, [next(coherences) for _ in space.runs]
-            )
-        figures = [sparsity(run) for run in space.runs]
-        for metric in figures[0]:
-            values, most = (
-                np.array([run[metric] for run in figures], float),
-                1 if metric == "zeros" else np.inf,
-            )
-            results.add_score(
-                name, test, metric, space, shared=values, least=0, most=most, n=len(space)
-            )
-    return results
+
+    name = "interpretability"
+    takes = None
+    metrics = IntrusionTask.metrics | {
+        "automatic_intrusion": "Intruders found by another space (automatic)",
+        "automatic_npmi": "NPMI coherence (automatic)",
+    }
+    figure = "bars and dimensions"
+
+    def headline(self, setup: Setup) -> str:
+        return ""
+
+    def score(self, spaces: Mapping[str, Space], test: Judges, setup: Setup) -> Results:
+        results, judge = Results(), test.space
+        for name, space in spaces.items():
+            if judge is not None:
+                _check_independent(name, space, judge)
+        read = {name: [Dimensions(run) for run in space.runs] for name, space in spaces.items()}
+        if test.corpus is not None:  # one pass over the text serves every space
+            every = [run for runs in read.values() for run in runs]
+            groups = [r.top_words(d, COHERENCE_WORDS) for r in every for d in range(r.run.dims)]
+            ends = np.cumsum([run.run.dims for run in every])
+            coherences = iter(np.split(coherence(groups, test.corpus), ends))
+        for name, space in spaces.items():
+            measures = []  # each metric, its least value, and each run's value by dimension
+            if judge is not None:
+                sets = [build_sets(name, r, np.random.default_rng(test.seed)) for r in read[name]]
+                caught = [detect(list(run.values()), judge) for run in sets]
+                measures.append(("automatic_intrusion", 0, caught))
+            if test.corpus is not None:
+                measures.append(("automatic_npmi", -1, [next(coherences) for _ in space.runs]))
+            for metric, least, runs in measures:
+                mean = _mean_over_dimensions(f"{test.name}, {name}: {metric}", space.dims, runs)
+                results.add_score(name, space, test.name, metric, *mean, bounds=(least, 1))
+            figures, words = [sparsity(r) for r in space.runs], Coverage(len(space), 0, len(space))
+            for metric in figures[0]:
+                by_run = np.array([run[metric] for run in figures], float)
+                bounds = 0, 1 if metric == "zeros" else np.inf
+                results.add_score(name, space, test.name, metric, by_run, words, bounds=bounds)
+        return results
 
 
 def examples(test: str, spaces: Mapping[str, Space], words: Sequence[str], seed: int) -> Results:
@@ -96,12 +124,12 @@ def examples(test: str, spaces: Mapping[str, Space], words: Sequence[str], seed:
         columns, key = Dimensions(space), {"space": name, "test": test}
         for dimension in np.random.default_rng(seed).permutation(space.dims)[:5].tolist():
             row = {"dimension": dimension, "words": columns.top_words(dimension, 5)}
-            results.add_rows("dimensions", [key | row])
+            results.rows["dimensions"].append({**key, **row})
         for word in words if space.is_sparse or not any_sparse else ():
             try:
                 rows = columns.explain(word, 5, 10).to_dict("records")
             except ConnoteError:
                 warn(f"{test}: {name} has no dimensions for {word!r}.")
             else:
-                results.add_rows("explanations", ({**key, "word": word, **row} for row in rows))
+                results.rows["explanations"] += ({**key, "word": word, **row} for row in rows)
     return results

@@ -2,22 +2,56 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from connote.errors import warn
-from connote.evaluation.results import Results, score_row
+from connote.errors import ConnoteError, listing, warn
+from connote.evaluation.options import Setup
+from connote.evaluation.results import Results, Score
+from connote.evaluation.task import Task
 from connote.interpret.dimensions import Dimensions
-from connote.judgments.intrusion_answers import IntrusionSet
+from connote.io.reading import PathLike, existing, plain_name
+from connote.judgments.intrusion_answers import (
+    KIND,
+    IntrusionSet,
+    IntrusionVotes,
+    read_answers,
+    read_sets,
+)
+from connote.parameters import Input, NonNegative, Parameters, Positive
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
+from connote.space.opening import SpacesInput
 from connote.stats.correlations import share_interval
 
 TOP = 5
 
 
+class Drawing(Parameters):
+    """Which spaces' dimensions to make sets of, and how many."""
+
+    spaces: SpacesInput
+    """The spaces whose dimensions people are to read."""
+    sets: Positive = 300
+    """The most sets for each space. For one with more dimensions, this many are drawn at random."""
+    seed: NonNegative = 0
+    """The seed of the intruders, the draws and the orders."""
+
+
+class Voting(Parameters):
+    """Where the sets are, and people's answers to them."""
+
+    sets: Annotated[PathLike, Input("file")]
+    """The file of word-intrusion sets, as connote wrote it."""
+    answers: Annotated[PathLike, Input("file")]
+    """A table with the columns set and answer, and a row for each answer."""
+
+
 def _tenth(weights: NDArray[np.float32]) -> int:
+    """A tenth of the number of words that are not zero, rounded up."""
     return -(-int(np.count_nonzero(weights)) // 10)
 
 
@@ -46,6 +80,23 @@ def build_sets(
     return sets
 
 
+def draw_sets(spaces: Mapping[str, Space], options: Drawing) -> pd.DataFrame:
+    """A row for each set that people are to see, with all the spaces' shuffled together."""
+    random, rows = np.random.default_rng(options.seed), []
+    for name, space in spaces.items():
+        if not (sets := build_sets(name, Dimensions(space), random)):
+            raise ConnoteError(
+                f"{name} has no dimension with five words and an intruder. Use more words."
+            )
+        if len(sets) < space.dims:
+            warn(f"{name}: too few words for a set in {space.dims - len(sets):,} dimensions.")
+        for at in random.permutation(list(sets))[: options.sets].tolist():
+            shown = {f"word{i}": word for i, word in enumerate(sets[at].words, 1)}
+            rows.append({**shown, "intruder": sets[at].intruder, "space": name, "dimension": at})
+    order = random.permutation(len(rows))
+    return pd.DataFrame([{"set": i, **rows[at]} for i, at in enumerate(order, 1)])
+
+
 def detect(sets: Sequence[IntrusionSet], judge: Space) -> NDArray[np.float64]:
     """For each set, whether the intruder is the word least like the others in another space.
 
@@ -53,20 +104,20 @@ def detect(sets: Sequence[IntrusionSet], judge: Space) -> NDArray[np.float64]:
     """
     if not sets:
         return np.zeros(0)
-    stimuli = MatchedItems(judge, [word for found in sets for word in found.words])
-    vectors = stimuli.vectors(judge).reshape(len(sets), TOP + 1, -1)
+    matched = MatchedItems(judge, [word for shown in sets for word in shown.words])
+    vectors = matched.vectors(judge).reshape(len(sets), TOP + 1, -1)
     fit = np.einsum("swd,swd->sw", vectors, vectors.sum(axis=1, keepdims=True) - vectors)
     intruders = np.array([[word == s.intruder for word in s.words] for s in sets])
     caught = fit[intruders] < np.where(intruders, np.inf, fit).min(axis=1) - 1e-12
-    return np.where(stimuli.known.reshape(len(sets), -1).all(axis=1), caught, np.nan)
+    return np.where(matched.known.reshape(len(sets), -1).all(axis=1), caught, np.nan)
 
 
 def score_votes(
     test: str, sets: Mapping[str, IntrusionSet], answers: Mapping[str, list[str]]
 ) -> Results:
-    """Each space's share of sets in which more than half of the answers found the intruder."""
+    """Each space's share of sets in which more than half of the answers shown the intruder."""
     results = Results()
-    for space, total in sorted(Counter(found.space for found in sets.values()).items()):
+    for space, total in sorted(Counter(shown.space for shown in sets.values()).items()):
         votes = [
             (answers[key], s.intruder)
             for key, s in sets.items()
@@ -76,8 +127,39 @@ def score_votes(
             warn(f"{test}, {space}: nobody answered {total - len(votes):,} of {total:,} sets.")
         if votes:
             hits = sum(2 * chosen.count(intruder) > len(chosen) for chosen, intruder in votes)
-            low, high = share_interval(hits, len(votes))
-            spread = {"low": low, "high": high, "interval": "sets", "left_out": total - len(votes)}
-            row = score_row(space, test, "intrusion", hits / len(votes), len(votes), **spread)
-            results.score_rows.append(row)
+            share, n = hits / len(votes), len(votes)
+            score = Score(
+                space=space, test=test, metric="intrusion", value=share, n=n, left_out=total - n,
+                own_value=share, own_n=n,
+            )  # fmt: skip
+            score.set_interval("sets", share_interval(hits, n))
+            results.scores.append(score)
     return results
+
+
+def score_answers(options: Voting) -> Results:
+    """Score a file of answers against the file of their sets."""
+    sets, path = read_sets(existing(options.sets)), existing(options.answers)
+    if not (votes := read_answers(path, sets)):
+        raise ConnoteError(f"{path} holds no answers. Check that it is the file you meant.")
+    return score_votes(plain_name(path).stem, sets, votes)
+
+
+class IntrusionTask(Task[IntrusionVotes]):
+    """People's success with the sets that came from some spaces."""
+
+    name = "intrusion"
+    takes = KIND
+    metrics = {"intrusion": "Intruders shown by people"}
+
+    def score(self, spaces: Mapping[str, Space], test: IntrusionVotes, setup: Setup) -> Results:
+        named = {name: name for name in spaces} | {s.name: name for name, s in spaces.items()}
+        origins = sorted({shown.space for shown in test.sets.values()})
+        if not (chosen := {key: s for key, s in test.sets.items() if s.space in named}):
+            raise ConnoteError(f"{test.name} has sets from {listing(origins)}. Give those spaces.")
+        if others := [origin for origin in origins if origin not in named]:
+            warn(f"{test.name}: passed over the sets from {listing(others)}.")
+        results = score_votes(test.name, chosen, test.votes)
+        for score in results.scores:
+            score.space = named[score.space]
+        return results

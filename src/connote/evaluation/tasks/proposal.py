@@ -1,12 +1,35 @@
 """Endpoints proposed from rated items: the highest and the lowest of them."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
+from connote.errors import ConnoteError, warn
+from connote.evaluation.options import ItemsInput, JudgmentsInput
+from connote.evaluation.results import Row
+from connote.judgments.kinds import Judgments
+from connote.judgments.ratings import FeatureRatings
+from connote.judgments.stimuli import read_items
+from connote.parameters import Parameters
+from connote.space.matching import MatchedItems, relabel
+from connote.space.model import Space
+from connote.space.opening import SpaceInput
 from connote.stats.correlations import Floats
 from connote.stats.resampling import Draws, Ints, Sample
 
 ENDPOINTS = 3
 FEWEST_RATED = 2 * ENDPOINTS + 2
+
+
+class Proposing(Parameters):
+    """Which ratings to take endpoints from."""
+
+    space: SpaceInput
+    """The space whose words may be endpoints."""
+    on: JudgmentsInput
+    """Ratings of six or more items on each feature."""
+    items: ItemsInput = None
+    """Ids and the words that stand for them; by default, each item's own name is its word."""
 
 
 def word_means(sample: Sample, draws: Draws) -> Floats:
@@ -21,6 +44,35 @@ def extremes(means: Floats, count: int) -> tuple[Ints, Ints]:
     order = np.argsort(means, axis=1, kind="stable")  # one order, so that ties reach one end only
     last = np.isfinite(means).sum(axis=1, keepdims=True) - 1
     return order[:, :count], np.take_along_axis(order, np.maximum(last - np.arange(count), 0), 1)
+
+
+def propose_endpoints(
+    space: Space, tests: Iterable[Judgments], options: Proposing
+) -> Iterator[Row]:
+    """For each rated feature, its lowest and highest rated items among a space's words."""
+    words = {} if options.items is None else read_items(options.items)
+    for test in tests:
+        if not isinstance(test, FeatureRatings):
+            raise ConnoteError(f"{test.name} holds no ratings of features. Give some.")
+        matched = MatchedItems(space, relabel(test.ids, test.labels, words))
+        numbers = np.array([rows[0] if rows else -1 for rows in matched.rows])
+        for name, scale in test.scales.items():
+            rated = np.flatnonzero(matched.known & np.isfinite(scale.ratings).any(axis=1))
+            sample = Sample(rated[:, None], scale.ratings[rated], numbers)
+            if len(sample.distinct) < 2 * ENDPOINTS or not np.ptp(sample.whole.targets):
+                raise ConnoteError(
+                    f"{test.name}, {name}: endpoints need {2 * ENDPOINTS} items whose ratings "
+                    f"vary, and {space.name} knows {len(sample.distinct)}. Rate more."
+                )
+            means = word_means(sample, sample.whole)
+            ranked = np.sort(means[0])
+            if ranked[ENDPOINTS - 1] == ranked[-ENDPOINTS]:
+                warn(
+                    f"{test.name}, {name}: ratings tie, so some endpoints are no lower than others."
+                )
+            ends = (sample.distinct[places[0]] for places in extremes(means, ENDPOINTS))
+            low, high = ([matched.words[i] for i in end] for end in ends)
+            yield {"feature": name, "low_objects": low, "high_objects": high}
 
 
 def held_out_ratings(vectors: Floats, sample: Sample, draws: Draws) -> Floats:
@@ -44,7 +96,7 @@ def held_out_ratings(vectors: Floats, sample: Sample, draws: Draws) -> Floats:
     present = np.isfinite(means)
     others = np.maximum(present.sum(axis=1, keepdims=True) - present, 1)
     order = sample.distinct if draws.order is None else draws.order[:, sample.distinct]
-    found = np.empty((count, len(vectors), means.shape[1]))
+    ratings = np.empty((count, len(vectors), means.shape[1]))
     for run, items in enumerate(vectors):
         words = items[order]
         axes = signs @ words
@@ -52,6 +104,6 @@ def held_out_ratings(vectors: Floats, sample: Sample, draws: Draws) -> Floats:
         along = axes @ np.swapaxes(words, -1, -2)
         own_place = np.take_along_axis(along, variant[:, None], 1)[:, 0]
         total = np.take_along_axis((along * present[:, None]).sum(axis=-1), variant, 1)
-        found[:, run] = own_place - (total - own_place * present) / others
-    found[present.sum(axis=1) < FEWEST_RATED] = 0  # too few to propose from, so no score
-    return found[:, :, sample.places[sample.units[:, 0]]]
+        ratings[:, run] = own_place - (total - own_place * present) / others
+    ratings[present.sum(axis=1) < FEWEST_RATED] = 0  # too few to propose from, so no score
+    return ratings[:, :, sample.places[sample.units[:, 0]]]

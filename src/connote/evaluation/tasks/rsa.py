@@ -1,64 +1,58 @@
 """Representational similarity analysis: each participant's matrix scored, and the group tested."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.evaluation.assessment import Assessment, comparison_row, contrasts
-from connote.evaluation.comparison import Comparison
-from connote.evaluation.raters import Reliability
-from connote.evaluation.results import Results, Row
+from connote.evaluation.correlating import Correlator, contrasts
+from connote.evaluation.long_tables import add_rater_scores
+from connote.evaluation.results import Reliability
+from connote.evaluation.shared_items import SharedItems
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
 from connote.stats.correlations import CORRELATIONS, Floats, mean_interval, pearson, ranks
 from connote.stats.resampling import Ints
 from connote.stats.uncertainty import mean_of
 
-Covariate = Similarities | FeatureRatings | None
-"""A value for each pair or for each item; or None, for one that is built in."""
 
-BUILT_IN = ("frequency", "length")
-
-
-def _built_in(name: str, comparison: Comparison) -> Floats:
+def _built_in(name: str, shared: SharedItems) -> Floats:
     """Each item's log count, in the first space that has counts, or its number of letters."""
-    for stimuli in comparison.found.values():
+    for matched in shared.matched.values():
         if name == "length":
-            return np.array([len(label) for label in stimuli.labels], float)
-        if (counts := stimuli.space.counts) is not None:
-            return np.array([np.log(counts[list(r)]).mean() if r else 0 for r in stimuli.rows])
+            return np.array([len(label) for label in matched.labels], float)
+        if (counts := matched.space.counts) is not None:
+            return np.array([np.log(counts[list(r)]).mean() if r else 0 for r in matched.rows])
     raise ConnoteError(
         "None of these spaces has word counts. Give the frequencies as a covariate file, with the "
-        "columns `word` and `log_frequency`."
+        "columns 'word' and 'log_frequency'."
     )
 
 
-def _covariates(
-    given: Mapping[str, Covariate], comparison: Comparison, test: Similarities, pairs: Ints
-) -> Floats:
+def _covariates(shared: SharedItems, test: Similarities, pairs: Ints) -> Floats:
     """Covariates by pairs. A value for each item becomes the size of the difference."""
     columns = []
-    for name, covariate in given.items():
+    for name, covariate in shared.setup.covariates.items():
         if covariate is None:
-            columns.append(np.ptp(_built_in(name, comparison)[pairs], axis=1))
+            columns.append(np.ptp(_built_in(name, shared)[pairs], axis=1))
             continue
         known = {item.lower(): i for i, item in enumerate(covariate.ids)}
         places = [
             known.get(item.lower(), known.get(label.lower(), -1))
             for item, label in zip(test.ids, test.labels, strict=True)
         ]
-        found = np.array(places)[pairs]
+        pair_places = np.array(places)[pairs]
         if isinstance(covariate, Similarities):
             values = dict(
                 zip(map(frozenset, covariate.pairs.tolist()), covariate.mean, strict=True)
             )
-            columns.append(np.array([values.get(frozenset(p), np.nan) for p in found.tolist()]))
+            columns.append(
+                np.array([values.get(frozenset(p), np.nan) for p in pair_places.tolist()])
+            )
         else:
             for scale in covariate.scales.values():
                 means = np.ma.masked_invalid(scale.ratings).mean(axis=1).filled(np.nan)
-                columns.append(np.ptp(np.append(means, np.nan)[found], axis=1))
+                columns.append(np.ptp(np.append(means, np.nan)[pair_places], axis=1))
         if len(lacking := pairs[np.isnan(columns).any(axis=0)]):
             raise ConnoteError(
                 f"The covariate {name} has no value for {counted(len(lacking), 'pair')} of "
@@ -92,16 +86,10 @@ def _ceilings(people: Floats, metric: str) -> Reliability:
     return Reliability(*np.mean(bounds, axis=0).tolist())
 
 
-def score_participants(
-    results: Results,
-    assessed: Assessment,
-    comparison: Comparison,
-    test: Similarities,
-    given: Mapping[str, Covariate],
-) -> None:
+def score_participants(correlator: Correlator, test: Similarities) -> None:
     """Add `rsa_pearson` and `rsa_spearman`: mean partial correlations, tested over participants."""
-    sample = assessed.sample
-    covariates = _covariates(given, comparison, test, sample.units)
+    sample, shared = correlator.sample, correlator.shared
+    covariates = _covariates(shared, test, sample.units)
     fewest = len(covariates) + 4
     usable = [
         r
@@ -115,47 +103,38 @@ def score_participants(
         )
     if lost := len(sample.raters) - len(usable):
         warn(f"{test.name}: RSA left out {counted(lost, 'participant')} with too few ratings.")
-    named = [
-        n
-        for name, c in given.items()
-        for n in (c.scales if isinstance(c, FeatureRatings) else [name])
+    controlled = [
+        part
+        for name, covariate in shared.setup.covariates.items()
+        for part in (covariate.scales if isinstance(covariate, FeatureRatings) else [name])
     ]
-    method = f"cosine, controlling for {' and '.join(named)}" if given else "cosine"
-    candidates = [replace(candidate, method=method) for candidate in assessed.candidates]
+    method = f"cosine, controlling for {' and '.join(controlled)}" if controlled else "cosine"
+    predictors = [
+        replace(each, method=method, coverage=each.coverage._replace(own_n=len(sample.units)))
+        for each in correlator.predictors
+    ]
     for metric in CORRELATIONS:
         people = np.full((len(usable), len(sample.units)), np.nan)
-        scores: Sequence[Floats] = [
-            np.empty((len(usable), p.shape[1])) for p in assessed.predictions
-        ]
+        scores = [np.empty((len(usable), p.shape[1])) for p in correlator.predictions]
         for i, rater in enumerate(usable):
             has = sample.answered[:, rater]
             people[i, has] = _residuals(
                 sample.ratings[None, has, rater], covariates[:, has], metric
             )
-            for found, predictions in zip(scores, assessed.predictions, strict=True):
+            for by_person, predictions in zip(scores, correlator.predictions, strict=True):
                 model = _residuals(predictions[0][:, has], covariates[:, has], metric)
-                found[i] = pearson(model, people[i, has])
-        ceilings, name = _ceilings(people, "pearson" if given else metric), f"rsa_{metric}"
-        for candidate, found in zip(candidates, scores, strict=True):
-            means = found.mean(axis=1)
-            low, high = mean_interval(means)
-            facts: Row = {"low": low, "high": high, "interval": "participants", "method": method}
-            facts |= {"p": np.nan if np.isnan(low) else mean_of(means).above_zero()}
-            facts |= candidate.facts | {"own_n": len(sample.units)} | ceilings.beside(means.mean())
-            results.add_score(
-                candidate.name, test.name, name, candidate.space, shared=found.mean(axis=0), **facts
-            )
-            key = candidate.key | assessed.key | {"metric": name}
-            results.add_rows(
-                "rater_scores",
-                (
-                    key | {"rater": int(usable[i]) + 1, "run": run, "score": float(score)}
-                    for (i, run), score in np.ndenumerate(found)
-                ),
-            )
-        for a, b in contrasts(candidates):
+                by_person[i] = pearson(model, people[i, has])
+        ceilings, name = _ceilings(people, "pearson" if controlled else metric), f"rsa_{metric}"
+        for predictor, by_person in zip(predictors, scores, strict=True):
+            means = by_person.mean(axis=1)
+            score = correlator.add_score(predictor, name, by_person.mean(axis=0))
+            score.set_interval("participants", mean_interval(means))
+            score.set_beside(ceilings, means.mean())
+            score.p = np.nan if np.isnan(score.low) else mean_of(means).above_zero()
+            key = {"space": predictor.space, "method": method, **correlator.key, "metric": name}
+            add_rater_scores(shared.results, key, usable, by_person)
+        for a, b in contrasts(predictors):
             lead = mean_of(scores[a].mean(axis=1) - scores[b].mean(axis=1))
             if not np.isnan(lead.value):
-                sides = candidates[a], candidates[b]
-                row = comparison_row(assessed.key, name, *sides, "participants", "paired t", lead)
-                results.add_rows("comparisons", [row])
+                sides = predictors[a], predictors[b]
+                correlator.add_difference(name, *sides, "participants", "paired t", lead)

@@ -1,12 +1,11 @@
 """Which of a space's own dimensions account for people's ratings of similarity."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from connote.evaluation.assessment import Candidate
 from connote.evaluation.results import Row
 from connote.evaluation.tasks.regression.fitter import Fitter
 from connote.evaluation.tasks.similarity import cosine_predictions
@@ -15,7 +14,7 @@ from connote.interpret.stability import stability
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
 from connote.stats.correlations import Floats
-from connote.stats.resampling import Ints
+from connote.stats.resampling import Draws, Ints
 
 _TOP_WORDS = 5
 
@@ -42,36 +41,24 @@ class DimensionModel:
 
 
 def fit_dimensions(
-    name: str, stimuli: MatchedItems, fitter: Fitter, facts: Row
-) -> tuple[DimensionModel, list[Candidate], Iterator[Row]]:
-    """The model, what validates it, and the first run's dimensions that explain any."""
-    fitter, sample, space = replace(fitter, products=True), fitter.sample, stimuli.space
-    vectors = stimuli.run_vectors()
+    matched: MatchedItems, fitter: Fitter
+) -> tuple[DimensionModel, dict[str, Callable[[Draws], Floats]], Iterator[Row]]:
+    """The model, each method's held-out predictions, and the dimensions that explain any."""
+    fitter, sample, space = replace(fitter, products=True), fitter.sample, matched.space
+    vectors = matched.run_vectors()
     holders = np.count_nonzero(vectors[:, sample.distinct], axis=1)
     columns = np.argsort(-holders, axis=1, kind="stable")[:, : (holders > 1).sum(axis=1).max()]
     places = np.pad(np.take_along_axis(vectors, columns[:, None], 2), ((0, 0), (0, 0), (0, 1)))
     model = DimensionModel(space, columns, fitter.fit(places))
-    plain = cosine_predictions(vectors, sample.units)
-    candidates = [
-        Candidate(name, space, "regression", partial(fitter.predict, places), facts),
-        Candidate(name, space, "cosine", plain, facts),
-        *(
-            Candidate(
-                name,
-                space,
-                method,
-                partial(fitter.predict, own, both_out=both),
-                facts,
-                resampled=False,
-            )
-            for method, own, both in (
-                ("both items left out", places, True),
-                ("intercept alone", places[:, :, :0], False),
-            )
-        ),
-    ]
+    ways: dict[str, Callable[[Draws], Floats]] = {
+        "regression": partial(fitter.predict, places),
+        "cosine": cosine_predictions(vectors, sample.units),
+        "both items left out": partial(fitter.predict, places, both_out=True),
+        "intercept alone": partial(fitter.predict, places[:, :, :0]),
+    }
 
     def rows() -> Iterator[Row]:
+        """The first run's dimensions, by how much of the ratings' variance each explains."""
         read, steady, people = Dimensions(space.runs[0]), stability(space), sample.whole.targets[0]
         slopes = model.weights[0, :-2] + model.weights[0, -2]
         shared = places[0][sample.units].prod(axis=1)[:, :-1]
@@ -79,16 +66,12 @@ def fit_dimensions(
         explained = slopes * (shared.T @ (people - people.mean())) / len(people) / people.var()
         for at in np.argsort(-explained, kind="stable")[: np.count_nonzero(explained > 0)]:
             d = int(columns[0, at])
-            own = places[0, sample.distinct, at] * read.signs[d]
-            holding = sample.distinct[
-                np.argsort(-own, kind="stable")[: min(_TOP_WORDS, (own > 0).sum())]
-            ]
-            row = {
-                "feature": f"{d}: {', '.join(read.top_words(d, _TOP_WORDS))}",
-                "weight": weights[at],
-            }
-            row |= {"low": np.nan, "high": np.nan, "slope": slopes[at], "dimension": d}
-            row |= {"explained": explained[at]}
-            yield row | {"stability": steady[d], "items": [stimuli.labels[i] for i in holding]}
+            loadings = places[0, sample.distinct, at] * read.signs[d]
+            holders = np.argsort(-loadings, kind="stable")[: min(_TOP_WORDS, (loadings > 0).sum())]
+            label = f"{d}: {', '.join(read.top_words(d, _TOP_WORDS))}"
+            row = {"feature": label, "weight": weights[at], "low": np.nan, "high": np.nan}
+            row |= {"slope": slopes[at], "dimension": d, "explained": explained[at]}
+            items = [matched.labels[i] for i in sample.distinct[holders]]
+            yield row | {"stability": steady[d], "items": items}
 
-    return model, candidates, rows()
+    return model, ways, rows()

@@ -11,12 +11,11 @@ from connote.evaluation.tasks.regression.kernel import cross_validate
 from connote.stats.correlations import Floats
 from connote.stats.resampling import Draws, Ints, Sample
 
-SOLVERS = ("nonnegative", "least-squares")
-
 _DRAWS_IN_A_TASK = 16
 
 
 def _ragged(lists: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """Lists as their offsets and their values, as the kernel takes them."""
     offsets = np.cumsum([0, *map(len, lists)])
     return offsets, np.concatenate([np.zeros(0, np.int64), *lists])
 
@@ -43,6 +42,7 @@ class Fitter:
         return [np.flatnonzero((words == w).any(axis=1)) for w in range(len(self.sample.distinct))]
 
     def _options(self, places: Floats) -> tuple[float, bool, bool]:
+        """The kernel's `penalty`, `positive` and `products`."""
         positive = self.solver == "nonnegative"
         usual = places.shape[-1] / len(self.sample.distinct) if positive else 0.0
         return usual if self.penalty is None else float(self.penalty), positive, self.products
@@ -59,19 +59,19 @@ class Fitter:
             words = sample.places[sample.units]
             held = _ragged([np.union1d(self._touching[a], self._touching[b]) for a, b in words])
             asked = _ragged(list(np.arange(len(words))[:, None]))
-        found, options = np.zeros((count, len(places), len(sample.units))), self._options(places)
+        totals, options = np.zeros((count, len(places), len(sample.units))), self._options(places)
 
         def work(part: slice) -> None:
             for i in range(part.start, part.stop):
                 pairs = sample.units if draws.order is None else draws.order[i][sample.units]
                 weights, targets = (v[i % len(v)] for v in (draws.weights, draws.targets))
-                for run, own in enumerate(places):
+                for run, items in enumerate(places):
                     cross_validate(
-                        own, pairs, weights, targets, held, asked, *options, found[i, run]
+                        items, pairs, weights, targets, held, asked, *options, totals[i, run]
                     )
 
         self.pool.map(work, count, _DRAWS_IN_A_TASK)
-        return found if both_out else found / 2
+        return totals if both_out else totals / 2
 
     def fit(self, places: Floats) -> Floats:
         """Runs by features, fitted to all pairs; and then the intercept."""

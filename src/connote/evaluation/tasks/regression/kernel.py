@@ -1,9 +1,10 @@
 """Many small regressions of pairs' ratings on their differences, each from running sums."""
 
-from typing import Any
-
 import numba
 import numpy as np
+
+from connote.stats.correlations import Floats
+from connote.stats.resampling import Ints
 
 _TOLERANCE = 1e-8
 _MOST_SWEEPS = 20_000
@@ -11,7 +12,7 @@ _LEAST_RIDGE = 1e-10  # makes a fit with too many predictors the one of least no
 
 
 @numba.njit(cache=True, nogil=True)
-def _add(sums: Any, rows: Any, weights: Any, chosen: Any, sign: float) -> None:
+def _add(sums: Floats, rows: Floats, weights: Floats, chosen: Ints, sign: float) -> None:
     """Add the weighted products of some rows' entries."""
     for pair in chosen:
         if weights[pair] != 0:
@@ -24,7 +25,13 @@ def _add(sums: Any, rows: Any, weights: Any, chosen: Any, sign: float) -> None:
 
 @numba.njit(cache=True, nogil=True)
 def _solve(
-    sums: Any, penalty: float, positive: bool, products: bool, fit: Any, gram: Any, slope: Any
+    sums: Floats,
+    penalty: float,
+    positive: bool,
+    products: bool,
+    fit: Floats,
+    gram: Floats,
+    slope: Floats,
 ) -> None:
     """Ridge regression on standardised predictors. `fit` is the start, and ends with the intercept.
 
@@ -68,17 +75,17 @@ def _solve(
 
 @numba.njit(cache=True, nogil=True)
 def cross_validate(
-    places: Any,
-    pairs: Any,
-    weights: Any,
-    targets: Any,
-    held: Any,
-    asked: Any,
+    places: Floats,
+    pairs: Ints,
+    weights: Floats,
+    targets: Floats,
+    held: tuple[Ints, Ints],
+    asked: tuple[Ints, Ints],
     penalty: float,
     positive: bool,
     products: bool,
-    predictions: Any,
-) -> Any:
+    predictions: Floats,
+) -> Floats:
     """Add each fold's predictions to `predictions`, and return the fit to all pairs.
 
     `places` is items by features, and the predictors are minus their absolute differences, or

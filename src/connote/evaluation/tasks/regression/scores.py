@@ -1,6 +1,6 @@
 """Experiment 3 of Iordan et al.: projection and regression, beside its controls."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,15 +8,16 @@ import numpy as np
 
 from connote.compute.workers import workers
 from connote.errors import ConnoteError
-from connote.evaluation.assessment import FEWEST_ITEMS, Assessment, Candidate
-from connote.evaluation.comparison import Comparison, Scoring
-from connote.evaluation.long_tables import add_long_tables
+from connote.evaluation.correlating import FEWEST_ITEMS, METRICS, Correlator, Predictor
+from connote.evaluation.options import Setup
 from connote.evaluation.results import Results, Row
+from connote.evaluation.shared_items import SharedItems
+from connote.evaluation.task import Task
 from connote.evaluation.tasks.regression.dimensions import DimensionModel, fit_dimensions
 from connote.evaluation.tasks.regression.fitter import Fitter
 from connote.evaluation.tasks.similarity import cosine_predictions, pair_sample
-from connote.interpret.projection import Axes, separate, usual_method
-from connote.judgments.similarities import Similarities
+from connote.interpret.projection import Axes, usual_method
+from connote.judgments.similarities import KIND, Similarities
 from connote.space.matching import MatchedItems
 from connote.space.model import Space, unit_rows
 from connote.stats.correlations import Floats, mean_interval
@@ -55,19 +56,19 @@ class FeatureModel:
 Fitted = FeatureModel | DimensionModel
 
 
-def _candidates(
-    name: str, stimuli: MatchedItems, axes: Axes, fitter: Fitter, facts: Row, seed: int
-) -> Iterator[Candidate]:
-    """The model and its controls. Only the model and plain cosine are resampled."""
-    places, pairs = axes.ratings(stimuli)[:, :, axes.usable], fitter.sample.units
-    vectors = stimuli.run_vectors()
+def _with_controls(
+    matched: MatchedItems, axes: Axes, fitter: Fitter, seed: int
+) -> dict[str, Callable[[Draws], Floats]]:
+    """The held-out predictions of the model and of its controls, by method."""
+    places, pairs = axes.ratings(matched)[:, :, axes.usable], fitter.sample.units
+    vectors = matched.run_vectors()
 
     def at_random(draws: Draws) -> Floats:
         random, used = np.random.default_rng(seed), np.flatnonzero(axes.signs.any(axis=0))
         deals = np.tile(np.arange(len(axes.slots)), (_DEALS, 1))
         deals[:, used] = random.permuted(deals[:, used], axis=1)
-        dealt = (axes.ratings(stimuli, deal)[:, :, axes.usable] for deal in deals)
-        return np.concatenate([fitter.predict(found, draws) for found in dealt])
+        dealt = (axes.ratings(matched, deal)[:, :, axes.usable] for deal in deals)
+        return np.concatenate([fitter.predict(each, draws) for each in dealt])
 
     plain = replace(fitter, solver="least-squares", penalty=None)
     ways: dict[str, Callable[[Draws], Floats]] = {
@@ -82,14 +83,13 @@ def _candidates(
     }
     if (fitter.solver, fitter.penalty) == (plain.solver, plain.penalty):
         del ways["least squares"]
-    for at, (method, predict) in enumerate(ways.items()):
-        yield Candidate(name, stimuli.space, method, predict, facts, resampled=at < 2)
+    return ways
 
 
-def _weight_rows(fitted: FeatureModel, stimuli: MatchedItems, fitter: Fitter) -> Iterator[Row]:
+def _weight_rows(fitted: FeatureModel, matched: MatchedItems, fitter: Fitter) -> Iterator[Row]:
     """`weight` is in standard deviations of both sides, and `slope` in their own units."""
     axes, sample = fitted.axes, fitter.sample
-    gaps = np.ptp(axes.ratings(stimuli)[:, :, axes.usable][:, sample.units], axis=2)
+    gaps = np.ptp(axes.ratings(matched)[:, :, axes.usable][:, sample.units], axis=2)
     standard = fitted.weights[:, :-1] * gaps.std(axis=1) / sample.whole.targets.std()
     names = [feature.name for feature, ok in zip(axes.features, axes.usable, strict=True) if ok]
     for at, name in enumerate(names):
@@ -98,55 +98,59 @@ def _weight_rows(fitted: FeatureModel, stimuli: MatchedItems, fitter: Fitter) ->
         yield row | {"slope": fitted.weights[:, at].mean()}
 
 
-def score_regression(
-    comparison: Comparison, test: Similarities, scoring: Scoring
-) -> tuple[Results, dict[str, Fitted]]:
-    """Validate each space's model, and fit it to all pairs. With no features, of its dimensions."""
-    found, features = comparison.found, scoring.features
-    method = scoring.methods[0] if scoring.methods else usual_method(features)
-    if scoring.methods[1:] or method == "proposed":
-        raise ConnoteError("Regression projects by one method: contextual or adjective.")
-    known = comparison.known[test.pairs].all(axis=1)
-    results = comparison.start(int((~known).sum()), len(known), "pair")
-    axes, stays = separate(
-        found,
-        features,
-        [method] * bool(features),
-        scoring.overlap,
-        test.name,
-        compose=scoring.compose,
+class RegressionTask(Task[Similarities]):
+    """Each space's model of similarity, from features or else from its own dimensions."""
+
+    name = "regression"
+    takes = KIND
+    metrics = METRICS
+    sentence = (
+        "Similarity was regressed on the absolute differences of a pair's projections (or, with no "
+        "features, on the products of their dimensions), leaving out each item in turn and "
+        "averaging a pair's two predictions (Iordan et al. 2022)."
     )
-    comparison.leave_out(~stays, results)
-    sample, _ = pair_sample(comparison, test, scoring, results, selves=False)
-    if len(sample.distinct) < FEWEST_ITEMS or not np.ptp(sample.whole.targets):
-        raise ConnoteError(
-            f"{test.name}: regression needs {FEWEST_ITEMS} items whose ratings vary, and "
-            f"{len(sample.distinct)} can be used. Rate more, or map them to words with --items."
-        )
-    facts = {"n": len(sample.units), "left_out": len(test.pairs) - len(sample.units)}
-    candidates: list[Candidate] = []
-    models: dict[str, Fitted] = {}
-    with workers(scoring.threads) as pool:
-        fitter = Fitter(sample, scoring.solver, scoring.penalty, pool)
-        for name, stimuli in found.items():
-            key = {"space": name, "test": test.name}
-            own = facts | {"missing": comparison.missing, "composed": stimuli.composed}
-            if not features:
-                models[name], ways, rows = fit_dimensions(name, stimuli, fitter, own)
+    figure = "bars of methods"
+    uses = ("permutations", "interval", "clean", "features", "method", "solver", "penalty")
+    interacts = True
+
+    def score(self, spaces: Mapping[str, Space], test: Similarities, setup: Setup) -> Results:
+        return fit_models(spaces, test, setup)[0]
+
+
+def fit_models(
+    spaces: Mapping[str, Space], test: Similarities, setup: Setup
+) -> tuple[Results, dict[str, Fitted]]:
+    """Validate each space's model on items left out, and fit it to all pairs."""
+    method, *others = setup.scoring.method or [usual_method(setup.features)]
+    if others or method == "proposed":
+        raise ConnoteError("Regression projects by one method: contextual or adjective.")
+    shared, predictors, models = SharedItems(spaces, test, setup), [], dict[str, Fitted]()
+    with workers(setup.resources.cores) as pool:
+        shared.start(shared.known[test.pairs].all(axis=1), "pair")
+        axes, _ = shared.axes(setup.features, [method] if setup.features else [])
+        sample, _ = pair_sample(shared, test, selves=False)
+        if len(sample.distinct) < FEWEST_ITEMS or not np.ptp(sample.whole.targets):
+            raise ConnoteError(
+                f"{test.name}: regression needs {FEWEST_ITEMS} items whose ratings vary, and "
+                f"{len(sample.distinct)} can be used. Rate more, or map them to words with `items`."
+            )
+        fitter = Fitter(sample, setup.fitting.solver, setup.fitting.penalty, pool)
+        for name, matched in shared.matched.items():
+            if not setup.features:
+                models[name], ways, weights = fit_dimensions(matched, fitter)
+            elif (own := axes[method, name]).usable.any():
+                model = FeatureModel(own, fitter.fit(own.ratings(matched)[:, :, own.usable]))
+                ways = _with_controls(matched, own, fitter, setup.scoring.seed)
+                models[name], weights = model, _weight_rows(model, matched, fitter)
             else:
-                made = axes[method, name]
-                results.add_rows("endpoints", (key | row for row in made.rows()))
-                if not made.usable.any():
-                    continue
-                model = FeatureModel(made, fitter.fit(made.ratings(stimuli)[:, :, made.usable]))
-                ways = list(_candidates(name, stimuli, made, fitter, own, scoring.seed))
-                models[name], rows = model, _weight_rows(model, stimuli, fitter)
-            candidates += ways
-            results.add_rows("weights", (key | row for row in rows))
-        assessed = Assessment(test.name, None, sample, candidates, scoring)
-    assessed.record(results)
-    if scoring.tables:
-        add_long_tables(results, assessed, test.ids)
-    return comparison.finish(
-        results, "its predictions are constant, or a fold leaves no pair to train on"
-    ), models
+                continue
+            coverage = shared.coverage(name, len(sample.units), len(test.pairs), len(sample.units))
+            predictors += [
+                Predictor(name, way, predict, coverage, resampled=way in ("regression", "cosine"))
+                for way, predict in ways.items()
+            ]
+            key = {"space": name, "test": test.name}
+            shared.results.rows["weights"] += ({**key, **row} for row in weights)
+        Correlator(shared, sample, predictors).record()
+    cause = "its predictions are constant, or a fold leaves no pair to train on"
+    return shared.finish(cause), models

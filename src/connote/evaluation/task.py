@@ -1,0 +1,59 @@
+"""What a kind of test is. A new one is a file in `tasks/` and a line in `registry.py`::
+
+    class Ages(Task[WordAges]):
+        name = "ages"
+        takes = KIND
+        metrics = {"agreement": "Agreement with ages of acquisition"}
+        sentence = "Vectors were set against ages of acquisition."
+
+        def score(self, spaces, test, setup):
+            shared = SharedItems(spaces, test, setup)
+            ...
+
+`tasks/choice.py` is a short one to start from.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, Protocol, TypeVar
+
+from connote.evaluation.options import Setup
+from connote.evaluation.results import Results
+from connote.judgments.kinds import JudgmentKind
+from connote.judgments.ratings import Scale
+from connote.space.model import Space
+
+Test = TypeVar("Test", contravariant=True)
+
+Figure = Literal["bars", "bars and dimensions", "grid of features", "bars of methods"]
+"""How the report shows a test. With anything but `bars`, the test has a section of its own."""
+
+
+class Task(Protocol[Test]):
+    """A way to score spaces. Subclass it, to get the defaults."""
+
+    name: str
+    """What a study's table of tests calls this kind."""
+    takes: JudgmentKind | None
+    """The judgments that it scores, and how they are read; None if it needs none."""
+    metrics: Mapping[str, str]
+    """The axis label of each metric that may be drawn. The first is the usual headline."""
+    sentence: str = ""
+    """What the Methods paragraph says, if such a test ran."""
+    figure: Figure = "bars"
+    uses: tuple[str, ...] = ()
+    """Options that bear on only some tasks, and on this one. One given in vain is warned of."""
+    interacts: bool = False
+    """Whether it compares spaces on the test as a whole, as an interaction of two tests needs."""
+    revision: int = 1
+    """Raised by any change to its scores or its rows, so that studies score again."""
+
+    def score(self, spaces: Mapping[str, Space], test: Test, setup: Setup) -> Results:
+        """Score every run of every space."""
+
+    def headline(self, setup: Setup) -> str:
+        """The metric that the report draws; or nothing, for it to draw them all."""
+        return next((m for m in self.metrics if m == setup.metric), next(iter(self.metrics)))
+
+    def scales(self, test: Test) -> Mapping[str | None, Scale]:
+        """Each rater's ratings, by feature, if the judgments are of a kind that has raters."""
+        return {}

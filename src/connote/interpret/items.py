@@ -1,0 +1,87 @@
+"""A user's items in one space: finding their words, and the cosines between them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+
+from connote.errors import ConnoteError, listing, warn
+from connote.judgments.stimuli import Items, read_items
+from connote.parameters import Input, Parameters
+from connote.space.matching import MatchedItems
+from connote.space.model import Space
+from connote.space.opening import SpaceInput
+from connote.stats.correlations import Floats
+from connote.stats.resampling import Ints
+
+_PAIRS_AT_ONCE = 512
+
+
+class Composing(Parameters):
+    """What stands for a phrase that a space lacks."""
+
+    compose: bool = False
+    """Let a phrase that a space lacks be the mean of its words."""
+
+
+class Pairing(Composing):
+    """Which items to give the cosines of, and in what shape."""
+
+    space: SpaceInput
+    """The space to read the vectors from."""
+    items: Annotated[Items, Input("items")]
+    """The stimuli, in order: words, or ids and their words."""
+    long: bool = False
+    """Give a row for each pair in each run, rather than one matrix from the space's own vectors."""
+
+
+def match_items(space: Space, words: Mapping[str, str], compose: bool, loss: str) -> MatchedItems:
+    """Find items' words in a space. Warns of those that it lacks, and of the `loss` from that."""
+    matched = MatchedItems(space, list(words.values()), compose=compose)
+    unknown = listing(words[item] or item for item in np.array(list(words), object)[~matched.known])
+    if not matched.known.any():
+        raise ConnoteError(f"{space.name} has none of these words: {unknown}. Check the spelling.")
+    if unknown:
+        warn(f"{space.name} lacks these words, so {loss}: {unknown}.")
+    matched.report(space.name)
+    return matched
+
+
+def pair_cosines(vectors: Floats, first: Ints, second: Ints) -> Floats:
+    """Runs by pairs, from unit vectors of runs by items by dimensions."""
+    parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(first) or 1, _PAIRS_AT_ONCE))
+    return np.hstack([(vectors[:, first[p]] * vectors[:, second[p]]).sum(axis=-1) for p in parts])
+
+
+class ItemCosines:
+    """The cosines between some items. An item with no word keeps its place, with NaN."""
+
+    def __init__(self, space: Space, options: Pairing) -> None:
+        words = read_items(options.items)
+        self.ids = list(words)
+        self._matched = match_items(space, words, options.compose, "their cells are empty")
+        if twice := [w for w, times in Counter(self._matched.words).items() if w and times > 1]:
+            warn(f"{space.name}: more than one item has the word {listing(twice)}.")
+
+    def by_run(self) -> Floats:
+        """Runs by pairs, in the order of a matrix's upper triangle."""
+        known, (first, second) = self._matched.known, np.triu_indices(len(self.ids), 1)
+        cosines = pair_cosines(self._matched.run_vectors(), first, second)
+        return np.clip(np.where(known[first] & known[second], cosines, np.nan), -1, 1)
+
+    def long_table(self) -> pd.DataFrame:
+        """A row for each pair in each run."""
+        ids, cosines = np.array(self.ids, object), self.by_run()
+        first, second = np.tile(ids[np.array(np.triu_indices(len(ids), 1))], len(cosines))
+        runs = np.repeat(np.arange(len(cosines)), cosines.shape[1])
+        columns = {"item1": first, "item2": second, "run": runs}
+        return pd.DataFrame(columns | {"similarity": cosines.ravel()})
+
+    def matrix(self) -> pd.DataFrame:
+        """Items by items, from the space's own vectors."""
+        matched = self._matched
+        vectors = np.where(matched.known[:, None], matched.vectors(matched.space), np.nan)
+        cosines = np.clip(vectors @ vectors.T, -1, 1)
+        return pd.DataFrame(cosines, pd.Index(self.ids, name="item"), self.ids)
