@@ -1,17 +1,17 @@
 # The public names. Type checkers read this file, and so does `__init__.py` at run time.
 
-from .api.coding import nnse as nnse
+from .api.spaces import nnse as nnse
 from .api.collecting import collect as collect
-from .api.contexts import categories as categories
-from .api.contexts import context as context
-from .api.contexts import mix as mix
+from .api.corpora import categories as categories
+from .api.corpora import context as context
+from .api.corpora import mix as mix
 from .api.corpora import build_corpus as build_corpus
-from .api.describing import info as info
+from .api.inspecting import info as info
 from .api.evaluation import compare as compare
 from .api.evaluation import evaluate as evaluate
 from .api.evaluation import raters as raters
-from .api.factorising import lda as lda
-from .api.factorising import svd as svd
+from .api.spaces import lda as lda
+from .api.spaces import svd as svd
 from .api.features import check_features as check_features
 from .api.features import project as project
 from .api.features import propose as propose
@@ -21,15 +21,15 @@ from .api.interpreting import explain as explain
 from .api.interpreting import interpretability as interpretability
 from .api.interpreting import intruders as intruders
 from .api.interpreting import score_intrusion as score_intrusion
-from .api.pretrained import encode as encode
-from .api.regression import Regression as Regression
-from .api.regression import regress as regress
+from .api.spaces import encode as encode
+from .evaluation.tasks.regression.model import Regression as Regression
+from .api.evaluation import regress as regress
 from .api.shifting import shift as shift
-from .api.similarities import similarity as similarity
-from .api.spaces import convert as convert
-from .api.spaces import neighbors as neighbors
-from .api.training import train as train
-from .api.tuning import tune as tune
+from .api.evaluation import similarity as similarity
+from .api.inspecting import convert as convert
+from .api.inspecting import neighbors as neighbors
+from .api.spaces import train as train
+from .api.spaces import tune as tune
 from .corpus.store import Corpus as Corpus
 from .errors import ConnoteError as ConnoteError
 from .errors import ConnoteWarning as ConnoteWarning
@@ -38,7 +38,7 @@ from .methods.nnse.estimator import NNSE as NNSE
 from .space.model import Space as Space
 from .space.opening import load as load
 from .study.example import demo as demo
-from .study.planning import plan as plan
+from .study.runner import plan as plan
 from .study.runner import StudyResult as StudyResult
 from .study.runner import run as run
 from .version import __version__ as __version__
