@@ -244,7 +244,7 @@ def test_a_large_corpus_is_shuffled_in_loads_that_miss_nothing(topics, monkeypat
     monkeypatch.setattr(skipgram, "_BLOCKS_IN_A_LOAD", 12)
     monkeypatch.setattr(skipgram, "_STRETCHES_IN_A_LOAD", 3)
     trainer = Trainer(topics.ids, topics.offsets, topics.counts, SkipGram())
-    blocks = np.concatenate([call[0] for call in trainer._calls(trainer.begin(0), 0, 1)])
+    blocks = np.concatenate([batch.blocks for batch in trainer._batches(trainer.begin(0), 0, 1)])
     assert sorted(blocks) == list(range(-(-topics.size // BLOCK))) != list(blocks)
 
 
@@ -265,7 +265,7 @@ def test_offsets_past_two_to_the_31(tmp_path, topics):
     run, blocks = trainer.begin(0), np.arange(far // BLOCK, -(-len(tokens) // BLOCK))
     for _ in range(5):
         call = run.random.permutation(blocks), np.full(len(blocks), 0.02, "f4"), run.keys()
-        trainer._sweep(run.matrices, call, trainer._private(run.matrices, 1))
+        trainer._sweep(run.matrices, skipgram._Batch(*call), trainer._private_rows(run.matrices, 1))
     assert separates(connote.Space(topics.words, trainer.result(run).inputs[1:]))
     corpus = connote.Corpus.open(topics.path)
     corpus.ids, corpus.offsets, corpus.words = np.asarray(tokens), offsets, ["", *topics.words]
