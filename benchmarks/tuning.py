@@ -17,13 +17,13 @@ import pandas as pd
 from common import Targets, timed
 
 import connote
-from connote.api.likeness import topic_of
-from connote.api.tuning import stimulus_forms
 from connote.judgments.datasets import named
 from connote.judgments.loading import load_judgments
 from connote.judgments.options import ReadingOptions
 from connote.judgments.words import like_words
 from connote.methods.tuning import views as tuning
+from connote.methods.tuning.likeness import topic_of
+from connote.methods.tuning.method import stimulus_forms
 from connote.space.model import unit_rows
 from connote.stats.uncertainty import Estimate
 

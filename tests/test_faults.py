@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.main import get_command
 
 import connote
 from connote import ConnoteError
@@ -88,7 +87,7 @@ def test_a_fault_leaves_the_old_output_whole(
         "ratings": ratings_file,
     }
     arguments = [name, *COMMANDS[name].format(**places).split(), *["--force"] * (name != "run")]
-    get_command(app).main(arguments, standalone_mode=False)
+    app.main(arguments, standalone_mode=False)
     before = visible()
     assert before
     for fault, status, advice in FAULTS.values():
@@ -100,7 +99,7 @@ def test_a_fault_leaves_the_old_output_whole(
         assert child.exitcode == status, Path("said.txt").read_text()
         assert advice in Path("said.txt").read_text()
         assert visible() == before
-    get_command(app).main(arguments, standalone_mode=False)
+    app.main(arguments, standalone_mode=False)
     assert len(visible()) == len(before)
 
 

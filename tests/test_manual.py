@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from typer.main import get_command
 from wikis import export, tagged
 
 import connote
@@ -53,7 +52,7 @@ def follow(page):
             words = shlex.split(line, comments=True)[1:]
             if "-o" in words:
                 shutil.rmtree(words[words.index("-o") + 1], ignore_errors=True)
-            get_command(app).main(words, standalone_mode=False)
+            app.main(words, standalone_mode=False)
 
 
 def write_inputs(words, fillers):
@@ -123,7 +122,7 @@ def test_the_other_pages(data, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_every_option_exists_and_every_link_arrives(page):
-    commands, text = get_command(app).commands, page.read_text()
+    commands, text = app.commands, page.read_text()
     for line in (line for _, block in blocks(page) for line in command_lines(block)):
         name, *words = shlex.split(line, comments=True)[1:]
         commands[name].make_context(name, words)
@@ -140,7 +139,7 @@ def test_every_option_exists_and_every_link_arrives(page):
 
 def test_every_command_and_page_is_listed():
     listed = (ROOT / "docs/commands.md").read_text()
-    assert [name for name in get_command(app).commands if f"`{name}`" not in listed] == []
+    assert [name for name in app.commands if f"`{name}`" not in listed] == []
     index = (ROOT / "README.md").read_text()
     assert [page.name for page in PAGES[1:] if f"{page.name})" not in index] == []
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.main import get_command
 
 import connote
 from connote.cli import app
 from connote.evaluation.results import SCORE_COLUMNS
+from connote.methods.registry import CORPUS_METHODS, SPACE_METHODS, space_method
 from connote.study import grammar
-from connote.study.entry import Entry
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -26,9 +25,13 @@ def signature(name, function):
         yield f"{name}({where}{parameter.name}{default})"
 
 
-def entries(kind):
-    for child in kind.__subclasses__():
-        yield from (child, *entries(child))
+def study_fields():
+    kinds = {
+        "corpora": CORPUS_METHODS.values(),
+        "spaces": [*SPACE_METHODS.values(), space_method({"from": "a"})],
+        "tests": [grammar.JudgmentTest, *grammar.TESTS.values()],
+    }
+    return {f for part in kinds for kind in kinds[part] for f in grammar.field_names(part, kind)}
 
 
 def surface():
@@ -47,13 +50,13 @@ def surface():
                     yield from (
                         signature(f"{name}.{member}", value) if inspect.isfunction(value) else ()
                     )
-    for name, command in get_command(app).commands.items():
+    for name, command in app.commands.items():
         for parameter in command.params:
             yield from (
                 f"connote {name} {flag}" for flag in (*parameter.opts, *parameter.secondary_opts)
             )
     yield from (f"scores column {i} {column}" for i, column in enumerate(SCORE_COLUMNS))
-    yield from (f"study field {field}" for field in grammar.field_names(*entries(Entry)))
+    yield from (f"study field {field}" for field in study_fields())
 
 
 def test_the_public_surface_is_as_pinned():

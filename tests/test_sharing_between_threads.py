@@ -13,8 +13,8 @@ from connote.compute.blas import one_blas_thread
 from connote.compute.progress import Meter
 from connote.compute.workers import workers
 from connote.io.folders import StagedFolder
-from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.adaptation import Adapter
+from connote.methods.skipgram.settings import Settings
 from connote.space.store import SpaceWriter
 
 THREADS = 6

@@ -7,8 +7,10 @@ import pytest
 
 import connote
 from connote import ConnoteError
+from connote.evaluation.runner import LoadedTest
+from connote.methods.nnse.method import Nnse
 from connote.methods.skipgram.trainer import Trainer
-from connote.study import space_jobs, svd_jobs, testing
+from connote.methods.svd.method import Svd
 
 STUDY = """
 version = 1
@@ -146,8 +148,8 @@ def test_someone_elses_report_is_not_replaced(study):
             "sedes = 2",
             r"\[spaces\] nature: Unknown field 'sedes'. Did you mean 'seeds'",
         ),
-        ("seeds = 2", 'seeds = "2"', "`seeds` is '2', but it should be a valid integer"),
-        ("dims = 10", "dims = 0", "dims must be a whole number"),
+        ("seeds = 2", 'seeds = "2"', "`seeds` must be a whole number of at least 1, not '2'"),
+        ("dims = 10", "dims = 0", "`dims` must be a whole number"),
         ("dims = 10", "dims = []", "empty list"),
         ('"skipgram"', '"skip-gram"', "Did you mean 'skipgram'"),
         ('corpus = "random"', 'corpus = "randon"', "Did you mean 'random'"),
@@ -240,7 +242,7 @@ def test_a_study_of_sparse_spaces(study, topics, monkeypatch):
 
     sets = connote.intruders(out / "spaces" / "nnse-dims-12.space", study.with_name("sets.csv"))
     sets[["set"]].assign(answer=sets["intruder"]).to_csv(study.with_name("answers.csv"))
-    for module, name in ((space_jobs, "nnse"), (svd_jobs, "store_svd"), (testing, "score")):
+    for module, name in ((Nnse, "run"), (Svd, "assemble"), (LoadedTest, "score")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("this was cached"))
     people = {"tests.read.sets": "sets.csv", "tests.read.answers": "answers.csv"}
     again = connote.run(study, out, overrides=people).tables["evaluation"]

@@ -8,9 +8,9 @@ from worlds import pair_table, space_of, unit
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.api.likeness import topic_of
 from connote.interpret.shift import relabellings
 from connote.methods.tuning import views as tuning
+from connote.methods.tuning.likeness import topic_of
 
 ANIMALS = ["otter", "beaver", "seal", "heron", "eagle", "owl"]
 

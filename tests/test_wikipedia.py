@@ -18,7 +18,7 @@ from wikis import HEADER, export, page
 
 import connote
 from connote import ConnoteError
-from connote.api import corpora
+from connote.methods.corpora import text as corpora
 from connote.study.example import demo_data
 from connote.wiki import dump
 from connote.wiki.site import Site

@@ -138,10 +138,11 @@ def categories(
     Examples
     --------
     >>> import connote, pathlib
-    >>> page = "<page><title>{}</title><ns>{}</ns><id>{}</id><revision><text>{}</text></revision></page>"
-    >>> pages = page.format("Owl", 0, 1, "Owls hunt. [[Category:Owls]]")
-    >>> pages += page.format("Category:Owls", 14, 2, "[[Category:Birds]]")
-    >>> _ = pathlib.Path("pages.xml").write_text(f"<mediawiki>{pages}</mediawiki>")
+    >>> _ = pathlib.Path("pages.xml").write_text('''<mediawiki>
+    ... <page><title>Owl</title><ns>0</ns><id>1</id>
+    ... <revision><text>Owls hunt. [[Category:Owls]]</text></revision></page>
+    ... <page><title>Category:Owls</title><ns>14</ns><id>2</id>
+    ... <revision><text>[[Category:Birds]]</text></revision></page></mediawiki>''')
     >>> connote.categories(connote.build_corpus("pages.xml"), "Birds").why("Owl")
     'Birds > Owls > Owl'
     """

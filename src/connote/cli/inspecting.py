@@ -2,17 +2,20 @@
 
 import json
 
+import click
+
 from connote.cli.command import JSON, Call, command
 from connote.cli.printing import print_facts, print_rows
 
 
-@command("target", extras=[JSON])
+@command(without=["target"], extras=[click.Argument(["path"]), JSON])
 def info(call: Call) -> None:
-    """Say what a corpus or a space is, and how it was made."""
+    """Say what a corpus, a space or a vector file is, and how it was made."""
+    facts = call(target=call.extras["path"])
     if call.as_json:
-        print(json.dumps([call()], indent=1))
+        print(json.dumps([facts], indent=1))
     else:
-        print_facts(call())
+        print_facts(facts)
 
 
 @command("space", "word", extras=[JSON])

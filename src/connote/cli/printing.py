@@ -84,9 +84,9 @@ def print_facts(facts: Mapping[str, object], indent: str = "") -> None:
     """Names and values, nested by indentation."""
     for name, value in facts.items():
         entries = value if isinstance(value, list) else [value]
-        if entries and isinstance(entries[0], Mapping):
+        if nested := [entry for entry in entries if isinstance(entry, Mapping)]:
             print(f"{indent}{plain(name)}:")
-            for entry in entries[:10]:
+            for entry in nested[:10]:
                 print_facts(entry, indent + "  ")
             if len(entries) > 10:
                 print(f"{indent}  and {len(entries) - 10:,} more")

@@ -2,19 +2,19 @@
 
 import os
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from connote.corpus.store import Corpus, CorpusLike
-from connote.parameters import Input
 from connote.compute.arrays import Ints
+from connote.corpus.store import Corpus, CorpusLike
 from connote.corpus.writer import CorpusWriter
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.folders import StagedFolder
+from connote.parameters import Input
 
 SizeInput = Annotated[int | CorpusLike, Input("size")]
 Documents = Ints

@@ -109,7 +109,7 @@ class Evaluating(Reading, Scoring):
     features: FeaturesInput = None
     """The endpoints for ratings of features: nature, transportation, or a TOML or CSV file. By
     default, a named data set's own, or else the built-in adjectives."""
-    covariates: JudgmentsInput = ()
+    covariates: Annotated[Sources, Input("judgments", many=True, built_in=BUILT_IN_COVARIATES)] = ()
     """What RSA controls for: frequency, length, or files with a number for each pair or item."""
 
 

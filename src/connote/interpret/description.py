@@ -1,7 +1,5 @@
 """What a corpus or a space is, and how it was made."""
 
-from typing import Any
-
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError
 from connote.interpret.dimensions import sparsity

@@ -41,7 +41,7 @@ def excerpt(space: Space, labels: Sequence[str], words: int) -> dict[str, object
     """
     matched = MatchedItems(space, labels[:_MOST_ITEMS])
     items = list(dict.fromkeys(rows[0] for rows in matched.rows if rows))
-    width = 3 * space.vectors.nnz / len(space) if space.is_sparse else space.dims
+    width = 3 * space.vectors.size / len(space) if space.is_sparse else space.dims
     common = range(min(len(space), int(words * min(1, _BYTES_PER_WORD / max(width, 1)))))
     near = (
         _neighbours(space, items[:_ITEMS_WITH_NEIGHBOURS])

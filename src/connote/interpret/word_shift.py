@@ -2,37 +2,35 @@
 
 from collections.abc import Iterator
 from typing import Annotated
-from annotated_types import Interval
-from connote.compute.resources import Resources
-from connote.corpus.store import CorpusInput
-from connote.methods.corpora.mixture import Mixture
-from connote.methods.nnse.method import Nnse
-from connote.methods.skipgram.method import SkipGram
-from connote.methods.skipgram.training import settings_of
-from connote.methods.tuning.likeness import known_rows
-from connote.parameters import Input, NonNegative, Parameters, Positive
-from connote.space.opening import SpaceInput
-from connote.stats.uncertainty import holm
 
 import numpy as np
 import pandas as pd
+from annotated_types import Interval
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from connote.compute.workers import Matrix, workers
-from connote.corpus.store import Corpus, CorpusLike, as_corpus
-from connote.errors import ConnoteError, check_choice, check_whole, counted, warn
+from connote.compute.arrays import Bools, Ints, Matrix
+from connote.compute.resources import Resources
+from connote.compute.workers import workers
+from connote.corpus.store import Corpus, CorpusInput, as_corpus
+from connote.errors import ConnoteError, check_choice, counted, warn
 from connote.interpret.dimensions import Dimensions
 from connote.interpret.shift import relabellings, shift_test
 from connote.judgments.stimuli import Items
 from connote.judgments.words import like_words
+from connote.methods.corpora.mixture import Mixture
+from connote.methods.nnse.method import Nnse
 from connote.methods.nnse.sparse_coding import encode
 from connote.methods.skipgram.adaptation import adaptable
+from connote.methods.skipgram.method import SkipGram
 from connote.methods.skipgram.retraining import neighbour_weights, retrain
-from connote.methods.tuning.relevance import Ints, counts_in, mentions, rows_in
+from connote.methods.skipgram.training import settings_of
+from connote.methods.tuning.likeness import known_rows
+from connote.methods.tuning.relevance import counts_in, mentions, rows_in
+from connote.parameters import Input, NonNegative, Parameters, Positive
 from connote.space.model import Space, unit_rows
-from connote.space.opening import SpaceLike, as_space
-from connote.stats.uncertainty import add_holm
+from connote.space.opening import SpaceInput, as_space
+from connote.stats.uncertainty import holm
 
 _FEWEST_TEXTS = 3
 _FEW_TEXTS = 15
@@ -74,9 +72,13 @@ def measure_shifts(asked: Shift, resources: Resources) -> pd.DataFrame:
     run = _space_of_both(asked, corpora, resources)
     contexts, coded = _Contexts(corpora, people, run), None
     if asked.dims:
-        coded = Nnse(space=run, dims=asked.dims, top=_CODED_WORDS, seed=asked.seed).make(using=resources)
+        coded = Nnse(space=run, dims=asked.dims, top=_CODED_WORDS, seed=asked.seed).make(
+            using=resources
+        )
     known, results = known_rows(run, words), []
-    for row in dict.fromkeys(r for word in words if (r := run.find(word)) is not None and r in known):
+    for row in dict.fromkeys(
+        r for word in words if (r := run.find(word)) is not None and r in known
+    ):
         neighbours, who = contexts.texts(row)
         result: dict[str, object] = {"word": run.words[row]}
         for side, counts, authors in zip(_SIDES, contexts.counts, who, strict=True):
@@ -138,7 +140,7 @@ class _Contexts:
             who.append(distinct)
         return sparse.vstack(neighbours), who
 
-    def vectors(self, row: int, neighbours: sparse.csr_array, sides: Matrix) -> Matrix:
+    def vectors(self, row: int, neighbours: sparse.csr_array, sides: Bools) -> Matrix:
         """Two sides by labellings by dimensions."""
         with threadpool_limits(1):
             vectors = retrain(
@@ -153,7 +155,9 @@ class _Contexts:
         for other in order[(order != row) & self.counts[:, order].all(axis=0)][:_LIKE_WORDS]:
             neighbours, who = self.texts(other)
             pair = unit_rows(
-                self.vectors(other, neighbours, np.arange(neighbours.shape[0])[None] < len(who[0]))[:, 0]
+                self.vectors(other, neighbours, np.arange(neighbours.shape[0])[None] < len(who[0]))[
+                    :, 0
+                ]
             )
             shifts.append(1 - pair[0] @ pair[1])
         return float(np.median(shifts)) if shifts else np.nan

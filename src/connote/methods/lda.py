@@ -1,13 +1,12 @@
 """Latent Dirichlet allocation from scikit-learn, as a baseline."""
 
+from typing import Annotated
+
 import numpy as np
-from numpy.typing import NDArray
+from annotated_types import Interval
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from dataclasses import replace
-from typing import Annotated
-from annotated_types import Interval
 from connote.compute.arrays import Floats32
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
@@ -51,7 +50,9 @@ class Lda(CountedSpace):
         writer, kept = SpaceWriter(output), np.ones(len(words), bool)
         writer.add_run(0, self.seed, shares)
         parameters = {name: getattr(self, name) for name in ("dims", "passes", "top", "min_count")}
-        return self.finish(writer, corpus, words, kept, "cpu", parameters=parameters, seed=self.seed)
+        return self.finish(
+            writer, corpus, words, kept, "cpu", parameters=parameters, seed=self.seed
+        )
 
     def cost(self, size_of: SizeOf) -> Cost:
         text = size_of(self.corpus, "corpora")

@@ -1,8 +1,8 @@
 """What a way to make a corpus or a space provides.
 
-A method is a `Parameters` class, whose fields are its inputs and its options, with a `run`, a `cost`
-and, for a space, a `sentence`. The rest has defaults. Once `registry` lists it, it has a study
-file's grammar, a cache key and a place in the dry run and in the Methods paragraph.
+A method is a `Parameters` class, whose fields are its inputs and its options, with a `run`, a
+`cost` and, for a space, a `sentence`. The rest has defaults. Once `registry` lists it, it has a
+study file's grammar, a cache key, and a place in the dry run and in the Methods paragraph.
 """
 
 from abc import ABC, abstractmethod

@@ -8,6 +8,7 @@ import pandas as pd
 from connote.errors import counted, listing
 from connote.evaluation.options import CLEANING_RULES, SOLVERS
 from connote.evaluation.registry import tasks
+from connote.methods.registry import SPACE_METHODS
 from connote.version import __version__
 
 Rows = Sequence[Mapping[str, Any]]
@@ -51,16 +52,6 @@ _REFERENCES = {
     "Rubenstein and Goodenough 1965": "Contextual correlates of synonymy. Communications of the "
     "ACM 8.",
 }
-_METHODS = {
-    "skipgram": "skip-gram with negative sampling (Mikolov et al. 2013), in which neighbouring "
-    "words share their negatives (after Ji et al. 2016)",
-    "svd": "truncated SVD of positive pointwise mutual information (Murphy et al. 2012)",
-    "nnse": "non-negative sparse embedding (Murphy et al. 2012)",
-    "tune": "adapting a general space to the documents nearest the stimuli, and blending it with "
-    "counts of their mentions, with no ratings seen",
-    "pretrained": "a pretrained encoder",
-    "lda": "latent Dirichlet allocation",
-}
 _NO_SETTINGS = ("space", "method", "from", "words")
 
 
@@ -84,6 +75,7 @@ def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
             r["corpus"].partition("[")[0]: r["chosen"] for r in corpora if _values([r], "chosen")
         }
         yield from (f"The corpus {name} was {how}." for name, how in chosen.items())
+    sentences = {method.name: method.sentence for method in SPACE_METHODS.values()}
     family = {row["space"]: row["family"] for row in tables.get("sweeps", ())}
     spaces = tables.get("spaces", ())
     for method in _values(spaces, "method"):
@@ -97,7 +89,7 @@ def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
             settings = (f"{k.replace('_', ' ')} {' or '.join(v)}" for k, v in found.items() if v)
             described.setdefault(", ".join(settings), []).append(name)
         parts = "; ".join(f"{listing(names, 20)} ({text})" for text, names in described.items())
-        made = f"learned by {_METHODS[method]}" if method in _METHODS else f"{method}"
+        made = f"learned by {sentences[method]}" if sentences.get(method) else f"{method}"
         yield f"These spaces were {made}: {parts}."
 
 

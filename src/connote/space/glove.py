@@ -1,22 +1,14 @@
 """Downloading GloVe's vectors."""
 
-import json
-import os
-import re
 import shutil
 import zipfile
 import zlib
 from pathlib import Path
 
 from connote.compute.progress import log
-from connote.errors import ConnoteError, suggest
-from connote.io.downloads import Downloader, NotFoundError
+from connote.errors import ConnoteError
+from connote.io.downloads import Downloader
 from connote.io.folders import StagedFolder, read_manifest
-from connote.io.reading import PathLike, cache_folder
-from connote.io.writing import whole_file
-from connote.judgments.datasets import DATASETS, files_of, named
-from connote.wiki import remote
-
 from connote.io.reading import sha256
 from connote.space.opening import load
 from connote.space.store import save_space

@@ -1,19 +1,17 @@
 """Finished steps, kept under a hash of everything that decides their result."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from connote.compute.progress import Meter, log
-from connote.compute.threads import run_all
 from connote.compute.resources import Resources
-from connote.methods.method import Job
+from connote.compute.threads import run_all
 from connote.errors import ConnoteError, counted, warn
 from connote.io.folders import Folder, digest
 from connote.io.writing import whole_file
+from connote.methods.method import Job
 from connote.study.cluster import Cluster
 from connote.study.notes import noting
 
@@ -97,7 +95,9 @@ class Cache:
     def _side_by_side(self, label: str, jobs: Sequence[Job]) -> None:
         """Do the one-thread jobs that are not done, a thread for each."""
         missing = self._missing(jobs)
-        with Meter(label, sum(job.words for _, job in missing), show=self.resources.progress) as meter:
+        with Meter(
+            label, sum(job.words for _, job in missing), show=self.resources.progress
+        ) as meter:
             tasks = [partial(job.work, path, meter) for path, job in missing]
             run_all(tasks, min(self.resources.cores, len(tasks) or 1), meter.stop)
         if missing:

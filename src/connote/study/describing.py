@@ -1,14 +1,12 @@
 """The tables that say what a study made and tested."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
 
 import pandas as pd
 
 from connote.corpus.store import Corpus
-from connote.errors import listing
-from connote.space.model import Space
 from connote.methods.method import SpaceMethod
+from connote.space.model import Space
 from connote.study.notes import anonymous
 from connote.study.spec import Study
 from connote.study.testing.entry import PreparedTest
@@ -44,7 +42,11 @@ def describe(
             for name, corpus in corpora.items()
         ],
         "spaces": [
-            {"space": name, "method": space.manifest["method"], "from": _made_from(study.spaces[name])}
+            {
+                "space": name,
+                "method": space.manifest["method"],
+                "from": _made_from(study.spaces[name]),
+            }
             | {"words": len(space), "runs": len(space.runs), "dims": space.dims}
             | space.manifest.get("parameters", {})
             | study.spaces[name].described()

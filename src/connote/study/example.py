@@ -4,9 +4,9 @@ from importlib import resources, util
 from pathlib import Path
 
 from connote.compute.progress import log
+from connote.compute.resources import Resources
 from connote.errors import ConnoteError
 from connote.io.reading import PathLike
-from connote.compute.resources import Resources
 from connote.parameters import Parameters, takes
 from connote.study.runner import StudyResult, run
 

@@ -9,9 +9,9 @@ from connote.compute.progress import Meter
 from connote.interpret.exploration import REVISION, excerpt
 from connote.io.folders import StagedFolder
 from connote.judgments.features import METHODS
+from connote.methods.method import Job
 from connote.space.model import Space
 from connote.study.cache import Cache
-from connote.methods.method import Job
 from connote.study.spec import Study
 from connote.study.testing.entry import PreparedTest
 

@@ -112,5 +112,9 @@ def with_words(entry: Entry, tested: Sequence[str]) -> Entry:
     for name, option in entry.options.items():
         if (reads := option.mark(Input)) and reads.kind == "words":
             value = getattr(entry, name)
-            words[name] = (None if option.default is None else [*tested]) if value is None else like_words(value)
+            words[name] = (
+                (None if option.default is None else [*tested])
+                if value is None
+                else like_words(value)
+            )
     return entry.changed(words)

@@ -18,14 +18,17 @@ Entry = TypeVar("Entry", bound=Parameters)
 Table = dict[str, object]
 
 SECTIONS = ("corpora", "spaces", "tests")
-TESTS: dict[str, type[Parameters]] = {"interpretability": InterpretabilityTest, "interaction": InteractionTest}
+TESTS: dict[str, type[Parameters]] = {
+    "interpretability": InterpretabilityTest,
+    "interaction": InteractionTest,
+}
 """By the value of `on`. With any other, it names judgments."""
 
 _SECTION_NAMED = {"corpus": "corpora", "size": "corpora", "space": "spaces", "test": "tests"}
 _OF_EVERY_SPACE = ("method", "optional")
-_TEXT = TypeAdapter(str), "text in quotation marks"
+_TEXT = TypeAdapter[object](str), "text in quotation marks"
 _TEXTS = TypeAdapter[object](str | list[str]), "text in quotation marks, or a list of such"
-_TRUTH = TypeAdapter(bool), "true or false"
+_TRUTH = TypeAdapter[object](bool), "true or false"
 _WRITTEN = {
     "size": (TypeAdapter[object](Positive | str), "a number of words, or a corpus's name"),
     "items": (TypeAdapter[object](str | dict[str, str]), "a file, or a table of ids and words"),
@@ -41,7 +44,9 @@ def as_list(value: object) -> list[object]:
 
 def fields_of(kind: type[Parameters]) -> dict[str, Option]:
     """A kind's options, by the names that a study file gives them."""
-    marked = ((option.mark(InStudy) or InStudy(name), option) for name, option in kind.options.items())
+    marked = (
+        (option.mark(InStudy) or InStudy(name), option) for name, option in kind.options.items()
+    )
     return {mark.name: option for mark, option in marked if mark.name}
 
 
@@ -57,7 +62,9 @@ def kind_of(section: str, table: Table) -> type[Parameters]:
         kinds = [kind for key, kind in CORPUS_METHODS.items() if key in table]
         if len(kinds) != 1:
             for key in table:
-                check_choice("field", key, (f for k in CORPUS_METHODS.values() for f in fields_of(k)))
+                check_choice(
+                    "field", key, (f for k in CORPUS_METHODS.values() for f in fields_of(k))
+                )
             raise ConnoteError("A corpus needs exactly one of `files`, `from` and `mix`.")
         kind = kinds[0]
     elif section == "spaces":

@@ -47,7 +47,9 @@ def apply_override(study: Table, key: str, value: object) -> None:
                 table[part] = new
         if not matched:
             choices = (name for name, _ in inside)
-            raise ConnoteError(f"`overrides` {key}: the study has no {part!r}. {suggest(part, choices)}")
+            raise ConnoteError(
+                f"`overrides` {key}: the study has no {part!r}. {suggest(part, choices)}"
+            )
         tables = matched
     if len(path) == 2 and "*" in path[1]:
         tables = [table for table in tables if _has_field(path[0], table, last)] or tables

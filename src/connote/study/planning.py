@@ -1,8 +1,6 @@
 """What a study would do, and roughly what that would take."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from connote.compute.resources import Resources
@@ -12,7 +10,6 @@ from connote.io.folders import Folder
 from connote.methods.costs import Size
 from connote.methods.method import AnyMethod
 from connote.study.cache import Cache
-from connote.study.grammar import sources_of
 from connote.study.making import Made, jobs_of
 from connote.study.prepared import Prepared
 

@@ -61,7 +61,9 @@ class Prepared:
                 if not any(sources_of(corpus)) and not corpus.stored_already():
                     corpus.key()  # which finds every file
         for name, space in self.spaces.items():
-            device = {"device": options.device} if options.device and "device" in space.options else {}
+            device = (
+                {"device": options.device} if options.device and "device" in space.options else {}
+            )
             with study.at("spaces", name):
                 self.spaces[name] = with_words(space, words).changed(device)
         self.guard = OutputGuard(self._inputs, force=True)

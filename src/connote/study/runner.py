@@ -92,7 +92,9 @@ def run(
     1  small[dims=8]     2
     """
     resources = Resources(threads=threads, progress=progress)
-    prepared = Prepared(StudyOptions(study=study, output=output, overrides=overrides, device=device))
+    prepared = Prepared(
+        StudyOptions(study=study, output=output, overrides=overrides, device=device)
+    )
     if not scheduler and any(s.values().get("device") == "cuda" for s in prepared.spaces.values()):
         Gpu()  # to fail now if there is none
     with connect(scheduler, prepared.outputs.path) as cluster, prepared.guard:

@@ -8,17 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-
-from connote.corpus.selection import parse_size
-from connote.errors import ConnoteError, check_choice, check_whole, listing, suggest
-from connote.io.reading import cache_folder, data_folder, matches
+from connote.errors import ConnoteError, check_choice, check_whole, suggest
 from connote.io.tables import read_text
-from connote.judgments.words import like_words
-from connote.study.overrides import Overrides, apply_override, parse_overrides
-from connote.study.sweeps import Point, Variants, points, spread_out, variant_name
 from connote.methods.method import CorpusMethod, SpaceMethod
 from connote.study.files import Files
 from connote.study.grammar import SECTIONS, Table, as_list, fields_of, kind_of, section_named
+from connote.study.overrides import Overrides, apply_override, parse_overrides
+from connote.study.sweeps import Point, Variants, points, spread_out, variant_name
 from connote.study.testing.entry import StudyTest
 
 VERSION = 1
@@ -152,5 +148,3 @@ def _in_order(study: Study, section: str, raw: Mapping[str, Mapping[str, Table]]
         return [*itertools.chain.from_iterable(map(after_needs, needs[name])), name]
 
     return list(dict.fromkeys(itertools.chain.from_iterable(map(after_needs, needs))))
-
-

@@ -4,10 +4,18 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from connote.methods.method import CorpusMethod
 from connote.errors import ConnoteError, check_choice
+from connote.methods.method import CorpusMethod
 from connote.parameters import Input, Option, Parameters
-from connote.study.grammar import Table, as_list, entry_from, fields_of, kind_of, section_named, takes_list
+from connote.study.grammar import (
+    Table,
+    as_list,
+    entry_from,
+    fields_of,
+    kind_of,
+    section_named,
+    takes_list,
+)
 
 Variants = dict[str, dict[str, list[str]]]
 """In each section, the variants that each name stands for."""
@@ -90,7 +98,9 @@ def variant_name(name: str, swept: Mapping[str, object]) -> str:
     return f"{name}[{','.join(f'{key}={text}' for key, text in texts.items())}]" if swept else name
 
 
-def _place(key: str, value: object, corpora: Mapping[str, CorpusMethod]) -> tuple[str, float] | None:
+def _place(
+    key: str, value: object, corpora: Mapping[str, CorpusMethod]
+) -> tuple[str, float] | None:
     """A setting's name and number. A corpus may have one, as a mixture has its proportion."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return key, value

@@ -1,20 +1,13 @@
 """Downloading a wiki's dump and its category tables."""
 
 import json
-import os
-import re
 import shutil
-import zipfile
-import zlib
 from pathlib import Path
 
 from connote.compute.progress import log
-from connote.errors import ConnoteError, suggest
+from connote.errors import ConnoteError
 from connote.io.downloads import Downloader, NotFoundError
-from connote.io.folders import StagedFolder, read_manifest
-from connote.io.reading import PathLike, cache_folder
 from connote.io.writing import whole_file
-from connote.judgments.datasets import DATASETS, files_of, named
 from connote.wiki import remote
 
 
@@ -50,5 +43,3 @@ def fetch_wiki(wiki: str, folder: Path, home: str, downloader: Downloader, force
             (into / file.name).replace(folder / file.name)
         shutil.rmtree(into)
     return folder
-
-

@@ -94,17 +94,26 @@ class Context(Walking, CorpusMethod):
         return (selection.REVISION, *(() if self.like is None else likeness.revisions()))
 
     def run(self, output: StagedFolder, resources: Resources) -> Corpus:
-        source, conditions, rules = as_corpus(self.corpus), parse_conditions(self.where), self.rules()
+        source, conditions, rules = (
+            as_corpus(self.corpus),
+            parse_conditions(self.where),
+            self.rules(),
+        )
         documents, walk = matching(source, conditions), None
         parameters: dict[str, object] = {"where": list(map(str, conditions))}
-        columns = {}
+        columns: dict[str, object] = {}
         if rules:
             walk = CategoryWalk(source, rules)
             documents = _reached(walk, rules, documents)
             parameters |= asdict(rules) | {"depth": walk.depth}
         if self.like is not None:
-            words, guide = like_words(self.like), None if self.space is None else as_space(self.space)
-            wanted = likeness.usual_size(source.size) if self.size is None else words_wanted(self.size)
+            words, guide = (
+                like_words(self.like),
+                None if self.space is None else as_space(self.space),
+            )
+            wanted = (
+                likeness.usual_size(source.size) if self.size is None else words_wanted(self.size)
+            )
             with threadpool_limits(1):
                 topic = likeness.topic_of(source, words, guide, self.seed, resources.progress)
                 relevance = topic.relevance(resources.cores)
@@ -119,7 +128,7 @@ class Context(Walking, CorpusMethod):
             documents = selection.sample(source, documents, wanted, random)
             parameters |= {"size": wanted, "seed": self.seed}
         origin = {"method": self.name, "parameters": parameters}
-        columns |= walk.columns(documents) if walk else {}
+        columns.update(walk.columns(documents) if walk else {})
         return selection.copy_documents([(source, documents)], output, origin, columns)
 
     def cost(self, size_of: SizeOf) -> Cost:

@@ -12,7 +12,14 @@ from connote.corpus.selection import SizeInput, words_wanted
 from connote.corpus.store import Corpus, CorpusLike, as_corpus
 from connote.errors import ConnoteError
 from connote.io.folders import StagedFolder
-from connote.methods.costs import WORDS_COPIED_PER_SECOND, Cost, Size, SizeOf, corpus_cost, derived_basis
+from connote.methods.costs import (
+    WORDS_COPIED_PER_SECOND,
+    Cost,
+    Size,
+    SizeOf,
+    corpus_cost,
+    derived_basis,
+)
 from connote.methods.method import CorpusMethod
 from connote.parameters import Input, InStudy, NonNegative, Several
 
@@ -24,9 +31,13 @@ class Mixture(CorpusMethod):
 
     corpora: Annotated[Sequence[CorpusLike], Input("corpus", many=True), InStudy("mix")]
     """Two or more corpora to draw from."""
-    shares: Annotated[Sequence[Annotated[float, Interval(ge=0)]], Several(commas=True)] | None = None
+    shares: Annotated[Sequence[Annotated[float, Interval(ge=0)]], Several(commas=True)] | None = (
+        None
+    )
     """Each corpus's share of the mixture's words, as in 0.5,0.5."""
-    take: Annotated[Sequence[Annotated[float, Interval(ge=0, le=1)]], Several(commas=True)] | None = None
+    take: (
+        Annotated[Sequence[Annotated[float, Interval(ge=0, le=1)]], Several(commas=True)] | None
+    ) = None
     """Instead, the fraction of each corpus to take. The paper's mixture takes half of each."""
     size: SizeInput | None = None
     """The mixture's words; by default, as many as `shares` allows."""
@@ -54,7 +65,9 @@ class Mixture(CorpusMethod):
         if self.take is not None:
             wanted = sizes * np.array(self.take)
         else:
-            shares = np.array(self.shares) / sum(self.shares) if self.shares else sizes / sizes.sum()
+            shares = (
+                np.array(self.shares) / sum(self.shares) if self.shares else sizes / sizes.sum()
+            )
             most = (sizes[shares > 0] / shares[shares > 0]).min()
             wanted = shares * (most if self.size is None else words_wanted(self.size))
         streams = np.random.default_rng(self.seed).spawn(len(sources))

@@ -2,50 +2,41 @@
 
 import itertools
 import os
-import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated
+
+from annotated_types import Interval
 
 from connote.compute.processes import Processes
 from connote.compute.progress import Meter
-from connote.compute.threads import in_background, thread_count
-from connote.corpus.batches import Batch, thin
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import cached_property, partial
-from typing import Annotated
-from annotated_types import Interval
 from connote.compute.resources import Resources
+from connote.compute.threads import in_background
 from connote.corpus import build
-from connote.io.folders import Folder
-from connote.io.reading import check_encoding, remembered_sha256
+from connote.corpus.batches import Batch, thin
+from connote.corpus.formats.conllu import read_conllu
+from connote.corpus.formats.documents import Source, read_objects
+from connote.corpus.parsing import describe_model, parse_batches
+from connote.corpus.store import Corpus
+from connote.errors import ConnoteError, listing
+from connote.io.folders import Folder, StagedFolder, read_manifest
+from connote.io.reading import (
+    PathLike,
+    check_encoding,
+    plain_name,
+    remembered_sha256,
+)
+from connote.judgments.stimuli import Items, read_items
 from connote.methods.corpora.text_files import as_paths, input_files, reader_of
 from connote.methods.costs import Cost, Size, SizeOf, corpus_cost
 from connote.methods.method import CorpusMethod
 from connote.parameters import Input, InStudy
 from connote.wiki import dump
-from connote.wiki.importing import part_name, read_part
-from connote.corpus.formats.conllu import read_conllu
-from connote.corpus.formats.documents import READERS, Reader, Source, read_objects, read_workbook
-from connote.corpus.parsing import describe_model, parse_batches
-from connote.corpus.store import Corpus
-from connote.errors import ConnoteError, check_real, listing, warn
-from connote.io.folders import StagedFolder, read_manifest
-from connote.io.reading import (
-    PathLike,
-    existing,
-    files_under,
-    is_notice,
-    matches,
-    plain_name,
-    sha256,
-)
-from connote.io.workbooks import is_workbook
-from connote.judgments.stimuli import Items, read_items
 from connote.wiki.dump import is_dump
-from connote.wiki.importing import WikiImport, parts_folder
+from connote.wiki.importing import WikiImport, part_name, parts_folder, read_part
 from connote.wiki.sql import is_table
 
 _TEXT_RATE, _DUMP_RATE, _PARSED_RATE = 7e6, 0.7e6, 5e3  # words a second, on one core
@@ -55,7 +46,10 @@ _WORTH_PROCESSES = 1 << 22
 
 def _describe(source: Source) -> dict[str, str | None]:
     """A pipe has no hash, since it can be read only once."""
-    return {"name": source.name, "sha256": remembered_sha256(source.path) if source.path.is_file() else None}
+    return {
+        "name": source.name,
+        "sha256": remembered_sha256(source.path) if source.path.is_file() else None,
+    }
 
 
 def _words_in(path: Path) -> float:
@@ -126,7 +120,9 @@ class Text(CorpusMethod):
         sources = [Source(path, name, *options) for path, name in files.items()]
         dumps, tables = list(filter(is_dump, files)), list(filter(is_table, files))
         if tables and not dumps:
-            raise ConnoteError(f"{tables[0]} is a wiki's table, and has no text. Add its pages' dump.")
+            raise ConnoteError(
+                f"{tables[0]} is a wiki's table, and has no text. Add its pages' dump."
+            )
         size, parts = sum(path.stat().st_size for path in files), parts_folder(output.path)
         reading = Meter("Reading the dump", size, unit="bytes", show=show and bool(dumps))
         processes = Processes(resources.cores if size > _WORTH_PROCESSES else 1)
@@ -168,7 +164,9 @@ class Text(CorpusMethod):
         self, batches: Iterable[Batch], resources: Resources
     ) -> tuple[Iterable[Batch], dict[str, object]]:
         """The documents as the options leave them, and those options as the manifest has them."""
-        parameters = {name: getattr(self, name) for name in ("text_field", "whole_files", "encoding")}
+        parameters = {
+            name: getattr(self, name) for name in ("text_field", "whole_files", "encoding")
+        }
         if self.fraction < 1:
             batches, parameters["fraction"] = thin(batches, self.fraction), self.fraction
         if self.lemmas:
@@ -182,7 +180,9 @@ class Text(CorpusMethod):
 
     def cost(self, size_of: SizeOf) -> Cost:
         files = {} if self.stored_already() else self._files
-        rate = _PARSED_RATE if self.parse else _DUMP_RATE if any(map(is_dump, files)) else _TEXT_RATE
+        rate = (
+            _PARSED_RATE if self.parse else _DUMP_RATE if any(map(is_dump, files)) else _TEXT_RATE
+        )
         return corpus_cost(Size(sum(map(_words_in, files)) * self.fraction), rate)
 
     def stored_already(self) -> Folder | None:

@@ -1,24 +1,14 @@
 """Which files a user's paths, folders and globs stand for, and the reader of each."""
 
-import itertools
 import os
 import re
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from connote.compute.processes import Processes
-from connote.compute.progress import Meter
-from connote.compute.threads import in_background, thread_count
-from connote.corpus.batches import Batch, thin
-from connote.corpus.build import build
 from connote.corpus.formats.conllu import read_conllu
-from connote.corpus.formats.documents import READERS, Reader, Source, read_objects, read_workbook
-from connote.corpus.parsing import describe_model, parse_batches
-from connote.corpus.store import Corpus
-from connote.errors import ConnoteError, check_real, listing, warn
-from connote.io.folders import StagedFolder, read_manifest
+from connote.corpus.formats.documents import READERS, Reader, read_workbook
+from connote.errors import ConnoteError, listing, warn
+from connote.io.folders import read_manifest
 from connote.io.reading import (
     PathLike,
     existing,
@@ -26,12 +16,9 @@ from connote.io.reading import (
     is_notice,
     matches,
     plain_name,
-    sha256,
 )
 from connote.io.workbooks import is_workbook
-from connote.judgments.stimuli import Items, read_items
 from connote.wiki.dump import is_dump
-from connote.wiki.importing import WikiImport, parts_folder
 from connote.wiki.sql import is_table
 
 _READERS = {**READERS, ".conllu": read_conllu, ".conll": read_conllu}
@@ -108,5 +95,3 @@ def as_paths(inputs: object) -> list[PathLike] | None:
 
     exist = all(os.path.exists(entry) for entry in inputs)  # noqa: PTH110
     return list(inputs) if exist or is_path(inputs[0]) else None
-
-

@@ -17,9 +17,9 @@ from connote.compute.threads import thread_count
 from connote.compute.workers import workers
 from connote.errors import ConnoteError
 from connote.methods.nnse.dictionary import Dictionary
+from connote.methods.nnse.settings import SparseCoding
 from connote.methods.nnse.solver import calibrate, fit, memory_needed
 from connote.methods.nnse.sparse_coding import encode
-from connote.methods.nnse.settings import SparseCoding
 
 _FLOATS = [np.float64, np.float32]
 _LARGEST = 1e15
@@ -256,7 +256,13 @@ class NNSE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _settings(self, rows: Matrix) -> SparseCoding:
         """The parameters, checked."""
         dims = rows.shape[1] if self.n_components is None else self.n_components
-        return SparseCoding(dims, self.alpha, self.active, self.max_iter, self.tol)
+        return SparseCoding(
+            dims=dims,
+            alpha=self.alpha,
+            active=self.active,
+            passes=self.max_iter,
+            tolerance=self.tol,
+        )
 
     def _generator(self) -> np.random.Generator:
         """The random numbers that `random_state` stands for."""

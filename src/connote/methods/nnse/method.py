@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Interval
 
-from connote.compute.arrays import Ints, Matrix
+from connote.compute.arrays import Bools, Ints, Matrix
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter, log
 from connote.compute.resources import Resources
@@ -71,7 +71,9 @@ class Nnse(Fitting, SpaceMethod):
         source = as_space(self.space)
         count = runs_from(source, self.seeds)
         context = None if self.within is None else as_corpus(self.within)
-        kept = (np.arange(len(source)) if context is None else _words_of(context, source))[: self.top]
+        kept = (np.arange(len(source)) if context is None else _words_of(context, source))[
+            : self.top
+        ]
         columns = source.arrays.get("nnse_input", source.vectors).shape[1]
         work = f"NNSE of {counted(len(kept), 'word')} in {self.dims:,} dimensions"
         check_memory(self._memory(len(kept), columns), work, "Lower `top` or `dims`.")
@@ -102,7 +104,10 @@ class Nnse(Fitting, SpaceMethod):
 
     def cost(self, size_of: SizeOf) -> Cost:
         source = size_of(self.space, "spaces")
-        words, columns = min(source.words, self.top or math.inf), source.input_columns or source.dims
+        words, columns = (
+            min(source.words, self.top or math.inf),
+            source.input_columns or source.dims,
+        )
         made = Size(words, derived_basis(source), self.dims, self.seeds or source.runs)
         seconds = made.runs * 30 * words * self.dims * (columns + 300) / OPERATIONS_PER_SECOND
         return Cost(made, seconds, self._memory(int(words), columns), made.runs * 400 * words)
@@ -124,7 +129,7 @@ def _words_of(context: Corpus, space: Space) -> Ints:
 def _unit_input(run: Space, kept: Ints, center: bool) -> tuple[Matrix, Matrix]:
     """Unit rows, less their mean and made unit again; and that mean. A row of zeros stays so."""
 
-    def normalise() -> Matrix:
+    def normalise() -> Bools:
         lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
         np.divide(rows, lengths, out=rows, where=lengths > 0, casting="same_kind")
         return lengths > 0

@@ -15,8 +15,8 @@ from connote.compute.arrays import Matrix
 from connote.compute.progress import Meter
 from connote.compute.workers import Workers
 from connote.methods.nnse.dictionary import Dictionary, within_unit_ball
-from connote.methods.nnse.sparse_coding import Coded, encode
 from connote.methods.nnse.settings import SparseCoding
+from connote.methods.nnse.sparse_coding import Coded, encode
 
 REVISION = 1
 """Raised by any change that gives a seed other codes, so that studies fit again."""

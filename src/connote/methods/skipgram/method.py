@@ -14,7 +14,7 @@ from connote.compute.gpu import gpu_for
 from connote.compute.progress import Meter, log
 from connote.compute.resources import Resources
 from connote.corpus.store import Corpus, CorpusInput, as_corpus
-from connote.errors import ConnoteError, counted
+from connote.errors import counted
 from connote.io.folders import Folder, StagedFolder
 from connote.methods.costs import Cost, Size, SizeOf, derived_basis, space_cost
 from connote.methods.method import Device, Job, SpaceMethod, runs_from

@@ -23,9 +23,9 @@ from connote.compute.progress import Meter
 from connote.compute.simd import aligned_rows
 from connote.compute.threads import run_all
 from connote.errors import ConnoteError
-from connote.methods.skipgram.settings import FINAL_RATE, Settings
 from connote.methods.skipgram.checkpoints import Checkpoint
 from connote.methods.skipgram.kernel import BLOCK, MERGE_EVERY, sweep
+from connote.methods.skipgram.settings import FINAL_RATE, Settings
 
 REVISION = 1
 """Raised by any change that gives a seed different vectors, so that studies train again."""

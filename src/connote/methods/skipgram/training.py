@@ -2,23 +2,20 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from functools import partial
-from typing import Any
 
-from connote.compute.gpu import Gpu, gpu_for
-from connote.compute.progress import Meter, log
-from connote.compute.threads import run_all, thread_count
-from connote.corpus.store import Corpus, CorpusLike, as_corpus
-from connote.errors import ConnoteError, check_whole, counted
+from connote.compute.gpu import Gpu
+from connote.compute.progress import Meter
+from connote.compute.threads import run_all
+from connote.corpus.store import Corpus
+from connote.errors import ConnoteError, counted
 from connote.io.folders import StagedFolder, digest
-from connote.io.reading import PathLike
-from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.adaptation import Adapter, adaptable
 from connote.methods.skipgram.gpu import GpuTrainer
+from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.trainer import REVISION, Run, Trainer, Weights
 from connote.space.model import Space
-from connote.space.opening import SpaceLike, as_space
 from connote.space.store import SpaceWriter
 
 

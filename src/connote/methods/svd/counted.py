@@ -34,7 +34,9 @@ class CountedSpace(Commonest, SpaceMethod):
         if wanted is None:
             chosen = np.arange(min(frequent, self.top))
         else:
-            words = wanted if isinstance(wanted, list | tuple | set) else read_items(wanted).values()
+            words = (
+                wanted if isinstance(wanted, list | tuple | set) else read_items(wanted).values()
+            )
             index = {word: i for i, word in enumerate(corpus.commonest(frequent))}
             places = {word: corpus.spelling.find(word, index) for word in words}
             chosen = np.unique(np.array([i for i in places.values() if i is not None], np.int64))

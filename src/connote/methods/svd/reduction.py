@@ -1,21 +1,21 @@
 """From a corpus to singular vectors for each kind of count, and from those to one space."""
 
 import math
-from typing import Annotated
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Ints, Matrix
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
-from connote.compute.workers import Matrix, Workers
+from connote.compute.workers import Workers
 from connote.corpus.store import Corpus
-from connote.errors import ConnoteError, counted, listing, warn
-from connote.parameters import OneOf, Parameters, Positive, Several
+from connote.errors import ConnoteError, counted
 from connote.methods.svd.counts import Counts, Tally, ppmi
 from connote.methods.svd.truncated_svd import Singular, direct_svd, memory_needed, truncated_svd
+from connote.parameters import OneOf, Parameters, Positive, Several
 
 REVISION = 1
 """Raised by any change that gives a corpus other counts or vectors, so that studies count again."""
@@ -59,9 +59,9 @@ class Reduction(Parameters):
     dims: Positive = 300
     """Dimensions of the space."""
     combine: Annotated[str, OneOf(("svd", "concatenate", "balanced"))] = "svd"
-    """With "svd", it takes the SVD of each kind's vectors side by side, and "concatenate" stops at side by
-    side. "balanced" also weights by the singular values and gives each kind unit length, which is
-    what NNSE recodes of such a space."""
+    """How to join the kinds' vectors. With concatenate they stand side by side, and svd takes the
+    SVD of that. Balanced weights them by their singular values and gives each kind unit length,
+    which is what NNSE recodes of such a space."""
     inner_dims: Positive = 1000
     """The vectors of each kind that are combined."""
 
@@ -95,7 +95,7 @@ def plan(corpus: Corpus, words: int, reduction: Reduction) -> dict[str, int]:
 
 def count_words(
     corpus: Corpus,
-    words: NDArray[np.int64],
+    words: Ints,
     kind: str,
     counting: Counting,
     scratch: Path,

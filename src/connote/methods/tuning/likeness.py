@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from connote.compute.arrays import Floats, Ints
 from connote.compute.progress import log
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.methods.tuning.relevance import Floats, Ints, Topic, check_coverage, quick_space
-from connote.space.matching import MatchedItems
 from connote.methods.skipgram import trainer
+from connote.methods.tuning.relevance import Topic, check_coverage, quick_space
+from connote.space.matching import MatchedItems
 from connote.space.model import Space
 
 REVISION = 1

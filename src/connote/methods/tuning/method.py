@@ -3,37 +3,40 @@
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Annotated
-from connote.compute.arrays import Matrix
-from connote.compute.resources import Resources
-from connote.corpus.selection import SizeInput, words_wanted
-from connote.corpus.store import CorpusInput
-from connote.methods.costs import WORDS_COUNTED_PER_SECOND, Cost, Size, SizeOf, derived_basis, space_cost
-from connote.methods.method import SpaceMethod
-from connote.methods.skipgram.settings import Settings
-from connote.methods.skipgram.training import settings_of
-from connote.methods.tuning import likeness, views
-from connote.parameters import Input, InStudy, NonNegative, Positive
-from connote.space.opening import SpaceInput
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from connote.compute.arrays import Ints, Matrix
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
-from connote.compute.threads import run_all, thread_count
-from connote.corpus.selection import copy_documents
-from connote.corpus.store import Corpus, CorpusLike, as_corpus
-from connote.errors import ConnoteError, check_whole, listing, warn
+from connote.compute.resources import Resources
+from connote.compute.threads import run_all
+from connote.corpus.selection import SizeInput, copy_documents, words_wanted
+from connote.corpus.store import Corpus, CorpusInput, as_corpus
+from connote.errors import ConnoteError, listing, warn
 from connote.io.folders import StagedFolder
-from connote.io.reading import PathLike
 from connote.judgments.stimuli import Items
 from connote.judgments.words import like_words
+from connote.methods.costs import (
+    WORDS_COUNTED_PER_SECOND,
+    Cost,
+    Size,
+    SizeOf,
+    derived_basis,
+    space_cost,
+)
+from connote.methods.method import SpaceMethod
 from connote.methods.skipgram.adaptation import Adapter, adaptable
+from connote.methods.skipgram.settings import Settings
+from connote.methods.skipgram.training import settings_of
+from connote.methods.tuning import likeness, views
 from connote.methods.tuning.inflections import forms_of
-from connote.methods.tuning.relevance import Ints, Topic, counts_in, most_relevant
+from connote.methods.tuning.relevance import Topic, counts_in, most_relevant
+from connote.parameters import Input, InStudy, NonNegative, Positive
 from connote.space.align import procrustes_mean
 from connote.space.model import Space
-from connote.space.opening import SpaceLike, as_space
+from connote.space.opening import SpaceInput, as_space
 from connote.space.store import SpaceWriter
 
 _FEWEST_STIMULI = 20
@@ -133,9 +136,7 @@ def stimulus_forms(space: Space, topic: Topic) -> list[list[int]]:
     return forms + more[: max(_FEWEST_STIMULI - len(forms), 0)]
 
 
-def _adapted(
-    space: Space, context: Corpus, epochs: int, seed: int, resources: Resources
-) -> Matrix:
+def _adapted(space: Space, context: Corpus, epochs: int, seed: int, resources: Resources) -> Matrix:
     """The mean of the first runs, each continued on the context."""
     if not adaptable(space):
         warn(f"{space.name} is no skip-gram space of connote's, so its vectors are not adapted.")

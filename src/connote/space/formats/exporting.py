@@ -11,7 +11,12 @@ from connote.space.model import Space
 
 _BY_SUFFIX = {".space": "space", "": "space", ".txt": "text", ".vec": "text", ".bin": "binary"}
 _BY_SUFFIX |= {".csv": "csv", ".parquet": "parquet", ".npz": "npz", ".tsv": "projector"}
-_TABLES = {"csv": write_csv, "parquet": write_parquet, "npz": write_npz, "projector": write_projector}
+_TABLES = {
+    "csv": write_csv,
+    "parquet": write_parquet,
+    "npz": write_npz,
+    "projector": write_projector,
+}
 
 FORMATS = tuple(dict.fromkeys(_BY_SUFFIX.values()))
 
