@@ -147,3 +147,29 @@ def test_an_input_is_never_the_output(tmp_path):
     with pytest.raises(ConnoteError, match="among the inputs"):
         connote.evaluate(SPACE, path, output=path, force=True)
     assert path.read_text().startswith("word1")
+
+
+def test_dataframes_are_numbered(trained, ratings_file):
+    table = pd.read_csv(ratings_file)
+    assert connote.evaluate(trained, table)["test"].unique().tolist() == ["table"]
+    tests = connote.evaluate(trained, [table, table])["test"]
+    assert tests.unique().tolist() == ["table 1", "table 2"]
+
+
+def test_options_may_be_numpy_numbers_generators_or_none(trained, ratings_file):
+    plain = connote.evaluate(trained, ratings_file, permutations=20, seed=3, interval="pairs")
+    loose = connote.evaluate(
+        iter([trained]),
+        (path for path in [ratings_file]),
+        permutations=np.int64(20),
+        seed=np.uint8(3),
+        interval=np.str_("pairs"),
+        scale=np.array([0, 9]),
+        method=None,
+        where=None,
+    )
+    pd.testing.assert_frame_equal(loose, plain)
+    with pytest.raises(ConnoteError, match="`draws` must be a whole number of at least 100"):
+        connote.evaluate(trained, ratings_file, draws=50)
+    with pytest.raises(TypeError, match="solver"):
+        connote.compare(trained, ratings_file, solver="least-squares")
