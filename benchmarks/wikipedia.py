@@ -1,6 +1,7 @@
 """Dump to corpus beside gensim, wikiextractor and plain decompression; and a large category graph.
 
-The dump is gensim's English excerpt, repeated under new ids as a multistream file.
+The dump is gensim's English excerpt, repeated under new ids as a multistream file. To take one
+of the two measurements alone, give `import` or `graph` as an argument.
 """
 
 import bz2
@@ -149,7 +150,8 @@ def graph_size(home, targets):
 if __name__ == "__main__":
     describe_machine()
     verdicts = Targets()
-    for measure in (import_speed, graph_size):
+    measures = {"import": import_speed, "graph": graph_size}
+    for measure in map(measures.__getitem__, sys.argv[1:] or measures):
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(scratch), verdicts)
     verdicts.finish()

@@ -102,7 +102,7 @@ def test_a_later_stream_cut_anywhere_is_refused(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["bz2", "xz"])
-@pytest.mark.parametrize("piece", [1, 7, 1 << 16])
+@pytest.mark.parametrize("piece", [1, 7, 1 << 13])
 def test_padding_and_empty_streams_hold_nothing(tmp_path, monkeypatch, suffix, piece):
     monkeypatch.setattr(compression, "_PACKED_PIECE", max(piece, 16))
     monkeypatch.setattr(compression, "_PIECE", piece)

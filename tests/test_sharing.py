@@ -25,7 +25,7 @@ def the_rest(corpus):
 
 start = threading.Barrier(16)
 with ThreadPoolExecutor(16) as pool:
-    for read in [tables] * 2 + [the_rest] * 10:
+    for read in [tables] * 5 + [the_rest] * 10:
         expected, shared = read(connote.Corpus.open(sys.argv[1])), connote.Corpus.open(sys.argv[1])
         answers = [pool.submit(lambda: (start.wait(), read(shared))[1]) for _ in range(16)]
         assert all(answer.result() == expected for answer in answers)

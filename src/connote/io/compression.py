@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 _PIECE = 1 << 20
-_PACKED_PIECE = 1 << 16
+_PACKED_PIECE = 1 << 13
 
 
 def is_notice(path: Path) -> bool:
@@ -113,16 +113,14 @@ class _Content(io.RawIOBase):
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        room = memoryview(buffer)
-        count = self._piece.readinto(room)
-        try:
-            while count < len(room) and (piece := next(self._pieces, None)) is not None:
-                self._piece = io.BytesIO(piece)
-                count += self._piece.readinto(room[count:])
-        except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-            raise ConnoteError(
-                f"{self._path}: the compressed file is cut short or damaged, past byte "
-                f"{self._done + count:,} of its content ({error}). Download or copy it again."
-            ) from error
+        if not (count := self._piece.readinto(buffer)):
+            try:
+                self._piece = io.BytesIO(next(filter(None, self._pieces), b""))
+            except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+                raise ConnoteError(
+                    f"{self._path}: the compressed file is cut short or damaged, past byte "
+                    f"{self._done:,} of its content ({error}). Download or copy it again."
+                ) from error
+            count = self._piece.readinto(buffer)
         self._done += count
         return count

@@ -51,7 +51,10 @@ class Dump:
     def _utf8(self) -> Generator[bytes]:
         """The file's content in pieces, as UTF-8 whatever encoding it marks or declares."""
         with open_bytes(self.path, self._advance) as file:
-            content = file.read(_RUN // 2)
+            # bzip2 is taken a block at a time. Where runs are cut decides how categories are
+            # numbered, and so which of two equally short paths is said to admit an article.
+            read = file.read1 if self.path.suffix.lower() == ".bz2" else file.read
+            content = read(_RUN // 2)
             declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""", content)
             named = marked_encoding(content) or (declared[1].decode() if declared else "utf-8")
             encoding = check_encoding(named)
@@ -63,7 +66,7 @@ class Dump:
                     raise ConnoteError(
                         f"{self.path} is damaged ({error}). Copy it again."
                     ) from error
-                content = file.read(_RUN // 2)
+                content = read(_RUN // 2)
 
     def _runs(self) -> Generator[tuple[bytes, int, str, Site]]:
         """The arguments for reading each run of pages: its bytes, first line, file and site."""
