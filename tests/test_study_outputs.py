@@ -54,5 +54,5 @@ def test_a_failed_rerun_changes_no_output(run, topics, tmp_path):
     with pytest.raises(ConnoteError, match="no independent judge"):
         run(text.replace("dims = 5", "dims = 7") + failing)
     assert connote.load(tmp_path / "out/spaces/s.space").dims == 5
-    with pytest.raises(ConnoteError, match="s.space is among the inputs"):
+    with pytest.raises(ConnoteError, match=r"s\.space is among the inputs"):
         run('[spaces]\nnew = {file = "out/spaces/s.space"}')

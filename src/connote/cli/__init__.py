@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import os
+import re
 import signal
 import sys
 import warnings
@@ -23,6 +24,7 @@ from connote.cli import (
 )
 from connote.cli.command import Command
 from connote.cli.printing import plain
+from connote.cli.wording import in_flags
 from connote.errors import ConnoteError, ConnoteWarning
 from connote.version import __version__
 
@@ -66,7 +68,13 @@ def _running() -> Command | None:
 
 def _as_typed(message: object) -> str:
     """A message with flags for its parameters."""
-    return command.in_flags(str(message)) if (command := _running()) else str(message)
+    text, running = str(message), _running()
+    if running is None or "`" not in text:
+        return text
+    text = running.in_flags(text)
+    if running in studies.COMMANDS or not re.search(r"`\w+[`=]", text):
+        return text  # a study's fields have the parameters' names
+    return in_flags(text, {name: None for other in COMMANDS.values() for name in other.options})
 
 
 class _Log(logging.StreamHandler):  # type: ignore[type-arg]

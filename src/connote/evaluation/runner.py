@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
+from connote.compute.blas import one_blas_thread
 from connote.compute.progress import log
 from connote.compute.resources import Resources
 from connote.corpus.store import Corpus
@@ -56,7 +56,7 @@ class LoadedTest(Generic[Data]):
 
     def score(self, spaces: Mapping[str, Space], resources: Resources) -> Results:
         """Score every run of every space."""
-        with threadpool_limits(1):  # so that the bits do not depend on the machine's cores
+        with one_blas_thread():  # so that the bits do not depend on the machine's cores
             results = self.task.score(spaces, self.data, replace(self.setup, resources=resources))
         return results.correct_p()
 

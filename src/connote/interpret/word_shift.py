@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from annotated_types import Interval
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from connote.compute.arrays import Bools, Ints, Matrix
+from connote.compute.blas import one_blas_thread
 from connote.compute.resources import Resources
 from connote.compute.workers import workers
 from connote.corpus.store import Corpus, CorpusInput, as_corpus
@@ -142,7 +142,7 @@ class _Contexts:
 
     def vectors(self, row: int, neighbours: sparse.csr_array, sides: Bools) -> Matrix:
         """Two sides by labellings by dimensions."""
-        with threadpool_limits(1):
+        with one_blas_thread():
             vectors = retrain(
                 self._run, row, neighbours, np.vstack([sides, ~sides]), self._settings.negatives
             )

@@ -5,9 +5,9 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Interval
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from connote.compute.arrays import Floats32
+from connote.compute.blas import one_blas_thread
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
 from connote.compute.resources import Resources
@@ -78,7 +78,7 @@ def topic_shares(
         max_doc_update_iter=50,
         random_state=seed,
     )
-    with threadpool_limits(1):
+    with one_blas_thread():
         for _ in range(passes):
             order = random.permutation(total)
             for first in range(0, total, batch):

@@ -5,9 +5,9 @@ from pathlib import PurePath
 from typing import Annotated
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from connote.compute.arrays import Ints
+from connote.compute.blas import one_blas_thread
 from connote.compute.progress import log
 from connote.compute.resources import Resources
 from connote.corpus import selection
@@ -114,7 +114,7 @@ class Context(Walking, CorpusMethod):
             wanted = (
                 likeness.usual_size(source.size) if self.size is None else words_wanted(self.size)
             )
-            with threadpool_limits(1):
+            with one_blas_thread():
                 topic = likeness.topic_of(source, words, guide, self.seed, resources.progress)
                 relevance = topic.relevance(resources.cores)
             documents = most_relevant(source, relevance, documents, wanted)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from connote.compute.arrays import Ints, Matrix
+from connote.compute.arrays import Ints, Matrix, normalised
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
 from connote.compute.workers import Workers
@@ -129,11 +129,7 @@ def balanced(factors: Sequence[Singular]) -> Matrix:
 
     The values quieten the late vectors, which are mostly noise unless the corpus is vast.
     """
-    blocks = [factor.vectors * factor.values.astype(np.float32) for factor in factors]
-    for block in blocks:
-        lengths = np.linalg.norm(block, axis=1, keepdims=True)
-        block /= np.where(lengths > 0, lengths, 1)
-    return np.hstack(blocks)
+    return np.hstack([normalised(f.vectors * f.values.astype(np.float32)) for f in factors])
 
 
 def combine(

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Annotated
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from connote.compute.arrays import Ints, Matrix
+from connote.compute.blas import one_blas_thread
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
 from connote.compute.resources import Resources
@@ -77,7 +77,7 @@ class Tune(SpaceMethod):
         axes, blend = min(len(words) + _FEWEST_STIMULI, views.MOST_AXES), views.Blend()
         needed = 16.0 * len(general) * (4 * general.dims + 3 * axes + len(words))
         check_memory(needed, f"Tuning {general.name}", "Use fewer words or stimuli.")
-        with threadpool_limits(1):
+        with one_blas_thread():
             topic = likeness.topic_of(text, words, general, self.seed, resources.progress)
             relevance = topic.relevance(resources.cores)
             chosen = most_relevant(text, relevance, np.arange(len(text)), wanted)
