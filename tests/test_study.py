@@ -7,8 +7,9 @@ import pytest
 
 import connote
 from connote import ConnoteError
+from connote.evaluation.runner import LoadedTest
 from connote.methods.skipgram.trainer import Trainer
-from connote.study import space_jobs, svd_jobs, testing
+from connote.study import space_jobs, svd_jobs
 
 STUDY = """
 version = 1
@@ -240,7 +241,7 @@ def test_a_study_of_sparse_spaces(study, topics, monkeypatch):
 
     sets = connote.intruders(out / "spaces" / "nnse-dims-12.space", study.with_name("sets.csv"))
     sets[["set"]].assign(answer=sets["intruder"]).to_csv(study.with_name("answers.csv"))
-    for module, name in ((space_jobs, "nnse"), (svd_jobs, "store_svd"), (testing, "score")):
+    for module, name in ((space_jobs, "nnse"), (svd_jobs, "store_svd"), (LoadedTest, "score")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("this was cached"))
     people = {"tests.read.sets": "sets.csv", "tests.read.answers": "answers.csv"}
     again = connote.run(study, out, overrides=people).tables["evaluation"]

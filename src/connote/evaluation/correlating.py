@@ -6,12 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
+from connote.compute.arrays import Floats
 from connote.errors import warn
 from connote.evaluation.long_tables import add_long_tables
 from connote.evaluation.raters import reliability
 from connote.evaluation.results import Coverage, Difference, Row, Score
 from connote.evaluation.shared_items import SharedItems
-from connote.stats.correlations import CORRELATIONS, Floats, mean_interval
+from connote.stats.correlations import CORRELATIONS, mean_interval
 from connote.stats.resampling import Draws, Sample, correlations
 from connote.stats.uncertainty import (
     SCHEMES,
@@ -189,6 +190,7 @@ class Correlator:
                     for over, (low, high) in intervals.items()
                 )
         if self.shared.setup.tables:
+            results.rows.setdefault("comparisons", [])
             for metric in self._metrics:
                 self._compare(metric, runs[metric])
                 results.rows["bootstrap"] += self._histograms(metric)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, listing, warn
 from connote.evaluation.results import Results, Row
-from connote.stats.correlations import CORRELATIONS, Floats
+from connote.stats.correlations import CORRELATIONS
 from connote.stats.uncertainty import Estimate, seed_difference
 
 

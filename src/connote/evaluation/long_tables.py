@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from connote.compute.arrays import Floats
 from connote.evaluation.results import Results, Row
-from connote.stats.correlations import CORRELATIONS, Floats
+from connote.stats.correlations import CORRELATIONS
 from connote.stats.resampling import Sample, correlations
 
 

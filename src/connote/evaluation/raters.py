@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, warn
 from connote.evaluation.options import Cleaning, Reading
 from connote.evaluation.registry import task_for
 from connote.evaluation.results import Reliability, Results, Row
 from connote.judgments.kinds import Judgments
-from connote.stats.correlations import Floats
 from connote.stats.resampling import Sample, correlations
 
 _LEAST_AGREEMENT = 0.5

@@ -9,8 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from connote.compute.arrays import Floats
 from connote.space.model import Space
-from connote.stats.correlations import Floats, mean_interval
+from connote.stats.correlations import mean_interval
 from connote.stats.uncertainty import holm_within
 
 Row = Mapping[str, object]
@@ -103,7 +104,10 @@ class Difference:
 
 
 class Results:
-    """Scores, their differences, and the `rows` of other tables by name."""
+    """Scores, their differences, and the `rows` of other tables by name.
+
+    Tables come in the order of `rows`, where an empty entry may keep the place of the first two.
+    """
 
     def __init__(self) -> None:
         self.scores: list[Score] = []
@@ -113,7 +117,7 @@ class Results:
     def _every_row(self) -> dict[str, list[Row]]:
         """Every table's rows, with the records among them as mappings."""
         scores, differences = map(vars, self.scores), map(vars, self.differences)
-        return {"evaluation": [*scores], "comparisons": [*differences], **self.rows}
+        return {**self.rows, "evaluation": [*scores], "comparisons": [*differences]}
 
     def table(self, name: str = "evaluation") -> pd.DataFrame:
         """One table; by default the scores, with a row for each space, test and metric."""
@@ -132,9 +136,9 @@ class Results:
     def from_json(cls, text: str) -> Self:
         """The results that `to_json` wrote."""
         results, tables = cls(), json.loads(text)
-        results.scores = [Score(**row) for row in tables.pop("evaluation")]
-        results.differences = [Difference(**row) for row in tables.pop("comparisons")]
-        results.rows.update(tables)
+        results.scores = [Score(**row) for row in tables["evaluation"]]
+        results.differences = [Difference(**row) for row in tables["comparisons"]]
+        results.rows.update(tables, evaluation=[], comparisons=[])
         return results
 
     def extend(self, others: Iterable["Results"]) -> Self:
@@ -193,6 +197,7 @@ class Results:
         ends = mean_interval(by_run, *bounds)
         score.set_interval("none" if np.isnan(ends[0]) else "seeds", ends)
         self.scores.append(score)
+        self.rows.setdefault("evaluation", [])
         key: Row = {"space": name, "test": test, "feature": feature, "metric": metric}
         for i, run in enumerate(space.runs):
             scores = {"score": by_run[i], "own_score": own[i]}

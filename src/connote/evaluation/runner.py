@@ -172,13 +172,12 @@ def read_tests(
     return [LoadedTest(task_for(test, task_name), test, setup) for test in judgments]
 
 
-def _warn_of_unused(options: Evaluating, tests: Sequence[LoadedTest[Judgments]]) -> None:
+def _warn_of_unused(tests: Sequence[LoadedTest[Judgments]]) -> None:
     """Warn of each option that was given, and that bears on none of these tests."""
     every, used = default_tasks().values(), {name for test in tests for name in test.task.uses}
+    stated, usual = (setup.scoring.values() | vars(setup) for setup in (tests[0].setup, Setup()))
     for name in dict.fromkeys(name for task in every for name in task.uses if name not in used):
-        default, value = options.options[name].default, getattr(options, name)
-        read = getattr(tests[0].setup, name, value)  # what a file holds, for one that names a file
-        if read and read != default:
+        if stated.get(name) != usual.get(name):
             users = listing(task.name for task in every if name in task.uses)
             warn(f"`{name}` was not used, since it bears only on tests of {users}.")
 
@@ -186,7 +185,7 @@ def _warn_of_unused(options: Evaluating, tests: Sequence[LoadedTest[Judgments]])
 def evaluate_spaces(options: Evaluating, resources: Resources, *, tables: bool) -> Results:
     """Read the tests and the spaces, and score each space on each test."""
     tests, spaces = read_tests(options, tables=tables), named_spaces(options.spaces)
-    _warn_of_unused(options, tests)
+    _warn_of_unused(tests)
     results = Results().extend(test.score(spaces, resources) for test in tests)
     if not any(score.n for score in results.scores):
         raise ConnoteError(

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats, Ints
 from connote.errors import counted, listing, warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Coverage, Results, Score
@@ -13,7 +13,6 @@ from connote.judgments.features import Feature
 from connote.judgments.kinds import Judgments
 from connote.space.matching import MatchedItems, relabel
 from connote.space.model import Space
-from connote.stats.correlations import Floats
 
 
 class SharedItems:
@@ -34,8 +33,9 @@ class SharedItems:
         absent = np.flatnonzero(~self.known).tolist()
         self.missing = list(dict.fromkeys(labels[i] or test.ids[i] for i in absent))
 
-    def start(self, usable: NDArray[np.bool_], unit: str) -> None:
+    def start(self, usable: Bools, unit: str) -> None:
         """Say what is left out. `usable` has a place for each `unit`, such as a pair."""
+        self.results.rows.setdefault("items", [])  # the first table, which `finish` fills
         alone = len(self.matched) == 1
         where = f"not in {next(iter(self.matched))}" if alone else "missing from at least one space"
         if self.missing:
@@ -49,7 +49,7 @@ class SharedItems:
 
     def axes(
         self, features: Sequence[Feature], methods: Sequence[str]
-    ) -> tuple[dict[tuple[str, str], Axes], NDArray[np.bool_]]:
+    ) -> tuple[dict[tuple[str, str], Axes], Bools]:
         """Axes for each method and space, and which items stay. Those that do not are left out."""
         scoring = self.setup.scoring
         axes, stays = axes_apart_from_items(
@@ -62,7 +62,7 @@ class SharedItems:
             self.results.rows["endpoints"] += (key | row for row in space_axes.rows())
         return axes, stays
 
-    def word_numbers(self) -> NDArray[np.int64]:
+    def word_numbers(self) -> Ints:
         """A number for each item, which items share if they have one word in any space."""
         numbers = np.arange(len(self.ids))
         for matched in self.matched.values():

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from connote.compute.arrays import Floats, Ints
 from connote.corpus.store import Corpus
 
 PASSAGE = 50
@@ -14,7 +14,7 @@ PASSAGE = 50
 _PIECE = 1 << 22
 
 
-def _passages_of_words(corpus: Corpus, ids: NDArray[np.int64]) -> tuple[sparse.csr_array, int]:
+def _passages_of_words(corpus: Corpus, ids: Ints) -> tuple[sparse.csr_array, int]:
     """Which passages each word is in, and how many passages there are."""
     row_of = np.full(len(corpus.counts), -1, np.int32)
     row_of[ids] = np.arange(len(ids))
@@ -32,7 +32,7 @@ def _passages_of_words(corpus: Corpus, ids: NDArray[np.int64]) -> tuple[sparse.c
     return sparse.csr_array((np.ones(len(cells[0]), bool), cells), shape=shape), shape[1]
 
 
-def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> NDArray[np.float64]:
+def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> Floats:
     """Each group's mean NPMI over its pairs of words; NaN if the corpus has fewer than two of them.
 
     NPMI is log p(a, b) / p(a) p(b) over −log p(a, b). A pair that never co-occurs counts as 0.
@@ -56,7 +56,7 @@ def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> NDArray[np.flo
     return scores
 
 
-def _co_occurrences(occurs: sparse.csr_array, rows: list[int]) -> NDArray[np.float64]:
+def _co_occurrences(occurs: sparse.csr_array, rows: list[int]) -> Floats:
     """For each two of some words, the number of passages that hold both."""
     lists = [occurs.indices[occurs.indptr[row] : occurs.indptr[row + 1]] for row in rows]
     _, columns = np.unique(np.concatenate(lists), return_inverse=True)

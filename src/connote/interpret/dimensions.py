@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
+from connote.compute.arrays import Floats32, Ints
 from connote.errors import ConnoteError, warn
 from connote.interpret.stability import stability
 from connote.parameters import NonNegative, Parameters, Positive
@@ -57,7 +57,7 @@ class Dimensions:
         """The vectors, laid out so that one dimension is quick to read."""
         return sparse.csc_array(self.run.vectors) if self.run.is_sparse else self.run.vectors.T
 
-    def column(self, dimension: int) -> NDArray[np.float32]:
+    def column(self, dimension: int) -> Floats32:
         """Every word's weight."""
         if not self.run.is_sparse:
             return self._columns[dimension] * self.signs[dimension]
@@ -66,7 +66,7 @@ class Dimensions:
         weights[self._columns.indices[part]] = self._columns.data[part]
         return weights
 
-    def top_rows(self, dimension: int, count: int, end: float = 1) -> NDArray[np.int64]:
+    def top_rows(self, dimension: int, count: int, end: float = 1) -> Ints:
         """The rows with the highest positive weights, or with `end` below zero, the lowest."""
         weights = self.column(dimension) * (-1 if end < 0 else 1)
         rows = np.flatnonzero(weights > 0)
@@ -110,7 +110,7 @@ class Dimensions:
         """The top words at the end of a dimension that a word of this weight is at."""
         return self.top_words(dimension, count, weight * self.signs[dimension])
 
-    def _vector(self, word: str) -> NDArray[np.float32]:
+    def _vector(self, word: str) -> Floats32:
         """A word's vector, which must not be all zeros."""
         if not (vector := self.run[word]).any():
             raise ConnoteError(

@@ -7,14 +7,13 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from connote.compute.arrays import Floats, Ints
 from connote.errors import ConnoteError, listing, warn
 from connote.judgments.stimuli import Items, read_items
 from connote.parameters import Input, Parameters
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
 from connote.space.opening import SpaceInput
-from connote.stats.correlations import Floats
-from connote.stats.resampling import Ints
 
 _PAIRS_AT_ONCE = 512
 

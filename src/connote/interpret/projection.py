@@ -5,8 +5,8 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats, Ints
 from connote.errors import ConnoteError, listing, warn
 from connote.interpret.items import Composing, match_items
 from connote.judgments.features import (
@@ -22,7 +22,6 @@ from connote.parameters import Input, OneOf
 from connote.space.matching import MatchedItems
 from connote.space.model import Space, unit_rows
 from connote.space.opening import SpaceInput
-from connote.stats.correlations import Floats
 
 Overlap = Annotated[str, OneOf(("items", "endpoints"))]
 
@@ -90,7 +89,7 @@ class Axes:
         low, high = ends / np.maximum(sizes, 1)
         self.signs = (high - low) * self.usable[:, None]
 
-    def ratings(self, items: MatchedItems, dealt: NDArray[np.int64] | None = None) -> Floats:
+    def ratings(self, items: MatchedItems, dealt: Ints | None = None) -> Floats:
         """Runs by items by features. `dealt` puts other endpoints in the endpoints' places."""
         signs = self.signs if dealt is None else self.signs[:, dealt]
         return items.run_vectors() @ unit_rows(signs @ self.endpoints.run_vectors()).swapaxes(1, 2)
@@ -127,7 +126,7 @@ def axes_apart_from_items(
     context: str,
     *,
     compose: bool,
-) -> tuple[dict[tuple[str, str], Axes], NDArray[np.bool_]]:
+) -> tuple[dict[tuple[str, str], Axes], Bools]:
     """Axes for each method and space that have no item as an endpoint, and the items that stay.
 
     `overlap` says which side gives way. It does so once, for all features and spaces, so that

@@ -1,17 +1,13 @@
 """Whether a word is used differently in two contexts: relabellings, and what they show."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats, Ints
 from connote.space.model import unit_rows
-from connote.stats.correlations import Floats
-from connote.stats.resampling import Ints
 from connote.stats.uncertainty import permutation_p
 
 
-def relabellings(
-    in_first: NDArray[np.bool_], who: Ints, count: int, seed: int
-) -> NDArray[np.bool_]:
+def relabellings(in_first: Bools, who: Ints, count: int, seed: int) -> Bools:
     """The true sides of some texts, and then shuffles of them.
 
     Someone with a text on each side has them swapped or not. The others' sides are dealt anew.

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import optimize, sparse
 
+from connote.compute.arrays import Floats
 from connote.space.model import Space
-from connote.stats.correlations import Floats
 
 
 def _columns(run: Space) -> tuple[Floats | sparse.csr_array, Floats, Floats]:

@@ -28,7 +28,7 @@ _FEATURES = (
 _HELD_OUT = " Regressions are scored on items left out. Whiskers are 95% intervals over {over}."
 _VERSUS = {
     "cosine": "Regression beside plain cosine, as in Figure 5 of Iordan et al.",
-    "raw dimensions": "Beside regression on the space's part dimensions (Supplementary Figure 5).",
+    "raw dimensions": "Beside regression on the space's own dimensions (Supplementary Figure 5).",
     "projected cosine": "Beside cosine along the features, unweighted (Supplementary Figure 6).",
 }
 _CONTROLS = (
@@ -96,7 +96,7 @@ def sections(tables: Tables) -> Iterator[Section]:
 
 
 def _caption(rows: pd.DataFrame, text: str) -> str:
-    """The study's part captions, and then a text that is told what the intervals range over."""
+    """The study's own captions, and then a text that is told what the intervals range over."""
     over = " or ".join(sorted(set(rows["interval"]) - {"none"})) or "nothing, with one run"
     return " ".join([*rows["caption"].unique(), text.format(over=over)]).strip()
 

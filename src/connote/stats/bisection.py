@@ -6,15 +6,14 @@ split is the best of ten trials, and the cluster that gains most from its split 
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from connote.compute.arrays import Floats, Ints
 
 _TRIALS, _PASSES = 10, 10
 
 
 @njit(nogil=True, cache=True)
-def _refine(cosines: Floats, side: NDArray[np.int64], orders: NDArray[np.int64]) -> float:
+def _refine(cosines: Floats, side: Ints, orders: Ints) -> float:
     """Move one item at a time to the other side while that raises I2, and return I2."""
     pulls, squares, sizes = np.zeros((2, len(side))), np.zeros(2), np.zeros(2, np.int64)
     for item in range(len(side)):
@@ -41,7 +40,7 @@ def _refine(cosines: Floats, side: NDArray[np.int64], orders: NDArray[np.int64])
     return total
 
 
-def bisect(cosines: Floats, random: np.random.Generator) -> tuple[float, NDArray[np.int64]]:
+def bisect(cosines: Floats, random: np.random.Generator) -> tuple[float, Ints]:
     """The gain in I2 from the best split found, and each item's side."""
     size = len(cosines)
     best, sides = -np.inf, np.zeros(size, np.int64)
@@ -57,9 +56,7 @@ def bisect(cosines: Floats, random: np.random.Generator) -> tuple[float, NDArray
     return best - np.sqrt(max(cosines.sum(), 0)), sides
 
 
-def repeated_bisection(
-    cosines: Floats, count: int, random: np.random.Generator
-) -> NDArray[np.int64]:
+def repeated_bisection(cosines: Floats, count: int, random: np.random.Generator) -> Ints:
     """Each item's cluster, of `count`."""
     clusters = np.zeros(len(cosines), np.int64)
     splits = [bisect(cosines, random)]

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Floats = NDArray[np.float64]
+from connote.compute.arrays import Bools, Floats
 
 
 def pearson(predictions: Floats, targets: Floats) -> Floats:
@@ -21,7 +20,7 @@ def pearson(predictions: Floats, targets: Floats) -> Floats:
     )
 
 
-def _varies(values: Floats) -> NDArray[np.bool_]:
+def _varies(values: Floats) -> Bools:
     """Whether each row's values differ by more than rounding."""
     return np.ptp(values, axis=-1) > 1e-12 * np.abs(values).max(axis=-1)
 

@@ -5,11 +5,9 @@ mean, its ridge penalty, and its weights.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import helmert
 
-from connote.stats.correlations import Floats
-from connote.stats.resampling import Ints
+from connote.compute.arrays import Bools, Floats, Floats32, Ints, Ints32, Matrix
 
 PENALTIES = np.geomspace(1e-4, 5000, 24)
 _FOLDS_AT_ONCE = 8
@@ -20,7 +18,7 @@ def all_pairs(words: int) -> Ints:
     return np.transpose(np.triu_indices(words, 1))
 
 
-def stable_voxels(responses: NDArray[np.float32], count: int) -> NDArray[np.int32] | None:
+def stable_voxels(responses: Floats32, count: int) -> Ints32 | None:
     """For each fold, the voxels whose presentations correlate best over its training words.
 
     A fold's sums are the totals less its two words' terms. None means all voxels: there are no
@@ -86,9 +84,7 @@ class Ridge:
         """Bytes, which grow with the fourth power of the number of words."""
         return 2.0 * words**3 * (words + 3 * len(PENALTIES))
 
-    def matches(
-        self, images: NDArray[np.float32], voxels: NDArray[np.int32] | None, order: Ints
-    ) -> NDArray[np.bool_]:
+    def matches(self, images: Floats32, voxels: Ints32 | None, order: Ints) -> Bools:
         """For each fold, whether the right pairing has the smaller sum of cosine distances.
 
         Word i is given image `order[i]`. `voxels` is from `stable_voxels`, for the images' order.
@@ -116,7 +112,7 @@ class Ridge:
         return right
 
 
-def _unit(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+def _unit(rows: Matrix) -> Matrix:
     """Rows at unit length, in their own precision. Zeros stay zeros."""
     lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
     return rows / np.where(lengths > 0, lengths, 1)

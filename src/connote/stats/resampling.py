@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from connote.stats.correlations import Floats
-
-Ints = NDArray[np.int64]
+from connote.compute.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Sample:
     words: Ints
 
     @cached_property
-    def answered(self) -> NDArray[np.bool_]:
+    def answered(self) -> Bools:
         """Units by raters."""
         return np.isfinite(self.ratings)
 

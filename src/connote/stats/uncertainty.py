@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from connote.stats.correlations import Floats
+from connote.compute.arrays import Floats
 
 SCHEMES = ("pairs", "items", "raters", "items+raters")
 

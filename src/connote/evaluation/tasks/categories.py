@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats, Ints
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
@@ -12,13 +13,12 @@ from connote.evaluation.task import Task
 from connote.judgments.categories import KIND, Categories
 from connote.space.model import Space
 from connote.stats.bisection import repeated_bisection
-from connote.stats.correlations import Floats
 
 CLUSTERINGS = 20
 """One clustering's purity varies by a tenth, so a score is the mean of this many."""
 
 
-def purity(clusters: NDArray[np.int64], classes: NDArray[np.int64]) -> float:
+def purity(clusters: Ints, classes: Ints) -> float:
     """The share of items that are in their cluster's largest class."""
     table = np.zeros((clusters.max() + 1, classes.max() + 1))
     np.add.at(table, (clusters, classes), 1)
@@ -50,7 +50,7 @@ class CategoriesTask(Task[Categories]):
         keys = list(zip(map(str.casefold, test.ids), test.categories, strict=True))
         order = np.array(sorted(range(len(keys)), key=keys.__getitem__))  # whatever the file's is
 
-        def purities(runs: Floats, chosen: NDArray[np.bool_]) -> Floats:
+        def purities(runs: Floats, chosen: Bools) -> Floats:
             rows = order[chosen[order]]
             return np.array([mean_purity(run[rows], categories[rows], seed) for run in runs])
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
@@ -13,7 +13,7 @@ from connote.judgments.choices import KIND, Choices
 from connote.space.model import Space
 
 
-def _accuracy(right: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _accuracy(right: Bools) -> Floats:
     """Each run's share of right answers; NaN if there are no questions."""
     return right.mean(axis=1) if right.size else np.full(len(right), np.nan)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats, Ints
 from connote.compute.memory import check_memory
 from connote.compute.progress import Meter
 from connote.compute.threads import run_all
@@ -17,7 +17,7 @@ from connote.evaluation.task import Task
 from connote.judgments.brain import KIND, BrainImages
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
-from connote.stats.correlations import Floats, mean_interval
+from connote.stats.correlations import mean_interval
 from connote.stats.leave_two_out import Ridge, stable_voxels
 from connote.stats.uncertainty import permutation_p
 
@@ -27,7 +27,7 @@ _FEWEST_WORDS = 6
 class _Decoder:
     """Participants' images of some of the words, with each fold's voxels chosen."""
 
-    def __init__(self, test: BrainImages, words: NDArray[np.bool_], setup: Setup) -> None:
+    def __init__(self, test: BrainImages, words: Bools, setup: Setup) -> None:
         self._words, self._seed, self._resources = words, setup.scoring.seed, setup.resources
         self.count = int(words.sum())
         self.folds = self.count * (self.count - 1) // 2
@@ -56,7 +56,7 @@ class _Decoder:
         ]
         with Meter(label, scores.size * self.folds, unit="folds", show=resources.progress) as meter:
 
-            def decode(ridge: Ridge, order: NDArray[np.int64], person: int) -> float:
+            def decode(ridge: Ridge, order: Ints, person: int) -> float:
                 right = ridge.matches(self._images[person], self._voxels[person], order)
                 meter.advance(self.folds)
                 return float(right.mean())

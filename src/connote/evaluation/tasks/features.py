@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from connote.compute.arrays import Floats, Ints
 from connote.errors import ConnoteError, listing, suggest, warn
 from connote.evaluation.correlating import METRICS, Correlator, Predictor
 from connote.evaluation.options import Setup
@@ -18,8 +19,8 @@ from connote.interpret.projection import usual_method
 from connote.judgments.features import Feature, context_free_features, feature_called, read_features
 from connote.judgments.ratings import KIND, FeatureRatings, Scale
 from connote.space.model import Space
-from connote.stats.correlations import CORRELATIONS, Floats
-from connote.stats.resampling import Draws, Ints, Sample
+from connote.stats.correlations import CORRELATIONS
+from connote.stats.resampling import Draws, Sample
 
 
 def rated_features(test: FeatureRatings, setup: Setup) -> dict[str, Feature]:

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from connote.compute.arrays import Floats
 from connote.corpus.store import Corpus, CorpusLike
 from connote.errors import ConnoteError, counted, warn
 from connote.evaluation.options import Setup
@@ -16,7 +17,6 @@ from connote.interpret.dimensions import Dimensions, sparsity
 from connote.parameters import Input, NonNegative, Parameters
 from connote.space.model import Space
 from connote.space.opening import SpaceLike, SpacesInput
-from connote.stats.correlations import Floats
 
 COHERENCE_WORDS = 10
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats, Floats32
 from connote.errors import ConnoteError, listing, warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results, Score
@@ -50,7 +50,7 @@ class Voting(Parameters):
     """A table with the columns set and answer, and a row for each answer."""
 
 
-def _tenth(weights: NDArray[np.float32]) -> int:
+def _tenth(weights: Floats32) -> int:
     """A tenth of the number of words that are not zero, rounded up."""
     return -(-int(np.count_nonzero(weights)) // 10)
 
@@ -97,7 +97,7 @@ def draw_sets(spaces: Mapping[str, Space], options: Drawing) -> pd.DataFrame:
     return pd.DataFrame([{"set": i, **rows[at]} for i, at in enumerate(order, 1)])
 
 
-def detect(sets: Sequence[IntrusionSet], judge: Space) -> NDArray[np.float64]:
+def detect(sets: Sequence[IntrusionSet], judge: Space) -> Floats:
     """For each set, whether the intruder is the word least like the others in another space.
 
     NaN where that space lacks one of the words.
@@ -115,7 +115,7 @@ def detect(sets: Sequence[IntrusionSet], judge: Space) -> NDArray[np.float64]:
 def score_votes(
     test: str, sets: Mapping[str, IntrusionSet], answers: Mapping[str, list[str]]
 ) -> Results:
-    """Each space's share of sets in which more than half of the answers shown the intruder."""
+    """Each space's share of sets in which more than half of the answers found the intruder."""
     results = Results()
     for space, total in sorted(Counter(shown.space for shown in sets.values()).items()):
         votes = [

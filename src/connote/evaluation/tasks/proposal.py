@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from connote.compute.arrays import Floats, Ints
 from connote.errors import ConnoteError, warn
 from connote.evaluation.options import ItemsInput, JudgmentsInput
 from connote.evaluation.results import Row
@@ -14,8 +15,7 @@ from connote.parameters import Parameters
 from connote.space.matching import MatchedItems, relabel
 from connote.space.model import Space
 from connote.space.opening import SpaceInput
-from connote.stats.correlations import Floats
-from connote.stats.resampling import Draws, Ints, Sample
+from connote.stats.resampling import Draws, Sample
 
 ENDPOINTS = 3
 FEWEST_RATED = 2 * ENDPOINTS + 2

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from connote.compute.arrays import Floats, Ints
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.evaluation.correlating import Correlator, contrasts
 from connote.evaluation.long_tables import add_rater_scores
@@ -11,8 +12,7 @@ from connote.evaluation.results import Reliability
 from connote.evaluation.shared_items import SharedItems
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
-from connote.stats.correlations import CORRELATIONS, Floats, mean_interval, pearson, ranks
-from connote.stats.resampling import Ints
+from connote.stats.correlations import CORRELATIONS, mean_interval, pearson, ranks
 from connote.stats.uncertainty import mean_of
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Floats, Ints
 from connote.errors import counted, listing, warn
 from connote.evaluation.correlating import METRICS, Correlator, Predictor
 from connote.evaluation.options import Setup
@@ -20,8 +20,8 @@ from connote.judgments.ratings import Scale
 from connote.judgments.similarities import KIND, Similarities
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
-from connote.stats.correlations import CORRELATIONS, Floats
-from connote.stats.resampling import Draws, Ints, Sample
+from connote.stats.correlations import CORRELATIONS
+from connote.stats.resampling import Draws, Sample
 
 _LARGEST_GRAMS = 1 << 25
 
@@ -102,7 +102,7 @@ class SimilarityTask(Task[Similarities]):
         return shared.finish(few if count < 3 else "the ratings or the cosines are all the same")
 
 
-def _apart(words: Sequence[object], test: Similarities, selves: bool) -> NDArray[np.bool_]:
+def _apart(words: Sequence[object], test: Similarities, selves: bool) -> Bools:
     """Which pairs have two words; with `selves`, also those of an item with itself."""
     ids = [item.lower() for item in test.ids]
     return np.array([words[a] != words[b] or (selves and ids[a] == ids[b]) for a, b in test.pairs])

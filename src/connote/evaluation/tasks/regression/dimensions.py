@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from connote.compute.arrays import Floats, Ints
 from connote.evaluation.results import Row
 from connote.evaluation.tasks.regression.fitter import Fitter
 from connote.evaluation.tasks.similarity import cosine_predictions
@@ -13,8 +14,7 @@ from connote.interpret.dimensions import Dimensions
 from connote.interpret.stability import stability
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
-from connote.stats.correlations import Floats
-from connote.stats.resampling import Draws, Ints
+from connote.stats.resampling import Draws
 
 _TOP_WORDS = 5
 

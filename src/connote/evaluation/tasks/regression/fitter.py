@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from connote.compute.arrays import Floats, Ints
 from connote.compute.workers import Workers
 from connote.evaluation.tasks.regression.kernel import cross_validate
-from connote.stats.correlations import Floats
-from connote.stats.resampling import Draws, Ints, Sample
+from connote.stats.resampling import Draws, Sample
 
 _DRAWS_IN_A_TASK = 16
 

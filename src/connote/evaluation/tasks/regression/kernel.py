@@ -3,8 +3,7 @@
 import numba
 import numpy as np
 
-from connote.stats.correlations import Floats
-from connote.stats.resampling import Ints
+from connote.compute.arrays import Floats, Ints
 
 _TOLERANCE = 1e-8
 _MOST_SWEEPS = 20_000

@@ -33,7 +33,7 @@ class Regression:
     Examples
     --------
     >>> import connote, pandas as pd
-    >>> words = ["ant", "rat", "cat", "dog", "cow", "whale"]
+    >>> words = "ant rat cat dog cow whale".split()
     >>> space = connote.Space(words, [[i + 1, 6 - i] for i in range(6)])
     >>> pairs = [(words[i], words[j], 6 - j + i) for j in range(6) for i in range(j)]
     >>> model = connote.regress(space, pd.DataFrame(pairs, columns=["word1", "word2", "rating"]))

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from connote.compute.arrays import Floats, Ints
 from connote.compute.workers import workers
 from connote.errors import ConnoteError
 from connote.evaluation.correlating import FEWEST_ITEMS, METRICS, Correlator, Predictor
@@ -20,8 +21,8 @@ from connote.interpret.projection import Axes, usual_method
 from connote.judgments.similarities import KIND, Similarities
 from connote.space.matching import MatchedItems
 from connote.space.model import Space, unit_rows
-from connote.stats.correlations import Floats, mean_interval
-from connote.stats.resampling import Draws, Ints
+from connote.stats.correlations import mean_interval
+from connote.stats.resampling import Draws
 
 _DEALS = 20
 
