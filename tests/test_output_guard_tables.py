@@ -160,3 +160,7 @@ def test_a_full_disk_leaves_every_old_file_as_it_was(command, options, step, mon
     assert failing > 8
     assert set(pd.read_csv("tb/runs.csv")["space"]) == {"a", "b"}
     assert not Path("tb/endpoints.csv").exists()
+
+
+def test_a_folder_that_cannot_be_made_is_a_plain_error():
+    refused("could not be written", connote.evaluate, "a.txt", "pairs.csv", tables="b.txt/tb")

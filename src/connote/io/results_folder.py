@@ -59,12 +59,14 @@ class ResultsFolder:
         """Wait until no other run uses the folder, and keep it until the outputs are published."""
         if self._lock.is_locked:
             return
-        self.path.mkdir(parents=True, exist_ok=True)
         try:
+            self.path.mkdir(parents=True, exist_ok=True)
             self._lock.acquire(timeout=0)
         except Timeout:
             log.info("Waiting for another run that is using %s", self.path)
             self._lock.acquire()
+        except OSError as error:
+            raise unwritable(self.path, error) from error
         self._guard.locks.callback(self._lock.release)
         self._owned = self._read_owned()
 
