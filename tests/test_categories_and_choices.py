@@ -66,7 +66,7 @@ def test_purity_of_a_file(tmp_path, content):
 
 def test_missing_members_and_headerless_files(tmp_path):
     content = "otter,m\nseal,m\nzzyx,m\nowl,b\neagle,b\n"
-    with pytest.raises(ConnoteError, match="--kind categories"):
+    with pytest.raises(ConnoteError, match="`kind='categories'`"):
         evaluate(tmp_path, content)
     with pytest.warns(ConnoteWarning, match="left out 1 of 5 items"):
         row = evaluate(tmp_path, content, kind="categories")

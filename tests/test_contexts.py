@@ -55,7 +55,7 @@ def test_a_context_outlives_its_source_and_keeps_source_ids(topics_file, tmp_pat
         ({"where": "topik=nature"}, "Did you mean 'topic'"),
         ({"where": "nature"}, "FIELD=VALUE"),
         ({"where": "topic>3"}, "compares numbers"),
-        ({"where": "year>2000 and topic=nature"}, "its own --where"),
+        ({"where": "year>2000 and topic=nature"}, "its own `where`"),
         ({"where": "year>=2,000"}, "plain number"),
         ({"where": "year>=2000-01"}, "compares ISO dates"),
         ({"where": ["topic=nature", "year=1991"]}, "no document meets"),

@@ -232,7 +232,7 @@ def test_what_is_ambiguous_names_its_option(tmp_path):
     files = psychopy()
     files[0][0][:2] = "prime", "probe"
     write(tmp_path, files[:1], "csv")
-    with pytest.raises(ConnoteError, match="--item-columns"):
+    with pytest.raises(ConnoteError, match="`item_columns`"):
         load_judgments(tmp_path, ReadingOptions())
     assert load_judgments(tmp_path, ReadingOptions(item_columns=("Prime", "probe")))[0].ids == WORDS
     write(tmp_path, qualtrics(cell=lambda _: "Very similar"), "csv")
@@ -244,7 +244,7 @@ def test_what_is_ambiguous_names_its_option(tmp_path):
 def test_two_questions_about_one_pair_are_not_averaged_in_silence(tmp_path):
     rows = [[*answer, "alike"] for answer in ANSWERS] + [[*a[:3], 1, "sure"] for a in ANSWERS]
     write(tmp_path, [[["participant", "word1", "word2", "rating", "task"], *rows]], "csv")
-    with pytest.warns(ConnoteWarning, match="--where task=alike"):
+    with pytest.warns(ConnoteWarning, match="`where='task=alike'`"):
         load_judgments(tmp_path, ReadingOptions())
     space = connote.Space(WORDS, np.random.default_rng(0).random((4, 3)))
     expected = np.corrcoef([space.similarity(*p) for p in PAIRS], list(MEANS.values()))[0, 1]
@@ -255,10 +255,10 @@ def test_two_questions_about_one_pair_are_not_averaged_in_silence(tmp_path):
     first, second = (qualtrics(f"How {w} are {{}} and {{}}?")[0] for w in ("alike", "different"))
     second[0] = [f"other{name}" for name in second[0]]
     write(tmp_path, [[a + b[6:] for a, b in zip(first, second, strict=True)]], "csv")
-    with pytest.raises(ConnoteError, match=r"several ways.*--column"):
+    with pytest.raises(ConnoteError, match=r"several ways.*`column`"):
         load_judgments(tmp_path, ReadingOptions())
     assert connote.evaluate(space, tmp_path, column="alike")["value"][0] == pytest.approx(expected)
-    with pytest.warns(ConnoteWarning, match="--distance"):
+    with pytest.warns(ConnoteWarning, match="`distance=True`"):
         load_judgments(tmp_path, ReadingOptions(column="different"))
 
 

@@ -73,7 +73,7 @@ def test_a_folder_has_a_file_for_each_rater(tmp_path):
 
 def test_stated_coding(tmp_path):
     content = "a,b,1\na,c,2\nb,c,4\nb,d,99\n"
-    with pytest.warns(ConnoteWarning, match="--missing 99"):
+    with pytest.warns(ConnoteWarning, match="`missing=99`"):
         read(tmp_path, content)
     with pytest.warns(ConnoteWarning, match="1 row with no rating"):
         assert read(tmp_path, content, missing=(99,), distance=True).mean.tolist() == [-1, -2, -4]
@@ -86,7 +86,7 @@ def test_stated_coding(tmp_path):
 def test_doubtful_matrices_are_reported(tmp_path):
     with pytest.warns(ConnoteWarning, match="not symmetric"):
         assert read(tmp_path, ",a,b\na,7,1\nb,3,7").mean.tolist() == [2]
-    with pytest.warns(ConnoteWarning, match="--distance"):
+    with pytest.warns(ConnoteWarning, match="`distance=True`"):
         read(tmp_path, ",a,b\na,0,1\nb,1,0")
 
 
@@ -99,9 +99,9 @@ def test_doubtful_matrices_are_reported(tmp_path):
         ("a,b,1\na,c,2\nb,c,high\n", "line 3: the rating 'high'"),
         ("a,b,1\na,,2\n", "line 2: a word is missing"),
         ("w1,w2,rating,rt\na,b,[5],812\n", r"line 2: the rating '\[5\]'"),
-        ("w1,w2,rt\na,b,812\n", "--column"),
+        ("w1,w2,rt\na,b,812\n", "`column`"),
         ('a,b,950\na,c,"1,200"\n', "line 2: .*thousands"),
-        ("w1,w2,x,y\na,b,1,2\n", "--column"),
+        ("w1,w2,x,y\na,b,1,2\n", "`column`"),
         ('a,b,1\n"a,c,2\nb,c,3\nb,d,3\n', "quotation mark"),
         (",a,b,c\na,0,1,2\nb,0,0,3\n", "2 rows and 3 columns"),
         (",a,b,b,c\na,0,1,2,3\nb,0,0,3,3\nb,0,0,0,3\nc,0,0,0,0", "more than one row is called b"),

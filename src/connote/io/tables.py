@@ -1,24 +1,22 @@
-"""Users' small tables read as rows of text, and result tables written for spreadsheets."""
+"""One `Table` of text for a user's file, sheet or DataFrame; and results written as CSV."""
 
-import csv
-import io
+import json
 import math
+import os
 import re
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from connote.errors import ConnoteError, suggest
+from connote.io.delimited import COMMENT, Row, split_rows
 from connote.io.outputs import OutputGuard
-from connote.io.reading import PathLike, marked_encoding, open_bytes, plain_name
+from connote.io.reading import PathLike, existing, plain_name, read_text
 from connote.io.roles import Role
-from connote.io.workbooks import read_sheet
+from connote.io.workbooks import is_workbook, read_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,33 +24,32 @@ if TYPE_CHECKING:
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
-_COMMENT = re.compile(r"#(\s|#|$)|sep=.$")
-_MOST_BYTES = 1 << 30
-_SEPARATORS = "\t;,|"
-
-
-@dataclass(frozen=True)
-class Row:
-    """One row's cells, stripped of stray spaces, and the line on which it ends."""
-
-    line: int
-    cells: list[str]
+_FRAME = "The DataFrame"
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text, all as wide, from a file or a DataFrame. `str` gives its name for messages."""
+    """Rows of text, all as wide, from a file or a DataFrame. `str` gives its name for messages.
+
+    A reader first finds the header, with `headed_by` or `find_header`, and then asks `column` or
+    `columns` which columns have each `Role`.
+    """
 
     rows: list[Row]
     path: Path | None = None
     """None for a DataFrame."""
     header_row: int = 0
-    """Which of the rows is the header. Any above it are titles."""
+    """Which of the rows is the header, or -1 if none is. Any above it are titles."""
     export: str = ""
     """What the table was reshaped from, as in 'an MTurk batch'."""
 
     def __str__(self) -> str:
-        return str(self.path or "The DataFrame")
+        return str(self.path or _FRAME)
+
+    @property
+    def name(self) -> str:
+        """A shorter name for messages: the file's, without its folder."""
+        return self.path.name if self.path else _FRAME
 
     @property
     def stem(self) -> str:
@@ -60,28 +57,36 @@ class Table:
         return plain_name(self.path).stem if self.path else "table"
 
     @property
-    def folder(self) -> Path:
-        """Where its file is."""
-        return self.path.parent if self.path else Path()
-
-    @property
     def header(self) -> list[str]:
-        """The columns' names."""
-        return self.rows[self.header_row].cells
+        """The columns' names; none, if there is no header."""
+        return self.rows[self.header_row].cells if self.header_row >= 0 else []
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The columns' names without regard to case."""
+        return [name.casefold() for name in self.header]
 
     @cached_property
     def body(self) -> list[Row]:
         """The rows below the header."""
         return self.rows[self.header_row + 1 :]
 
+    def under(self, header_row: int) -> "Table":
+        """The table with another of its rows as the header, or with none for -1."""
+        return replace(self, header_row=header_row)
+
     def find_header(self, fits: Callable[["Table"], object], within: int = 4) -> "Table | None":
         """The table under the first of its top rows that `fits` as the header, if any does."""
-        candidates = (replace(self, header_row=at) for at in range(min(within, len(self.rows))))
-        return next(filter(fits, candidates), None)
+        return next(filter(fits, map(self.under, range(min(within, len(self.rows))))), None)
 
-    def headed_by(self, *roles: Role) -> "Table | None":
+    def headed_by(self, *roles: Role, within: int = 4) -> "Table | None":
         """The table under a header that has a column for each of these roles, if it has one."""
-        return self.find_header(lambda table: all(map(table.columns, roles)))
+        return self.find_header(lambda table: all(map(table.columns, roles)), within)
+
+    def below_titles(self, fewest: int, within: int = 4) -> "Table":
+        """The table under the first row with at least so many cells filled; else its very first."""
+        headed = self.find_header(lambda t: t.rows[t.header_row].filled >= fewest, within)
+        return headed or self.under(0)
 
     def columns(self, role: Role) -> list[int]:
         """The columns that have a role, the likeliest first."""
@@ -97,87 +102,79 @@ class Table:
         """One column of the body."""
         return [row.cells[column] for row in self.body]
 
-    def error(self, row: Row, message: str) -> ConnoteError:
-        """An error that names the table and a row's line."""
-        return ConnoteError(f"{self}, line {row.line}: {message}")
+    def record(self, row: Row) -> dict[str, str]:
+        """A row's cells by their columns' names."""
+        return dict(zip(self.header, row.cells, strict=True))
+
+    def with_header(self, names: Iterable[str]) -> "Table":
+        """The same body, under other names and no titles."""
+        header = Row(self.rows[max(self.header_row, 0)].line, list(names))
+        return replace(self, rows=[header, *self.body], header_row=0)
+
+    def with_body(self, body: Iterable[Row]) -> "Table":
+        """The same titles and header, over other rows."""
+        return replace(self, rows=[*self.rows[: self.header_row + 1], *body])
+
+    def at(self, row: Row) -> str:
+        """Where a row is, for a message."""
+        return f"{self}, line {row.line}"
 
 
-def read_text(path: Path) -> str:
-    """A small file's text: as its mark says, else UTF-8 if it is that, else Windows Latin."""
-    with open_bytes(path) as file:
-        content = b"".join(islice(iter(lambda: file.read(1 << 20), b""), (_MOST_BYTES >> 20) + 1))
-    if len(content) > _MOST_BYTES:
-        raise ConnoteError(
-            f"{path} holds over 1 GB, too much for a table. Check that it is the file you meant."
-        )
-    marked = marked_encoding(content[:400])
-    if not marked and (b"\0" in content or content.startswith(b"PK\x03\x04")):
-        raise ConnoteError(f"{path} is not a text file. Save it as CSV.")
-    for encoding in [marked] if marked else ["utf-8", "cp1252", "latin-1"]:
-        try:
-            return content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeError:
-            continue
-    raise ConnoteError(f"{path} is marked as {marked} but is not. Save it again as UTF-8.")
+def read_table(
+    source: "PathLike | pd.DataFrame", *, spaces: bool = False, trials: bool = False
+) -> Table:
+    """A delimited file, a workbook's sheet or a DataFrame, less empty rows and comments.
 
-
-def guess_separator(text: str) -> str | None:
-    """The separator that gives the most rows the same width, or None if none splits them."""
-    best, chosen = 0.0, None
-    sample = [line for line in text[: 1 << 18].split("\n")[:200] if line.strip()]
-    for separator in _SEPARATORS:
-        rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
-        try:
-            widths = Counter(len(row) for row in rows)
-        except csv.Error:
-            continue
-        split = sum(n for width, n in widths.items() if width > 1) / max(widths.total(), 1)
-        alike = max((n for width, n in widths.items() if width > 1), default=0) / len(sample or "_")
-        if split >= 0.5 and split + alike > best:
-            best, chosen = split + alike, separator
-    return chosen
-
-
-def read_rows(path: Path, *, spaces: bool = False) -> list[Row]:
-    """A delimited file's or a workbook's rows, less empty ones, comments and empty edge columns.
-
-    With no separator, a line is one cell, unless `spaces` lets runs of spaces divide it.
+    With `spaces`, runs of spaces divide a file that has no separator. With `trials`, a .json file
+    is a list of them, as jsPsych saves. A DataFrame's cells are as pandas prints them in a CSV,
+    and its index is a column if it holds labels.
     """
-    sheet = read_sheet(path)
-    if sheet is None:
-        rows = _delimited_rows(path, spaces)
-    else:
-        rows = [Row(line, cells) for line, cells in enumerate(sheet, 1) if any(cells)]
-        rows = [row for row in rows if not _COMMENT.match(row.cells[0])]
+    if not isinstance(source, str | os.PathLike):
+        text = source.to_csv(index=source.index.dtype.kind not in "iu", lineterminator="\n")
+        return table_of(split_rows(re.sub("\r\n?", "\n", text), _FRAME, spaces=spaces), None)
+    path = existing(source)
+    if trials and plain_name(path).suffix.lower() == ".json":
+        return _read_trials(path)
+    if not is_workbook(path):
+        return table_of(split_rows(read_text(path), path, spaces=spaces), path)
+    rows = (Row(line, cells) for line, cells in enumerate(read_sheet(path), 1) if any(cells))
+    return table_of([row for row in rows if not COMMENT.match(row.cells[0])], path)
+
+
+def table_of(rows: list[Row], path: Path | None) -> Table:
+    """Rows made all as wide, less the empty columns at either edge."""
     if not rows:
-        raise ConnoteError(f"{path} is empty. Check that it is the file you meant.")
-    used = [i for row in rows for i, cell in enumerate(row.cells) if cell]
+        raise ConnoteError(f"{path or _FRAME} is empty. Check that it is the file you meant.")
+    used = {i for row in rows for i, cell in enumerate(row.cells) if cell}
     first, last = min(used), max(used) + 1
-    return [Row(row.line, (row.cells + [""] * last)[first:last]) for row in rows]
+    return Table([Row(row.line, (row.cells + [""] * last)[first:last]) for row in rows], path)
 
 
-def _delimited_rows(path: Path, spaces: bool) -> list[Row]:
-    lines = read_text(path).split("\n")
-    lines = ["" if _COMMENT.match(line) else line for line in lines]
-    separator = guess_separator("\n".join(lines))
-    if spaces and separator == "," and re.search(r" \d+,\d+\s*$", "\n".join(lines[:5]), re.M):
-        separator = None if all(line.count(",") <= 1 for line in lines) else separator
-    if separator is None and spaces:
-        separator, lines = " ", [line.strip() for line in lines]
-    reader = csv.reader(
-        (line + "\n" for line in lines), delimiter=separator or "\t", skipinitialspace=True
+def table_of_records(records: Sequence[Mapping[str, object]], path: Path | None = None) -> Table:
+    """A row for each mapping, and a column for each key. What is no text is written as JSON."""
+    names = list(dict.fromkeys(name for record in records for name in record))
+    rows = ([record.get(name, "") for name in names] for record in records)
+    body = ([c.strip() if isinstance(c, str) else json.dumps(c) for c in row] for row in rows)
+    return Table(
+        [Row(line, cells) for line, cells in enumerate([[*map(str.strip, names)], *body])], path
     )
-    rows: list[Row] = []
+
+
+def _read_trials(path: Path) -> Table:
+    """jsPsych's JSON, as the table that its CSV would be."""
     try:
-        for cells in reader:
-            if any("\n" in cell for cell in cells) and reader.line_num >= len(lines):
-                raise csv.Error("a quotation mark is never closed")
-            if any(stripped := [cell.strip() for cell in cells]):
-                rows.append(Row(reader.line_num, stripped))
-    except csv.Error as error:
-        start = rows[-1].line + 1 if rows else 1
-        raise ConnoteError(f"{path}, line {start}: {error}. Check its quotation marks.") from error
-    return rows
+        table = table_of_records(json.loads(read_text(path)), path)
+        if not any(table.header):
+            raise ValueError("it is empty")
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        message = f"{path} is no JSON list of trials ({error}). Save it as CSV."
+        raise ConnoteError(message) from error
+    return table
+
+
+def repeated(values: Iterable[str]) -> list[str]:
+    """The values that occur more than once."""
+    return [value for value, times in Counter(values).items() if times > 1]
 
 
 def number(cell: str) -> float | None:
@@ -193,25 +190,14 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def check_commas(rows: list[Row], path: Path) -> None:
+def check_commas(table: Table, columns: Sequence[int]) -> None:
     """Refuse numbers such as 1,200, unless others show that the comma is a decimal one."""
-    found = [(cell, row.line) for row in rows for cell in row.cells if "," in cell]
-    if found and all(_THOUSANDS.fullmatch(cell) for cell, _ in found):
+    commas = [(row, row.cells[i]) for row in table.body for i in columns if "," in row.cells[i]]
+    if commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
         raise ConnoteError(
-            f"{path}, line {found[0][1]}: the comma in {found[0][0]} may mark thousands or "
+            f"{table.at(commas[0][0])}: the comma in {commas[0][1]} may mark thousands or "
             "decimals. Write the numbers with a decimal point and no commas."
         )
-
-
-@contextmanager
-def as_file(source: Any) -> Iterator[Any]:
-    """A DataFrame as a CSV file, with its index if that holds labels; anything else as it is."""
-    if not hasattr(source, "columns"):
-        yield source
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        source.to_csv(path := Path(folder, "table.csv"), index=source.index.dtype.kind not in "iu")
-        yield path
 
 
 def as_text(value: object) -> object:
@@ -233,10 +219,8 @@ def csv_text(table: "pd.DataFrame") -> str:
     safe = table.set_axis(range(table.shape[1]), axis=1)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].astype(object).map(as_text)
-    text = io.StringIO()
     header = [as_text(name) for name in table.columns]
-    safe.to_csv(text, index=False, header=header, lineterminator="\n")
-    return text.getvalue()
+    return safe.to_csv(index=False, header=header, lineterminator="\n")
 
 
 def write_csv(table: "pd.DataFrame", output: PathLike | None, outputs: OutputGuard) -> None:

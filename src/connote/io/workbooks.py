@@ -10,7 +10,9 @@ from connote.errors import ConnoteError, listing, warn
 from connote.io.reading import archive_names
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_PARTS = {"[Content_Types].xml", "mimetype"}
 _MOST_BYTES, _MOST_CELLS = 1 << 30, 50_000_000
+_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError)
 _FILLED = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
@@ -19,9 +21,7 @@ def is_workbook(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        if file.read(4) == _OLD_EXCEL:
-            return True
-    return bool({"[Content_Types].xml", "mimetype"} & set(archive_names(path)))
+        return file.read(4) == _OLD_EXCEL or bool(_PARTS & set(archive_names(path)))
 
 
 def _check_size(path: Path) -> None:
@@ -43,15 +43,14 @@ def _check_size(path: Path) -> None:
 
 
 def _text(value: object) -> str:
+    """A cell as the spreadsheet would write it in a CSV."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     return str(value).upper() if isinstance(value, bool) else str(value).strip()
 
 
-def read_sheet(path: Path) -> list[list[str]] | None:
-    """The first sheet that holds anything, or None if the file is no workbook."""
-    if not is_workbook(path):
-        return None
+def read_sheet(path: Path) -> list[list[str]]:
+    """The cells of the first sheet that holds anything."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -60,14 +59,7 @@ def read_sheet(path: Path) -> list[list[str]] | None:
         sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
         filled = [sheet for sheet in sheets if sheet.height]
         rows = filled[0].to_python(skip_empty_area=False) if filled else []
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        OSError,
-        RuntimeError,
-        EOFError,
-    ) as error:
+    except (CalamineError, *_DAMAGE) as error:
         raise ConnoteError(
             f"{path} cannot be read as a workbook ({error}). Save it as CSV."
         ) from error

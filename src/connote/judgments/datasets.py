@@ -1,9 +1,9 @@
 """Named data sets: found under `CONNOTE_DATA`, or downloaded once and checked by hash."""
 
-from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import NamedTuple
 
 import pooch
 
@@ -12,8 +12,7 @@ from connote.errors import ConnoteError, warn
 from connote.io.reading import cache_folder, data_folder, sha256
 
 
-@dataclass(frozen=True)
-class Dataset:
+class Dataset(NamedTuple):
     """A published set of judgments. Its files are those whose paths start with `prefix`."""
 
     prefix: str
@@ -30,6 +29,12 @@ _LEUVEN = ("birds", "clothing", "fruit", "mammals", "sports", "tools", "vehicles
 _GRAND = ("animals", "clothing", "professions", "sports")
 GRAND_ANCHORS = "grand2022/features.xlsx"
 
+
+def _leuven(category: str) -> Dataset:
+    """One category of the Leuven norms, which has a folder with a matrix for each rater."""
+    return Dataset(f"leuven/pairwiseSimilarities{category.title()}/", "De Deyne et al. 2008")
+
+
 DATASETS = {
     "wordsim353": Dataset("wordsim353/combined.csv", "Finkelstein et al. 2002"),
     "wordsim203": Dataset(
@@ -44,12 +49,7 @@ DATASETS = {
         "mitchell2008-reduced/scaled",
         "Mitchell et al. 2008, reduced to 500 random voxels by Hollenstein et al. 2019",
     ),
-    **{
-        f"leuven:{name}": Dataset(
-            f"leuven/pairwiseSimilarities{name.title()}/", "De Deyne et al. 2008"
-        )
-        for name in _LEUVEN
-    },
+    **{f"leuven:{name}": _leuven(name) for name in _LEUVEN},
     **{f"grand2022:{name}": Dataset(f"grand2022/{name}_", "Grand et al. 2022") for name in _GRAND},
 }
 

@@ -45,6 +45,17 @@ class Judgments(Protocol):
         """What there is to score, such as the numbers of items and of pairs."""
 
 
+class OfWords:
+    """A base for judgments whose items have no other ids than their words."""
+
+    ids: list[str]
+
+    @property
+    def labels(self) -> list[str]:
+        """The items' words."""
+        return self.ids
+
+
 @dataclass(frozen=True)
 class JudgmentKind:
     """A kind of judgments, and its reader."""
@@ -64,5 +75,6 @@ def only_table(tables: Iterable[Table]) -> Table:
     """The table of a kind that has one for the whole test, and not one for each person."""
     table, *others = tables
     if others:
-        raise ConnoteError(f"{table.folder} holds several tests. Give each its own `on`.")
+        folder = table.path and table.path.parent
+        raise ConnoteError(f"{folder} holds several tests. Give each its own `on`.")
     return table

@@ -1,119 +1,114 @@
-"""From what a user passes as `--on` to judgments of whichever kind it holds."""
+"""From what a user passes as `on` to judgments of whichever kind it holds."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, suggest, warn
-from connote.io.reading import (
-    PathLike,
-    data_folder,
-    existing,
-    files_under,
-    is_notice,
-    matches,
-    plain_name,
-)
-from connote.io.tables import Row, Table, as_file, read_rows
+from connote.io import reading, roles
+from connote.io.reading import PathLike, plain_name
+from connote.io.tables import Table, read_table
 from connote.judgments import brain, categories, choices, intrusion_answers, ratings, similarities
-from connote.judgments.brain import (
-    BrainImages,
-)
-from connote.judgments.categories import Categories
-from connote.judgments.choices import Choices
 from connote.judgments.datasets import DATASETS, files_of, named
-from connote.judgments.kinds import JudgmentKind
-from connote.judgments.kinds import Judgments as Judgments
-from connote.judgments.options import ReadingOptions, Where
-from connote.judgments.ratings import FeatureRatings, holds_ratings
-from connote.judgments.readers import columns
-from connote.judgments.readers.collected import read_collected, was_collected
+from connote.judgments.kinds import JudgmentKind, Judgments
+from connote.judgments.options import ReadingOptions
+from connote.judgments.readers import matrices, rdm_files, rows
+from connote.judgments.readers.collected import as_collected, read_collected
 from connote.judgments.readers.exports import reshaped
-from connote.judgments.readers.exports.surveys import first_answer
-from connote.judgments.readers.exports.trials import json_rows
-from connote.judgments.readers.matrices import completed, with_row_labels
-from connote.judgments.readers.rdm_files import SUFFIXES as RDM_SUFFIXES
-from connote.judgments.readers.rdm_files import read_rdms
-from connote.judgments.readers.rows import (
-    header_at,
-    meeting,
-    with_item_columns,
-    with_pairs_split,
-    with_raters_filled,
-    without_practice,
-)
-from connote.judgments.similarities import Similarities, gather
+from connote.judgments.readers.exports.surveys import question_rows
+from connote.judgments.readers.pair_lists import names_pairs
 
-OfItems = Similarities | FeatureRatings | Categories | Choices | BrainImages
-"""Judgments whose items are looked up in a space."""
+Source: TypeAlias = PathLike | pd.DataFrame
+Kinds = Iterable[JudgmentKind]
 
-KINDS = (
-    similarities.KIND,
-    ratings.KIND,
-    categories.KIND,
-    choices.KIND,
-    brain.KIND,
-    intrusion_answers.KIND,
-)
+KINDS = (similarities.KIND, ratings.KIND, categories.KIND, choices.KIND, brain.KIND)
+"""The built-in kinds that a table may hold. Votes on intruders come only from a task's page."""
 
+_RATED = (similarities.KIND.name, ratings.KIND.name)
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
-_OTHER_TABLES = (".xlsx", ".xls", ".ods", ".json", *RDM_SUFFIXES)
+_OTHER_TABLES = (".xlsx", ".xls", ".ods", ".json", *rdm_files.SUFFIXES)
+_NO_ROWS = (".mat", *rdm_files.SUFFIXES)
 
 
 def unknown_name(on: PathLike) -> ConnoteError:
     """The message for a name that is neither a file's nor a data set's."""
     if str(on).casefold() == "toefl":
         return ConnoteError("TOEFL is licensed by request, so name your own file of its questions.")
-    choices = suggest(on, ["leuven", "grand2022", *DATASETS])
-    return ConnoteError(f"{on} is neither a file nor a named data set. {choices}")
+    names = suggest(on, ["leuven", "grand2022", *DATASETS])
+    return ConnoteError(f"{on} is neither a file nor a named data set. {names}")
 
 
 def means_dataset(on: str, folder: Path) -> bool:
     """Whether a name is a data set's, and not that of the user's own file in a folder."""
-    data = data_folder()
-    if not named(on) or not (folder / on).exists() or (data and folder.resolve() == data.resolve()):
+    data, file = reading.data_folder(), folder / on
+    if not named(on) or not file.exists() or (data and folder.resolve() == data.resolve()):
         return bool(named(on))
-    warn(
-        f"{on} is the name of a data set and of your own {(folder / on).resolve()}, which is used."
-    )
+    warn(f"{on} is the name of a data set and of your own {file.resolve()}, which is used.")
     return False
 
 
+class _Test(NamedTuple):
+    """Where one test's judgments are: in a DataFrame, a file, or a file for each person."""
+
+    name: str
+    sources: Sequence[Path | pd.DataFrame]
+    credit: str = ""
+
+
 def load_judgments(
-    on: PathLike | pd.DataFrame,
-    options: ReadingOptions,
-    *,
-    single_items: bool = False,
-    kinds: Iterable[JudgmentKind] = KINDS,
+    on: Source, options: ReadingOptions, *, single_items: bool = False, kinds: Kinds = KINDS
 ) -> list[Judgments]:
-    """The tests that a name, a file, or a folder or glob of people's files stands for."""
-    coding, added = options, [kind for kind in kinds if kind not in KINDS]
-    if coding.kind is not None:
-        check_choice("`kind`", coding.kind, [kind.name for kind in (*KINDS[:-1], *added)])
-    if isinstance(on, pd.DataFrame):
-        with as_file(on) as path:
-            return _read("table", [path], coding, single_items, added)
+    """The tests that a name, a DataFrame, a file, or a folder or glob of people's files stands for.
+
+    With `single_items`, ratings of single items are expected. Any of `kinds` that is not built in
+    is tried first, and gets each table as it was read, less the rows that fail `options.where`.
+    """
+    return load_each([on], options, single_items=single_items, kinds=kinds)[0]
+
+
+def load_each(
+    on: list[Source], options: ReadingOptions, *, single_items: bool = False, kinds: Kinds = KINDS
+) -> list[list[Judgments]]:
+    """As `load_judgments` for several at once, so that a value in `where` need be in only one."""
+    added = [kind for kind in kinds if kind not in (*KINDS, intrusion_answers.KIND)]
+    if options.kind is not None:
+        check_choice("`kind`", options.kind, [kind.name for kind in (*KINDS, *added)])
+    located = [_locate(source) for source in on]
+    tables = sum(_suffix(s) not in _NO_ROWS for test in chain(*located) for s in test.sources)
+    keep = rows.RowFilter(options.where, tables)
+    read = partial(_read, options=options, single_items=single_items, added=added, keep=keep)
+    return [[judgments for test in tests for judgments in read(test)] for tests in located]
+
+
+def _suffix(source: Source) -> str:
+    """The ending of a file's name, in lower case."""
+    return source.suffix.lower() if isinstance(source, Path) else ""
+
+
+def _locate(on: Source) -> list[_Test]:
+    """The one test that something names, or the several of a family of data sets."""
+    if not isinstance(on, str | os.PathLike):
+        return [_Test(Table([]).stem, [on])]
     if isinstance(on, str) and means_dataset(on, Path()):
-        return [
-            test
-            for n in named(on)
-            for test in _read(n, files_of(n), coding, single_items, added, DATASETS[n].credit)
-        ]
-    found = matches(on)
-    if not found:
+        return [_Test(name, files_of(name), DATASETS[name].credit) for name in named(on)]
+    if not (paths := reading.matches(on)):
         if any(mark in str(on) for mark in "/\\."):
-            existing(on)
+            reading.existing(on)
         raise unknown_name(on)
-    name = plain_name(found[0]).stem if len(found) == 1 else found[0].resolve().parent.name
-    files = [file for path in found for file in (_tables(path) if path.is_dir() else [path])]
-    return _read(name, files, coding, single_items, added)
+    name = plain_name(paths[0]).stem if len(paths) == 1 else paths[0].resolve().parent.name
+    files = [file for path in paths for file in (_tables(path) if path.is_dir() else [path])]
+    return [_Test(name, files)]
 
 
 def _tables(folder: Path) -> list[Path]:
-    every = [path for path in files_under(folder) if not is_notice(path)]
+    """The files in a folder that hold people's answers."""
+    every = [path for path in reading.files_under(folder) if not reading.is_notice(path)]
     files = [path for path in every if plain_name(path).suffix.lower() in _TABLES]
     files = files or [path for path in every if path.suffix.lower() in _OTHER_TABLES]
     if not files or any(path.parent != files[0].parent for path in files):
@@ -126,97 +121,64 @@ def _tables(folder: Path) -> list[Path]:
     return files
 
 
-def _conditions(where: Where) -> list[str]:
-    if isinstance(where, Mapping):
-        return [f"{name}={value}" for name, value in where.items()]
-    return [where] if isinstance(where, str) else list(where)
-
-
-def _rows(coding: ReadingOptions, path: Path) -> tuple[str, list[Row]]:
-    """What kind of export a file is, if any, and its rows as a plain table."""
-    is_json = plain_name(path).suffix.lower() == ".json"
-    where = _conditions(coding.where)
-    rows = json_rows(path) if is_json else read_rows(path, spaces=True)
-    if coding.item_columns:
-        rows = with_item_columns(rows, path, tuple(coding.item_columns))
-    at, first = header_at(rows), first_answer(rows)
-    header, body = rows[at].cells, rows[first:]
-    names = {name.casefold() for name in header}
-    of_trials = len(columns.item_columns(header)) == 2 or names & columns.OF_TRIALS
-    if of_trials:
-        body = with_raters_filled(header, body, path)
-    body = meeting(header, body, where, path)
-    if was_collected(rows) or coding.kind not in (None, "similarity", "features"):
-        return "", rows[:first] + body
-    if of_trials:
-        body = without_practice(header, body, where, path)
-    if export := reshaped(rows[:first] + body, path, coding):
-        return export
-    return "", completed(with_row_labels(rows[:at] + with_pairs_split(rows[at], body)))
-
-
-def _is_mat(path: Path) -> bool:
-    return path.suffix.lower() == ".mat"
-
-
-def _kind(table: Table, single_items: bool) -> JudgmentKind:
-    if (
-        single_items
-        and not similarities.KIND.recognises(table)
-        and holds_ratings(table.rows, expected=True)
-    ):
-        return ratings.KIND
-    order = similarities.KIND, choices.KIND, categories.KIND, ratings.KIND, brain.KIND
-    return next((kind for kind in order if kind.recognises(table)), similarities.KIND)
-
-
-def _raw(path: Path) -> Table:
-    is_json = plain_name(path).suffix.lower() == ".json"
-    rows = json_rows(path) if is_json else read_rows(path, spaces=True)
-    return Table(rows, path, header_at(rows))
-
-
 def _read(
-    name: str,
-    files: list[Path],
-    coding: ReadingOptions,
-    single_items: bool,
-    added: list[JudgmentKind],
-    credit: str = "",
+    test: _Test, options: ReadingOptions, single_items: bool, added: Kinds, keep: rows.RowFilter
 ) -> list[Judgments]:
-    if files[0].suffix.lower() in RDM_SUFFIXES:
-        return [gather(name, [replace(read_rdms(f, coding), source=f.name) for f in files])]
-    for kind in added:
-        if kind.name == coding.kind or (
-            not coding.kind and not _is_mat(files[0]) and kind.recognises(_raw(files[0]))
-        ):
-            where = _conditions(coding.where)
-            kept = (
-                replace(
-                    t,
-                    rows=t.rows[: t.header_row + 1]
-                    + meeting(t.header, t.body, where, Path(str(t))),
-                )
-                for t in map(_raw, files)
-            )
-            return [kind.read(name, kept, coding, credit)]
-    read_once = lru_cache(1)(partial(_rows, coding))  # the first is looked at, and then read
-
-    def table(path: Path) -> Table:
-        if _is_mat(path) and coding.kind in (None, "brain"):
-            return Table([], path)
-        return Table(read_once(path)[1], path, export=read_once(path)[0])
-
-    first = table(files[0])
+    """A test's judgments; several, if they were collected in several conditions."""
+    name, sources, credit = test
+    if _suffix(sources[0]) in rdm_files.SUFFIXES:
+        return [similarities.gather(name, [rdm_files.read_rdms(f, options) for f in sources])]
+    tables = (_open(source, options) for source in sources)
+    if (first := next(tables)).rows and (kind := _kind_among(added, first, options)):
+        return [kind.read(name, map(keep.apply, chain([first], tables)), options, credit)]
+    prepare = partial(_prepared, options=options, keep=keep)
+    first = prepare(first)
+    prepared = chain([first], map(prepare, tables))
     if first.export:  # whose column of ratings has been chosen
-        coding = replace(coding, column=None)
-    if was_collected(first.rows):
-        return [*read_collected(name, [(file, table(file).rows) for file in files], coding)]
-    kind = {k.name: k for k in KINDS}.get(coding.kind or "") or (
-        _kind(first, single_items) if first.rows else brain.KIND
-    )
-    if kind not in KINDS[:2] and replace(coding, kind=None, where=()) != ReadingOptions():
-        warn(
-            f"{name}: column, scale, missing and distance describe ratings, so they were not used."
-        )
-    return [kind.read(name, map(table, files), coding, credit)]
+        options = replace(options, column=None)
+    if as_collected(first):
+        return read_collected(name, list(prepared), options)
+    kind = _built_in_kind(first, options, single_items) if first.rows else brain.KIND
+    if kind.name not in _RATED and replace(options, kind=None, where=()) != ReadingOptions():
+        unused = "column, scale, missing and distance describe ratings"
+        warn(f"{name}: {unused}, so they were not used.")
+    return [kind.read(name, prepared, options, credit)]
+
+
+def _open(source: Source, options: ReadingOptions) -> Table:
+    """A table as it was saved. Brain images in MATLAB's format are one with no rows."""
+    if _suffix(source) == ".mat" and options.kind in (None, brain.KIND.name):
+        return Table([], Path(source))
+    return read_table(source, spaces=True, trials=True).below_titles(3)
+
+
+def _kind_among(kinds: Kinds, table: Table, options: ReadingOptions) -> JudgmentKind | None:
+    """The kind that the user stated; or, if none was, the first that recognises the table."""
+    stated = options.kind
+    return next((k for k in kinds if (k.name == stated if stated else k.recognises(table))), None)
+
+
+def _built_in_kind(table: Table, options: ReadingOptions, single_items: bool) -> JudgmentKind:
+    """Which built-in kind reads a table. If none knows it, it may be pairs with no header."""
+    order = [similarities.KIND, choices.KIND, categories.KIND, ratings.KIND, brain.KIND]
+    if single_items:
+        order.insert(1, ratings.EXPECTED_KIND)
+    return _kind_among(order, table, options) or similarities.KIND
+
+
+def _prepared(table: Table, options: ReadingOptions, keep: rows.RowFilter) -> Table:
+    """A table less the rows that do not count, and in a plain layout if it holds ratings."""
+    if not table.rows:
+        return table
+    if options.item_columns:
+        table = rows.with_item_columns(table, options.item_columns).below_titles(3)
+    questions = table.body[: question_rows(table)]
+    answers = table.with_body(table.body[len(questions) :])
+    of_trials = names_pairs(table) or table.columns(roles.TRIAL_ITEMS)
+    answers = keep.apply(rows.with_raters_filled(answers) if of_trials else answers)
+    if as_collected(table) or options.kind not in (None, *_RATED):
+        return table.with_body(questions + answers.body)
+    if of_trials:
+        answers = rows.without_practice(answers, keep.conditions(table))
+    export = reshaped(table.with_body(questions + answers.body), options)
+    return export or matrices.completed(matrices.with_row_labels(rows.with_pairs_split(answers)))

@@ -1,16 +1,16 @@
 """What a user can state about a file of judgments."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, listing, warn
+from connote.io.tables import Table
+from connote.io.where import Where
 from connote.parameters import Input, Numbers, Parameters, Several
 
-Where = str | Iterable[str] | Mapping[str, object]
 _COMMON_CODES = (-999, -99, -9, -1, 99, 999, 9999)
 
 
@@ -22,7 +22,7 @@ class ReadingOptions(Parameters):
     item_columns: Annotated[Sequence[str], Several(commas=True)] = ()
     """The two columns of items, or the one, where their names do not show it."""
     where: Annotated[Where, Input("conditions")] = ()
-    """Read only the rows that meet these, as in task=similarity or group!=pilot."""
+    """Read only the rows that meet these, as in task=similarity, group!=pilot or rt>200."""
     scale: Numbers | None = None
     """The lowest and the highest rating. Others are left out."""
     missing: Numbers = ()
@@ -40,22 +40,22 @@ class ReadingOptions(Parameters):
         if self.scale is not None and not (len(self.scale) == 2 and self.scale[0] < self.scale[1]):
             raise ConnoteError(f"Give `scale` its low end and its high end, not {self.scale}.")
 
-    def apply(self, values: NDArray[np.float64], path: Path) -> NDArray[np.float64]:
+    def apply(self, values: Floats, table: Table) -> Floats:
         """Ratings as similarities, with NaN for those that are missing or off the scale."""
         values = np.where(np.isin(values, self.missing), np.nan, values)
         if self.scale is None:
-            _warn_of_codes(values, path)
+            _warn_of_codes(values, table)
         elif (off := (values < self.scale[0]) | (values > self.scale[1])).any():
             low, high = self.scale
             warn(
-                f"{path.name}: left out {counted(int(off.sum()), 'rating')} outside {low:g} to "
+                f"{table.name}: left out {counted(int(off.sum()), 'rating')} outside {low:g} to "
                 f"{high:g} ({listing((f'{v:g}' for v in np.unique(values[off])), 4)})."
             )
             values = np.where(off, np.nan, values)
         return -values if self.distance else values
 
 
-def _warn_of_codes(values: NDArray[np.float64], path: Path) -> None:
+def _warn_of_codes(values: Floats, table: Table) -> None:
     """Warn of a usual code for a missing answer that lies well apart from all other ratings."""
     rest = values[np.isfinite(values) & ~np.isin(values, _COMMON_CODES)]
     if len(rest) < 3:
@@ -65,6 +65,6 @@ def _warn_of_codes(values: NDArray[np.float64], path: Path) -> None:
         apart = code < 0 < low or not low - (high - low) <= code <= high + (high - low)
         if apart and (values == code).any():
             warn(
-                f"{path}: {code} was taken as a rating, though the others run from {low:g} to "
-                f"{high:g}. If it marks a missing answer, pass --missing {code}."
+                f"{table}: {code} was taken as a rating, though the others run from {low:g} to "
+                f"{high:g}. If it marks a missing answer, pass `missing={code}`."
             )

@@ -3,42 +3,27 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats
 from connote.compute.progress import log
 from connote.errors import ConnoteError, listing, warn
-from connote.io.reading import plain_name
-from connote.io.tables import Row, Table, check_commas, is_number
+from connote.io.roles import BOOKKEEPING, FEATURE, ONE_RATER, RATED_ITEM, RATER, RATING
+from connote.io.tables import Table, is_number
 from connote.judgments.brain import FEWEST_VOXELS
 from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
 from connote.judgments.similarities import rater_means
 
-_ITEMS = (
-    "item",
-    "word",
-    "wort",
-    "stimulus",
-    "stim",
-    "object",
-    "concept",
-    "noun",
-    "row",
-    "name",
-    "label",
-)
-_FEATURES = ("feature", "dimension", "attribute", "property", "scale")
 _MOST_FEATURES = 99
 
 
-@dataclass(frozen=True)
-class Rating:
+class Rating(NamedTuple):
     """One answer."""
 
     feature: str
@@ -52,7 +37,7 @@ class Rating:
 class Scale:
     """One feature's ratings, as items by raters with NaN for none, and who those raters are."""
 
-    ratings: NDArray[np.float64]
+    ratings: Floats
     raters: list[str]
 
 
@@ -73,9 +58,13 @@ class FeatureRatings:
         return {"items": len(self.ids), "features": len(self.scales), **raters}
 
 
-@dataclass(frozen=True)
-class _Layout:
-    header: int
+class _Layout(NamedTuple):
+    """A table under its header, and which of its columns hold what.
+
+    It is `plain` unless it has further columns of text, which suggest another kind of table.
+    """
+
+    table: Table
     item: int
     feature: int | None
     rater: int | None
@@ -83,129 +72,115 @@ class _Layout:
     plain: bool
 
 
-def _layout(rows: list[Row]) -> _Layout | None:
+def _layout(table: Table) -> _Layout | None:
     """Where the parts are, if a header stands over one column of items and some of numbers."""
-    at = next((i for i, row in enumerate(rows[:4]) if sum(map(bool, row.cells)) > 1), 0)
-    if at and rows[at - 1].cells[-1] and not rows[at - 1].cells[0]:
-        at -= 1  # a lone column of ratings, with nothing over the items
-    names = [cell.casefold() for cell in rows[at].cells]
-    cells = list(zip(*(row.cells for row in rows[at + 1 :]), strict=True))
-    if not cells:
-        return None
-    rater = columns.rater_column(names, cells)
-    feature = next((names.index(name) for name in _FEATURES if name in names), None)
-    rest = [i for i, name in enumerate(names) if i != feature and not columns.names_rater(name)]
-    numeric = [i for i in rest if columns.mostly_numbers(cells[i])]
-    text = [i for i in rest if i not in numeric and any(cells[i])]
-    named = [names.index(name) for name in _ITEMS if name in names and names.index(name) in text]
+    table = table.below_titles(2)
+    if (
+        (at := table.header_row)
+        and table.rows[at - 1].cells[-1]
+        and not table.rows[at - 1].cells[0]
+    ):
+        table = table.under(at - 1)  # a lone column of ratings, with nothing over the items
+    names, rater = table.names, columns.rater_column(table)
+    feature = next(iter(table.columns(FEATURE)), None)
+    rest = [i for i, name in enumerate(names) if i != feature and not RATER.fits(name)]
+    numeric = columns.numeric_columns(table, rest)
+    text = [i for i in sorted({*rest} - {*numeric}) if any(table.cells(i))]
+    named = [i for i in table.columns(RATED_ITEM) if i in text and i == names.index(names[i])]
     if not numeric or not (len(text) == 1 or named):
         return None
-    counted_off = all(columns.ONE_RATER.fullmatch(names[i]) for i in numeric if names[i])
+    headed = [i for i in numeric if names[i]]
+    counted_off = all(ONE_RATER.fits(names[i]) for i in headed)
     if any(is_number(names[i]) for i in numeric) and not (counted_off and named):
         return None
-    plain = (
-        len(text) == 1
-        or feature is not None
-        or rater is not None
-        or {names[i] for i in text} <= {*_ITEMS, "id"}
-    )
-    return _Layout(at, (named or text)[0], feature, rater, [i for i in numeric if names[i]], plain)
+    only_items = all(RATED_ITEM.fits(names[i]) or names[i] == "id" for i in text)
+    plain = len(text) == 1 or feature is not None or rater is not None or only_items
+    return _Layout(table, (named or text)[0], feature, rater, headed, plain)
 
 
-def holds_ratings(rows: list[Row], *, expected: bool = False) -> bool:
-    """Whether a table holds ratings of single items, and not a brain image for each.
-
-    Where they are `expected`, other columns of text do not matter.
-    """
-    if (layout := _layout(rows)) is None or expected:
-        return layout is not None
-    names = [rows[layout.header].cells[i].casefold() for i in layout.numeric]
+def _holds_ratings(table: Table) -> bool:
+    """Whether a table holds ratings of single items, and not a brain image for each."""
+    if (layout := _layout(table)) is None:
+        return False
+    names = [layout.table.names[i] for i in layout.numeric]
     numbered = [name for name in names if re.search(r"\d$", name)]
     # A column such as p1 or r1 may be a parcel or a region.
-    of_people = all(columns.ONE_RATER.fullmatch(n) and re.match("[a-z]{2}", n) for n in numbered)
+    of_people = all(ONE_RATER.fits(name) and re.match("[a-z]{2}", name) for name in numbered)
     few = len(names) <= _MOST_FEATURES and len(numbered) < FEWEST_VOXELS
     return layout.plain and (few or (bool(numbered) and of_people))
 
 
-def read_ratings(files: Sequence[tuple[Path, list[Row]]], coding: ReadingOptions) -> list[Rating]:
+def _read(
+    name: str, tables: Iterable[Table], options: ReadingOptions, credit: str
+) -> FeatureRatings:
     """Read tables that are long, or have a column for each rater or for each feature.
 
     A file with a column for each rater and none of features is named for its feature, less the
     words that all the files' names start with. A file that names no rater is one rater.
     """
-    stems = [plain_name(path).stem for path, _ in files]
+    tables = list(tables)
+    stems = [table.stem for table in tables]
     starts = [stems[0][: gap.end()] for gap in re.finditer(r"[\W_]+", stems[0]) if stems[1:]]
     shared = max((s for s in starts if all(t.startswith(s) for t in stems)), key=len, default="")
-    found: list[Rating] = []
-    for (path, rows), stem in zip(files, stems, strict=True):
-        title = stem.removeprefix(shared) or stem
-        found += _read(path, rows, title, path.name if stems[1:] else "", coding)
-    return found
+    files = (_ratings(table, shared, table.name if stems[1:] else "", options) for table in tables)
+    rated = gather_ratings(name, (rating for ratings in files for rating in ratings), credit)
+    source = tables[0].export or "ratings of single items"
+    log.info("%s: read %s, with the features %s", name, source, listing(rated.scales))
+    return rated
 
 
-def _rating_columns(
-    names: list[str], layout: _Layout, path: Path, coding: ReadingOptions
-) -> tuple[list[int], list[int]]:
-    """The columns to read, and which of them is headed as plain ratings, not as a feature."""
-    numeric = [i for i in layout.numeric if names[i].casefold() != "id"]
-    scores = [i for i in numeric if columns.names_rating(names[i])]
-    people = [i for i in numeric if columns.ONE_RATER.fullmatch(names[i].casefold())]
+def _rating_columns(layout: _Layout, options: ReadingOptions) -> list[int]:
+    """The columns to read. A note names the other columns of numbers."""
+    table, names = layout.table, layout.table.names
+    if options.column is not None:
+        return [columns.column_called(table, options.column, layout.numeric)]
+    numeric = [i for i in layout.numeric if names[i] != "id"]
+    scores = [i for i in numeric if RATING.fits(names[i])]
+    if layout.feature is not None and len(scores) == 1:
+        return scores
+    people = [i for i in numeric if ONE_RATER.fits(names[i])]
     long = layout.feature is not None or layout.rater is not None
-    chosen = [i for i in numeric if not (long and columns.is_bookkeeping(names[i]))]
-    if coding.column is not None:
-        chosen = numeric = [columns.column_called(coding.column, names, layout.numeric, path)]
-    elif layout.feature is not None and len(scores) == 1:
-        chosen = numeric = scores
-    elif people[1:]:
+    chosen = [i for i in numeric if not (long and BOOKKEEPING.fits(names[i]))]
+    beside = {names[i] for i in chosen if i not in scores}
+    if people[1:]:
         chosen = people
-    elif {*chosen} - {*scores} and all(
-        names[i].casefold() in ("mean", "sd", "n") for i in {*chosen} - {*scores}
-    ):
+    elif beside and beside <= {"mean", "sd", "n"}:
         chosen = scores or chosen
-    if passed := [names[i] for i in numeric if i not in chosen]:
-        warn(f"{path}: passed over the columns {listing(passed)}. To read one, pass --column.")
-    return chosen, [] if chosen[1:] else scores
+    if passed := [table.header[i] for i in numeric if i not in chosen]:
+        warn(f"{table}: passed over the columns {listing(passed)}. To read one, pass `column`.")
+    return chosen
 
 
-def _read(
-    path: Path, rows: list[Row], title: str, person: str, coding: ReadingOptions
-) -> list[Rating]:
-    if (layout := _layout(rows)) is None:
+def _ratings(table: Table, prefix: str, person: str, options: ReadingOptions) -> Iterator[Rating]:
+    """One table's answers.
+
+    If no column says so, the rater is `person`, and the feature is its name less `prefix`.
+    """
+    if (layout := _layout(table)) is None:
         raise ConnoteError(
-            f"{path}: expected a header over one column of items and columns of ratings, such as "
-            "`participant, item, feature, rating`. Head the columns so."
+            f"{table}: expected a header over one column of items and columns of ratings, such as "
+            "'participant, item, feature, rating'. Head the columns so."
         )
-    names, body = rows[layout.header].cells, rows[layout.header + 1 :]
-    chosen, scores = _rating_columns(names, layout, path, coding)
-    by_rater = all(columns.ONE_RATER.fullmatch(names[i].casefold()) for i in chosen)
+    table, names, chosen = layout.table, layout.table.header, _rating_columns(layout, options)
+    by_rater = all(ONE_RATER.fits(names[i]) for i in chosen)
     if not chosen or (layout.feature is not None and chosen[1:] and not by_rater):
         choices = listing(names[i] for i in layout.numeric)
-        raise ConnoteError(f"{path}: say which column ({choices}) is the ratings, with --column.")
-    for row in body:
-        columns.check_row(row, [i for i in (layout.item, layout.feature) if i is not None], path)
-    check_commas([Row(row.line, [row.cells[i] for i in chosen]) for row in body], path)
-    values = coding.apply(np.array([columns.numbers(row, chosen, path) for row in body]), path)
-
-    def feature(row: Row, column: int) -> str:
-        if layout.feature is not None:
-            return row.cells[layout.feature]
-        return title if by_rater or column in scores else names[column]
-
-    def rater(row: Row, column: int) -> str:
-        if by_rater:
-            return names[column]
-        return person if layout.rater is None else row.cells[layout.rater]
-
-    return [
-        Rating(
-            feature(row, i), row.cells[layout.item], row.cells[layout.item], rater(row, i), value
-        )
-        for row, answers in zip(body, values.tolist(), strict=True)
-        for i, value in zip(chosen, answers, strict=True)
-    ]
+        raise ConnoteError(f"{table}: say which column ({choices}) is the ratings, with `column`.")
+    columns.check_words(table, [i for i in (layout.item, layout.feature) if i is not None])
+    values = options.apply(columns.ratings_in(table, chosen), table)
+    lone_score = not chosen[1:] and chosen[0] in layout.numeric and RATING.fits(names[chosen[0]])
+    title = table.stem.removeprefix(prefix) or table.stem
+    for row, answers in zip(table.body, values.tolist(), strict=True):
+        item = row.cells[layout.item]
+        who = person if layout.rater is None else row.cells[layout.rater]
+        for i, value in zip(chosen, answers, strict=True):
+            headed_as = title if by_rater or lone_score else names[i]
+            feature = headed_as if layout.feature is None else row.cells[layout.feature]
+            yield Rating(feature, item, item, names[i] if by_rater else who, value)
 
 
 def _folded(text: str) -> str:
+    """A name without regard to case, or to how its accents are encoded."""
     return unicodedata.normalize("NFC", text).lower()
 
 
@@ -218,27 +193,18 @@ def gather_ratings(name: str, ratings: Iterable[Rating], credit: str = "") -> Fe
             items.setdefault(_folded(rating.item), (len(items), rating))
             features[_folded(rating.feature)].append(rating)
     if not items:
-        raise ConnoteError(f"{name} holds no usable rating. Check the file, and --scale if given.")
+        raise ConnoteError(f"{name} holds no usable rating. Check the file, and `scale` if given.")
     scales = {}
-    for given in features.values():
-        raters = {rater: i for i, rater in enumerate(dict.fromkeys(r.rater for r in given))}
-        entries = [(items[_folded(r.item)][0], raters[r.rater], r.value) for r in given]
+    for answers in features.values():
+        raters = {rater: i for i, rater in enumerate(dict.fromkeys(r.rater for r in answers))}
+        entries = [(items[_folded(r.item)][0], raters[r.rater], r.value) for r in answers]
         if repeats := len(entries) - len({entry[:2] for entry in entries}):
-            warn(f"{name}, {given[0].feature}: averaged {repeats:,} repeated ratings of an item.")
-        scales[given[0].feature] = Scale(rater_means(entries, len(items), len(raters)), [*raters])
+            warn(f"{name}, {answers[0].feature}: averaged {repeats:,} repeated ratings of an item.")
+        scales[answers[0].feature] = Scale(rater_means(entries, len(items), len(raters)), [*raters])
     first = [rating for _, rating in items.values()]
     return FeatureRatings(name, [r.item for r in first], [r.label for r in first], scales, credit)
 
 
-def _read_all(
-    name: str, tables: Iterable[Table], options: ReadingOptions, credit: str
-) -> FeatureRatings:
-    tables = list(tables)
-    files = [(table.path or Path("table"), table.rows) for table in tables]
-    rated = gather_ratings(name, read_ratings(files, options), credit)
-    layout = tables[0].export or "ratings of single items"
-    log.info("%s: read %s, with the features %s", name, layout, listing(rated.scales))
-    return rated
-
-
-KIND = JudgmentKind("features", FeatureRatings, lambda table: holds_ratings(table.rows), _read_all)
+KIND = JudgmentKind("features", FeatureRatings, _holds_ratings, _read)
+EXPECTED_KIND = replace(KIND, recognises=lambda table: _layout(table) is not None)
+"""The same, where such ratings are expected, so that further columns do not matter."""

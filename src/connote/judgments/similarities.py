@@ -4,18 +4,18 @@ import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats, Ints
 from connote.compute.progress import log
 from connote.errors import ConnoteError, counted, warn
 from connote.io.tables import Table
 from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
-from connote.judgments.readers.matrices import header_row, read_matrix
-from connote.judgments.readers.pair_lists import Answers, holds_pairs, read_pairs
+from connote.judgments.readers.matrices import as_matrix, read_matrix
+from connote.judgments.readers.pair_lists import Answers, names_pairs, read_pairs
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,13 @@ class Similarities:
     name: str
     ids: list[str]
     labels: list[str]
-    pairs: NDArray[np.int64]
-    ratings: NDArray[np.float64]
+    pairs: Ints
+    ratings: Floats
     raters: list[str]
     credit: str = ""
 
     @property
-    def mean(self) -> NDArray[np.float64]:
+    def mean(self) -> Floats:
         """Each pair's mean rating."""
         return np.nanmean(self.ratings, axis=1)
 
@@ -46,9 +46,7 @@ class Similarities:
         return {"items": len(self.ids), "pairs": len(self.pairs), **raters}
 
 
-def rater_means(
-    entries: Sequence[tuple[int, int, float]], units: int, raters: int
-) -> NDArray[np.float64]:
+def rater_means(entries: Sequence[tuple[int, int, float]], units: int, raters: int) -> Floats:
     """Units by raters, from (unit, rater, rating). Repeats are averaged, and gaps are NaN."""
     rows, columns, values = (np.array(part) for part in zip(*entries, strict=True))
     totals, counts = np.zeros((2, units, raters))
@@ -83,37 +81,36 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
     pairs: dict[tuple[int, int, int], int] = {}
     raters: dict[tuple[int, str], int] = {}
     entries: list[tuple[int, int, float]] = []
-    own = 0
+    with_itself = 0
     remarks = dict.fromkeys(remark for answers in files for remark in answers.remarks)
 
     def place(item: str, answers: Answers) -> int:
+        """An item's place in `ids`, where it is added if it is new."""
         key, label = unicodedata.normalize("NFC", item), answers.labels.get(item, item)
-        found = places.setdefault(key if listed else key.lower(), len(ids))
-        if found == len(ids):
+        at = places.setdefault(key if listed else key.lower(), len(ids))
+        if at == len(ids):
             ids.append(item)
             labels.append(label)
-        elif answers.labels and label.lower() != labels[found].lower():
-            remarks[f"{item} is {labels[found]!r} (used) and, in another file, {label!r}"] = None
-        return found
+        elif answers.labels and label.lower() != labels[at].lower():
+            remarks[f"{item} is {labels[at]!r} (used) and, in another file, {label!r}"] = None
+        return at
 
     for number, answers in enumerate(files):
-        items = dict.fromkeys(
-            i for pair in zip(answers.first, answers.second, strict=True) for i in pair
-        )
-        found = {item: place(item, answers) for item in items}
+        items = dict.fromkeys(chain.from_iterable(zip(answers.first, answers.second, strict=True)))
+        place_of = {item: place(item, answers) for item in items}
         for i, value in enumerate(answers.values.tolist()):
             if not math.isnan(value):
-                low, high = sorted((found[answers.first[i]], found[answers.second[i]]))
+                low, high = sorted((place_of[answers.first[i]], place_of[answers.second[i]]))
                 if low == high and not listed:
-                    own += 1
+                    with_itself += 1
                     continue
                 pair = pairs.setdefault((low, high, i if listed else 0), len(pairs))
                 rater = number, answers.raters[i] if answers.raters else ""
                 entries.append((pair, raters.setdefault(rater, len(raters)), value))
     if not entries:
-        raise ConnoteError(f"{name} holds no usable rating. Check the file, and --scale if given.")
-    if own:
-        warn(f"{name}: left out {counted(own, 'rating')} of an item with itself.")
+        raise ConnoteError(f"{name} holds no usable rating. Check the file, and `scale` if given.")
+    if with_itself:
+        warn(f"{name}: left out {counted(with_itself, 'rating')} of an item with itself.")
     if remarks:
         warn(f"{name}: labels disagree: {'; '.join(remarks)}.")
     ratings = rater_means(entries, len(pairs), len(raters))
@@ -121,20 +118,21 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
     return Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, who, credit)
 
 
-def _recognises(table: Table) -> bool:
-    return header_row(table.rows) is not None or holds_pairs(table.rows)
+def _holds_similarities(table: Table) -> bool:
+    """Whether a table is a matrix, or has a header that names two columns of items."""
+    return bool(as_matrix(table) or table.find_header(names_pairs))
 
 
 def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> Similarities:
+    """Read matrices or lists of pairs, and say how the user's own were understood."""
     files = []
     for table in tables:
-        path = table.path or Path("table")
-        reader = read_pairs if header_row(table.rows) is None else read_matrix
-        answers = reader(table.rows, path, options)
-        files.append(replace(answers, source=path.name, layout=table.export or answers.layout))
+        matrix = as_matrix(table)
+        answers = read_matrix(matrix, options) if matrix else read_pairs(table, options)
+        files.append(replace(answers, source=table.name, layout=table.export or answers.layout))
     if not credit:
         log.info("%s: read %s as %s", name, counted(len(files), "file"), files[0].layout)
     return gather(name, files, credit)
 
 
-KIND = JudgmentKind("similarity", Similarities, _recognises, _read)
+KIND = JudgmentKind("similarity", Similarities, _holds_similarities, _read)

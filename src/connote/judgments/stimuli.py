@@ -1,23 +1,17 @@
 """Stimuli: their ids, and the words that stand for them."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 from connote.errors import ConnoteError, listing, warn
-from connote.io.reading import PathLike, existing
-from connote.io.tables import as_file, read_rows
+from connote.io.reading import PathLike
+from connote.io.roles import CONDITION, IMAGE, STIMULUS_ID, STIMULUS_WORD
+from connote.io.tables import Table, read_table, repeated
 
 Items = PathLike | Iterable[str] | Mapping[str, str]
 
-_ID_NAMES = ("id", "item", "items", "stimulus", "stimuli")
-_WORD_NAMES = ("word", "words", "label", "name", "phrase", "phrases")
-_MORE = {"category": "category", "condition": "category", "image": "image", "images": "image"}
 
-
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """A stimulus. `category` and `image` bear only on collecting judgments."""
 
     id: str
@@ -28,15 +22,14 @@ class Item:
 
 def read_stimuli(items: Items) -> list[Item]:
     """The stimuli in order, from a file, DataFrame, list or mapping."""
-    place = "The items"
     if isinstance(items, Mapping):
         return [Item(str(key), str(word)) for key, word in items.items()]
     if isinstance(items, Iterable) and not isinstance(items, str) and not hasattr(items, "columns"):
-        entries = [Item(str(item), str(item)) for item in items]
+        place, entries = "The items", [Item(str(item), str(item)) for item in items]
     else:
-        with as_file(items) as path:
-            place, entries = str(path), _entries(existing(path))
-    if twice := [key for key, times in Counter(item.id for item in entries).items() if times > 1]:
+        table = read_table(items)
+        place, entries = str(table), _entries(table)
+    if twice := repeated(item.id for item in entries):
         raise ConnoteError(f"{place}: {listing(twice)} is listed twice. Give each item its own id.")
     if not entries:
         raise ConnoteError(
@@ -50,50 +43,48 @@ def read_items(items: Items) -> dict[str, str]:
     return {item.id: item.word for item in read_stimuli(items)}
 
 
-def _entries(path: Path) -> list[Item]:
-    """Rows of `id, word` under a header that names either; with none, one or two bare columns."""
-    rows, header = read_rows(path), []
-    for at, row in enumerate(rows[:3]):
-        names = [cell.casefold() for cell in row.cells]
-        found = [
-            next((names.index(name) for name in known if name in names), None)
-            for known in (_ID_NAMES, _WORD_NAMES)
-        ]
-        if columns := [column for column in found if column is not None]:
-            if (
-                found[1] is None
-                and "id" in names
-                and len(names) > 1
-                and not set(names) & {*_ID_NAMES[1:]}
-            ):
-                raise ConnoteError(f"{path}: head the column that holds the words `word`.")
-            if found[1] is None:  # `id, item`
-                columns += [i for i, name in enumerate(names) if name in _ID_NAMES[1:]][:1]
-            # In a bare list, these are more likely stimuli than headers.
-            if len(names) > 1 or names[0] not in ("label", "name"):
-                rows, header = rows[at + 1 :], names
-                break
-        # A title, unlike a stimulus, has an empty line below it.
-        titled = rows[at + 1 : at + 2] and rows[at + 1].line > row.line + 1
-        if sum(map(bool, names)) > 1 or (len(names) == 1 and not titled):
-            columns = []
-            break
-    if not columns:
-        if len(rows[0].cells) > 2:
-            raise ConnoteError(f"{path}: head the columns, with `id` and `word` among the names.")
-        columns = [0, -1]
-        if len(rows[0].cells) == 2 and not rows[0].cells[0]:  # R's and pandas's row numbers
-            rows, columns = rows[1:], [1]
-        elif len(rows[0].cells) == 2 and not all(row.cells[0].isdecimal() for row in rows):
+def _is_header(table: Table) -> bool:
+    """Whether the header names ids or words. Alone, "label" and "name" are more likely stimuli."""
+    named = table.columns(STIMULUS_ID) or table.columns(STIMULUS_WORD)
+    return bool(named) and table.names not in (["label"], ["name"])
+
+
+def _is_title(table: Table) -> bool:
+    """Whether the header is one cell. In a bare list a title also has an empty line below it."""
+    row = table.rows[table.header_row]
+    set_apart = bool(table.body) and table.body[0].line > row.line + 1
+    return row.filled == 1 and (len(row.cells) > 1 or set_apart)
+
+
+def _named_columns(table: Table) -> tuple[int, int]:
+    """The columns of ids and of words, by the header. One may serve for both."""
+    ids, words = table.columns(STIMULUS_ID), table.columns(STIMULUS_WORD)
+    words = words or sorted(i for i in ids if table.names[i] != "id")  # as in "id, item"
+    if not words and len(table.header) > 1:
+        raise ConnoteError(f"{table}: head the column that holds the words 'word'.")
+    return (ids or words)[0], (words or ids)[0]
+
+
+def _entries(table: Table) -> list[Item]:
+    """Rows of id and word under a header that names either; with none, one or two bare columns."""
+    top = table.find_header(lambda table: _is_header(table) or not _is_title(table), within=3)
+    first, key, word = table.rows[0].cells, 0, -1
+    if top and _is_header(top):
+        table, (key, word) = top, _named_columns(top)
+    elif len(first) > 2:
+        raise ConnoteError(f"{table}: head the columns, with 'id' and 'word' among the names.")
+    elif len(first) == 2 and not first[0]:  # R's and pandas's row numbers
+        table, key = table.with_header(["", ""]), 1
+    else:
+        table = table.under(-1)
+        if len(first) == 2 and not all(map(str.isdecimal, table.cells(0))):
             warn(
-                f"{path}: took the first column as ids and the second as their words. If the "
-                "words are in the first, head it `word`."
+                f"{table}: took the first column as ids and the second as their words. If the "
+                "words are in the first, head it 'word'."
             )
-    for row in rows:
-        if not row.cells[columns[0]]:
-            raise ConnoteError(f"{path}, line {row.line}: the id is empty. Give the item one.")
-    more = {_MORE[name]: i for i, name in enumerate(header) if name in _MORE}
-    return [
-        Item(cells[columns[0]], cells[columns[-1]], **{name: cells[i] for name, i in more.items()})
-        for cells in (row.cells for row in rows)
-    ]
+    for row in table.body:
+        if not row.cells[key]:
+            raise ConnoteError(f"{table.at(row)}: the id is empty. Give the item one.")
+    columns = {"id": key, "word": word}
+    columns |= {role.name: i for role in (CONDITION, IMAGE) for i in table.columns(role)}
+    return [Item(**{name: row.cells[i] for name, i in columns.items()}) for row in table.body]

@@ -4,7 +4,6 @@ import csv
 import itertools
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +11,16 @@ from typing import Any, TextIO
 
 import numpy as np
 import orjson
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from connote.corpus.batches import BATCH_SIZE, Batch, Record, batch_records, metadata_table
 from connote.errors import ConnoteError, listing, warn
+from connote.io.delimited import Row, guess_separator
 from connote.io.reading import open_text, plain_name
-from connote.io.tables import read_rows
+from connote.io.roles import Role
+from connote.io.tables import Table, read_table, repeated
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,15 @@ class Source:
     whole_files: bool = False
     lemmas: bool = False
 
+    def batches(self, records: Iterable[Record], unit: str) -> Iterator[Batch]:
+        """The file's records in batches. Errors count them as its lines or rows, by `unit`."""
+        return batch_records(records, self.name, self.text_field, f"{self.path}, {unit}")
+
 
 Reader = Callable[[Source], Iterator[Batch]]
 
 _LINES_ABOVE_HEADER = 8
+_CELL = re.compile(r'(?:"[^"]*"|[^,;|\t\n])+')
 _OPENS_LIST = re.compile(rb"\s*\[\s*(\{|$)")
 
 
@@ -93,7 +100,7 @@ def read_json(source: Source) -> Iterator[Batch]:
                 f"({getattr(error, 'msg', 'too deep')}). Each line must hold one whole document."
             ) from error
 
-    def values(lines: Iterator[bytes]) -> Iterator[tuple[int, Any]]:
+    def values(lines: Iterator[bytes]) -> Iterator[tuple[int, object]]:
         for line, text in enumerate(lines, 1):
             if _OPENS_LIST.match(text):
                 yield from enumerate(parse(text + b"".join(lines), line), 1)
@@ -103,38 +110,48 @@ def read_json(source: Source) -> Iterator[Batch]:
     with open_text(source.path, source.encoding) as file:
         plain = file.encoding == "utf-8" and b"\n" in file.buffer.peek()  # type: ignore[attr-defined]
         lines = iter(file.buffer) if plain else map(str.encode, file)  # decoding would be wasted
-        records = _as_records(values(lines), source.text_field)
-        yield from batch_records(records, source.name, source.text_field, f"{source.path}, line")
+        yield from source.batches(_as_records(values(lines), source.text_field), "line")
+
+
+def _fields(names: list[str], cells: list[str]) -> dict[str, str | None]:
+    """A row's cells by their columns' names, with None for those that are empty or absent."""
+    pairs = itertools.zip_longest(names, cells, fillvalue="")
+    return {name: cell.strip() or None for name, cell in pairs if name}
+
+
+def _lines_above_header(lines: list[str], text_field: str) -> int:
+    """How many of a file's first lines come before its header, with any separator in them.
+
+    The header names the text's column, and is wider than the titles above it.
+    """
+    names_text = re.compile(rf'(^|[,;|\t])[ "]*{re.escape(text_field)}[ "]*([,;|\t]|$)', re.I)
+
+    def is_header(top: Table) -> bool:
+        widest = all(len(row.cells) < len(top.header) for row in top.rows[: top.header_row])
+        return widest and bool(names_text.search(lines[top.header_row]))
+
+    top = Table([Row(at, _CELL.findall(line)) for at, line in enumerate(lines, 1)])
+    if headed := top.find_header(is_header, within=len(lines)):
+        return headed.header_row
+    return next((at for at, line in enumerate(lines) if line.strip(" \t\n,;")), 0)
 
 
 def read_csv(source: Source) -> Iterator[Batch]:
-    """One document for each row. Fields stay text, so that `007` and `NA` are kept as written."""
+    """One document for each row. Fields stay text, so that 007 and NA are kept as written."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**30))
+    likeliest = "\t,;|" if plain_name(source.path).suffix.lower() == ".tsv" else ",\t;|"
 
     def records(file: TextIO) -> Iterator[Record]:
         start = list(itertools.islice(file, _LINES_ABOVE_HEADER))
-        names_text = re.compile(
-            rf'(^|[,;|\t])[ "]*{re.escape(source.text_field)}[ "]*([,;|\t]|$)', re.I
-        )
-        filled = [i for i, text in enumerate(start) if text.strip(" \t\n,;")]
-        widths = [len(re.findall(r'(?:"[^"]*"|[^,;|\t\n])+', text)) for text in start]
-        headers = (
-            i for i in filled if names_text.search(start[i]) and widths[i] > max([0, *widths[:i]])
-        )
-        skipped = next(headers, (filled or [0])[0])  # below a title, which is narrower
+        skipped = _lines_above_header(start, source.text_field)
         head = "".join(start[skipped : skipped + 1])
-        tabbed = plain_name(source.path).suffix.lower() == ".tsv"
-        separator = max("\t,;|" if tabbed else ",\t;|", key=head.count)
-        reader = csv.reader(
-            itertools.chain(start[skipped:], file),
-            delimiter=separator,
-            strict=True,
-            skipinitialspace=True,
-        )
+        separator = guess_separator(head, likeliest, widest=True) or likeliest[0]
+        lines = itertools.chain(start[skipped:], file)
+        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
         line = skipped + 1
         try:
             names = [name.strip() for name in next(reader, [])]
-            if twice := [name for name, n in Counter(names).items() if name and n > 1]:
+            if twice := repeated(filter(None, names)):
                 raise csv.Error(f"the header repeats {listing(twice)}")
             line = skipped + reader.line_num + 1
             for cells in reader:
@@ -146,8 +163,7 @@ def read_csv(source: Source) -> Iterator[Batch]:
                         "so it may have swallowed rows. If so, remove its quotation marks."
                     )
                 if any(cell.strip() for cell in cells):
-                    pairs = itertools.zip_longest(names, cells, fillvalue="")
-                    yield line, {name: cell.strip() or None for name, cell in pairs if name}
+                    yield line, _fields(names, cells)
                 line = skipped + reader.line_num + 1
         except csv.Error as error:
             raise ConnoteError(
@@ -156,14 +172,13 @@ def read_csv(source: Source) -> Iterator[Batch]:
             ) from error
 
     with open_text(source.path, source.encoding) as file:
-        place = f"{source.path}, line"
-        yield from batch_records(records(file), source.name, source.text_field, place)
+        yield from source.batches(records(file), "line")
 
 
 def read_parquet(source: Source) -> Iterator[Batch]:
     """One document for each row."""
 
-    def rows() -> Iterator[dict[str, Any]]:
+    def rows() -> Iterator[dict[str, object]]:
         try:
             with pq.ParquetFile(source.path, buffer_size=1 << 20, pre_buffer=False) as file:
                 for part in file.iter_batches(1024):
@@ -173,50 +188,36 @@ def read_parquet(source: Source) -> Iterator[Batch]:
                 f"{source.path} cannot be read as Parquet ({error}). Export or copy it again."
             ) from error
 
-    return batch_records(
-        enumerate(rows(), 1), source.name, source.text_field, f"{source.path}, row"
-    )
+    return source.batches(enumerate(rows(), 1), "row")
 
 
 def read_workbook(source: Source) -> Iterator[Batch]:
     """One document for each row of the first sheet, below the row that names the text's column."""
-    rows = read_rows(source.path)
-    named = (
-        i
-        for i, row in enumerate(rows[:_LINES_ABOVE_HEADER])
-        if source.text_field.casefold() in map(str.casefold, row.cells)
-    )
-    header = rows[at := next(named, 0)].cells
-    records = (
-        (row.line, {n: cell or None for n, cell in zip(header, row.cells, strict=True) if n})
-        for row in rows[at + 1 :]
-    )
-    return batch_records(records, source.name, source.text_field, f"{source.path}, row")
+    table, text = read_table(source.path), Role("text", re.escape(source.text_field.casefold()))
+    table = table.headed_by(text, within=_LINES_ABOVE_HEADER) or table
+    records = ((row.line, _fields(table.header, row.cells)) for row in table.body)
+    return source.batches(records, "row")
 
 
-def read_objects(documents: Iterable[Any], text_field: str) -> Iterator[Batch]:
+def read_objects(documents: Iterable[object], text_field: str) -> Iterator[Batch]:
     """One document for each string, list of words, mapping or row of a DataFrame."""
-    if hasattr(documents, "itertuples") and hasattr(documents, "columns"):
+    if isinstance(documents, pd.DataFrame):
         names = list(documents.columns)
-        rows = documents.astype(object).where(documents.notna(), None)  # type: ignore[attr-defined]
+        rows = documents.astype(object).where(documents.notna(), None)
         documents = (dict(zip(names, row, strict=True)) for row in rows.itertuples(index=False))
     records = _as_records(enumerate(documents, 1), text_field)
     return batch_records(records, "python", text_field, "Document")
 
 
-def _as_records(values: Iterable[tuple[int, Any]], text_field: str) -> Iterator[Record]:
+def _as_records(values: Iterable[tuple[int, object]], text_field: str) -> Iterator[Record]:
+    """Numbered values as records. One that is no mapping is the text itself."""
     for line, value in values:
         yield line, value if isinstance(value, dict | Mapping) else {text_field: value}
 
 
 READERS: dict[str, Reader] = {
-    ".txt": read_text,
-    ".text": read_text,
-    ".md": read_text,
-    ".jsonl": read_json,
-    ".ndjson": read_json,
-    ".json": read_json,
-    ".csv": read_csv,
-    ".tsv": read_csv,
+    **dict.fromkeys((".txt", ".text", ".md"), read_text),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
+    **dict.fromkeys((".csv", ".tsv"), read_csv),
     ".parquet": read_parquet,
 }

@@ -1,46 +1,56 @@
 """One self-contained page that puts a task to people."""
 
 import base64
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 import jinja2
 
 from connote.errors import ConnoteError, counted, listing
 from connote.io.folders import digest
-from connote.io.reading import files_under, matches
-from connote.judgments.features import Feature
-from connote.judgments.intrusion_answers import IntrusionSet
+from connote.io.reading import PathLike, existing, files_under, matches, read_text
+from connote.judgments.experiments.options import Collect
+from connote.judgments.features import read_features
+from connote.judgments.intrusion_answers import read_sets
 from connote.judgments.readers.collected import COLUMNS, FORMAT, SHARED
-from connote.judgments.stimuli import Item
+from connote.judgments.stimuli import Item, read_stimuli
 
-KINDS = tuple(COLUMNS)
+_HEAVY_MEGABYTES = 50
+
+
+class _Wording(NamedTuple):
+    """What a kind of task usually tells people, asks on each trial, and calls the scale's ends."""
+
+    instructions: str
+    question: str = ""
+    ends: Sequence[str] = ()
+
 
 _WORDING = {
-    "similarity": (
+    "similarity": _Wording(
         "You will see two things at a time. Say how similar you find them. There are no right or "
         "wrong answers.",
         "How similar are these?",
         ["not similar", "very similar"],
     ),
-    "features": (
+    "features": _Wording(
         "You will see one thing at a time. Rate it on the scale that is named above it. There are "
         "no right or wrong answers.",
-        "",
-        [],
     ),
-    "intrusion": (
+    "intrusion": _Wording(
         "You will see six words at a time. Choose the one that does not belong with the others.",
         "Which word does not belong?",
-        [],
     ),
 }
 _CONSENT = (
     "This page records your answers, how long each takes, and the participant id in your link, for "
     "research. Taking part is voluntary. If you close the page before the end, nothing is sent."
 )
+_NO_CONSENT = "The consent page is a placeholder. Pass the text that was approved, with `consent`."
 _IMAGE_TYPES = {
     rb"\x89PNG": "png",
     rb"\xff\xd8\xff": "jpeg",
@@ -51,7 +61,25 @@ _IMAGE_TYPES = {
 }
 
 
+class Page(NamedTuple):
+    """A task's page, the image files that went into it, and what to tell whoever wrote it."""
+
+    html: bytes
+    images: list[Path]
+    notes: list[str]
+
+
+class _Material(TypedDict, total=False):
+    """What a task shows, under the names that task.js reads: items and their images, or sets."""
+
+    conditions: list[dict[str, str | list[int]]]
+    items: list[dict[str, str | list[int]]]
+    images: list[dict[str, str]]
+    sets: list[dict[str, str | list[str]]]
+
+
 def _embedded(path: Path) -> dict[str, str]:
+    """An image's name, and its content as an address that a browser shows."""
     content = path.read_bytes()
     for start, kind in _IMAGE_TYPES.items():
         if re.match(start, content, re.S):
@@ -64,76 +92,96 @@ def _image_files(item: Item, home: Path) -> list[Path]:
     """An item's images: files, folders or globs, with semicolons between."""
     files = []
     for pattern in filter(None, map(str.strip, item.image.split(";"))):
-        found = [f for p in matches(pattern, home) for f in (files_under(p) if p.is_dir() else [p])]
-        if not found:
+        paths = [f for p in matches(pattern, home) for f in (files_under(p) if p.is_dir() else [p])]
+        if not paths:
             raise ConnoteError(
                 f"No image matches {pattern!r}, for the item {item.id}, in {home.resolve()}. "
                 "Give paths from the folder of the items file."
             )
-        files += [file for file in found if file.name.lower() not in ("thumbs.db", "desktop.ini")]
+        files += [file for file in paths if file.name.lower() not in ("thumbs.db", "desktop.ini")]
     return files
 
 
-def item_fields(items: Sequence[Item], home: Path, fewest: int) -> dict[str, Any]:
-    """The items, their images, and a condition for each category."""
-    files = [_image_files(item, home) for item in items]
-    if bare := [i.id for i, own in zip(items, files, strict=True) if not own and not i.word]:
+def _of_items(items: Sequence[Item], home: Path, fewest: int) -> tuple[_Material, list[Path]]:
+    """The items and a condition for each category; and the files of the images, below `home`."""
+    images = {item: _image_files(item, home) for item in items}
+    if bare := [item.id for item in items if not images[item] and not item.word]:
         raise ConnoteError(f"{listing(bare)} has no word and no image to show. Give it one.")
-    places = {file: at for at, file in enumerate(dict.fromkeys(f for own in files for f in own))}
-    names = {item.category.casefold(): item.category for item in reversed(items)}
-    conditions = {
-        name: [at for at, item in enumerate(items) if item.category.casefold() == key]
-        for key, name in sorted(names.items())
-    }
-    for name, members in conditions.items():
+    files = list(dict.fromkeys(file for item in items for file in images[item]))
+    places = {file: at for at, file in enumerate(files)}
+    material = _Material(conditions=[], items=[], images=[_embedded(file) for file in files])
+    for item in items:
+        shown = [places[file] for file in images[item]]
+        material["items"].append({"id": item.id, "word": item.word, "images": shown})
+    for key, name in sorted({i.category.casefold(): i.category for i in reversed(items)}.items()):
+        members = [at for at, item in enumerate(items) if item.category.casefold() == key]
         if len(members) < fewest:
             raise ConnoteError(
                 f"The category {name!r} has {counted(len(members), 'item')}, and each is a "
-                f"condition that needs {fewest}. Add items, or remove the column `category`."
+                f"condition that needs {fewest}. Add items, or remove the column 'category'."
             )
-    return {
-        "items": [
-            {"id": item.id, "word": item.word, "images": [places[file] for file in own]}
-            for item, own in zip(items, files, strict=True)
-        ],
-        "images": [_embedded(file) for file in places],
-        "conditions": [{"name": name, "items": members} for name, members in conditions.items()],
-    }
+        material["conditions"].append({"name": name, "items": members})
+    return material, files
 
 
-def feature_fields(features: Sequence[Feature]) -> dict[str, Any]:
-    """What raters read. The ends are plain words, so that no endpoint primes them."""
-    return {
-        "features": [
+def _material(parameters: Collect) -> tuple[_Material, list[Path]]:
+    """What a task shows, and the files of its images."""
+    items = parameters.items
+    file = Path(items).expanduser() if isinstance(items, str | os.PathLike) else None
+    if parameters.task != "intrusion":
+        fewest = 2 if parameters.task == "similarity" else 1
+        return _of_items(read_stimuli(items), file.parent if file else Path(), fewest)
+    if not file:
+        raise ConnoteError(
+            "The intrusion task needs the path of the file that `connote.intruders` wrote."
+        )
+    sets = read_sets(file)
+    if odd := [key for key, shown in sets.items() if len(shown.words) != 6]:
+        raise ConnoteError(f"Set {listing(odd)} does not have six words. Use `connote.intruders`.")
+    listed = [{"id": key, **asdict(shown)} for key, shown in sets.items()]
+    return _Material(conditions=[{"name": ""}], sets=listed), []
+
+
+def _paragraphs(file: PathLike | None, usual: str) -> list[str]:
+    """The paragraphs of a text file; or, if there is none or it is empty, of the usual text."""
+    text = "" if file is None else read_text(existing(file))
+    return [part.strip() for part in re.split(r"\n\s*\n", text or usual) if part.strip()]
+
+
+def task_page(parameters: Collect) -> Page:
+    """The page. Saved progress is kept under a hash of what is asked, so an edit starts afresh."""
+    output, wording = Path(parameters.output).expanduser(), _WORDING[parameters.task]
+    material, images = _material(parameters)
+    features = [] if parameters.features is None else read_features(parameters.features)
+    task = {
+        "format": FORMAT,
+        "kind": parameters.task,
+        "name": output.stem,
+        "title": parameters.title,
+        "question": wording.question,
+        "ends": wording.ends,
+        "points": parameters.points(),
+        "trials": parameters.trials,
+        "featuresEach": parameters.features_each,
+        "imagesEach": parameters.images_each,
+        "showWords": not parameters.hide_words,
+        "post": parameters.post,
+        "completion": parameters.completion,
+        "columns": [*SHARED, *COLUMNS[parameters.task], "rt"],
+        "features": [  # whose ends are plain words, so that no endpoint primes the raters
             {"name": f.name, "question": f"Rate this for {f.name}", "definition": f.definition}
             | {"ends": [f"low {f.name}", f"high {f.name}"]}
             for f in features
-        ]
+        ],
+        **material,
     }
-
-
-def set_fields(sets: Mapping[str, IntrusionSet]) -> dict[str, Any]:
-    """Word-intrusion sets."""
-    if odd := [key for key, found in sets.items() if len(found.words) != 6]:
-        raise ConnoteError(f"Set {listing(odd)} does not have six words. Use `connote intruders`.")
-    return {"sets": [{"id": key, **vars(found)} for key, found in sets.items()]}
-
-
-def _paragraphs(text: str) -> list[str]:
-    return [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()]
-
-
-def task_page(
-    kind: str, fields: Mapping[str, Any], consent: str | None, instructions: str | None
-) -> bytes:
-    """The page. Saved progress is kept under a hash of what is asked, so an edit starts afresh."""
-    usual, question, ends = _WORDING[kind]
-    task: dict[str, Any] = {"kind": kind, "question": question, "ends": ends, "format": FORMAT}
-    task |= {"conditions": [{"name": ""}], "features": [], **fields}
-    task |= {"columns": [*SHARED, *COLUMNS[kind], "rt"]}
-    task |= {"id": digest(task)[:16], "consent": _paragraphs(consent or _CONSENT)}
-    task |= {"instructions": _paragraphs(instructions or usual)}
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("connote.judgments.experiments"), autoescape=True
-    )
-    return environment.get_template("task.html").render(task=task).encode()
+    task["id"] = digest(task)[:16]
+    task["consent"] = _paragraphs(parameters.consent, _CONSENT)
+    task["instructions"] = _paragraphs(parameters.instructions, wording.instructions)
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
+    html, notes = templates.get_template("task.html").render(task=task).encode(), []
+    if parameters.consent is None:
+        notes.append(_NO_CONSENT)
+    if (megabytes := len(html) / 1e6) > _HEAVY_MEGABYTES:
+        notes.append(f"{output} is {megabytes:.0f} MB, which loads slowly. Use smaller images.")
+    return Page(html, images, notes)

@@ -1,8 +1,8 @@
 """Named scales, such as size, and the words at their two ends."""
 
+import os
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import resources
@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from connote.errors import ConnoteError, check_choice, listing, suggest, warn
-from connote.io.reading import PathLike, existing, plain_name
-from connote.io.tables import as_file, read_rows, read_text
+from connote.io.reading import PathLike, existing, plain_name, read_text
+from connote.io.roles import FEATURE_NAME
+from connote.io.tables import Table, read_table, repeated
 from connote.judgments.datasets import GRAND_ANCHORS, source_file
 
 CONTEXTS = ("nature", "transportation")
@@ -21,7 +22,6 @@ ENDS = ("low_adjectives", "high_adjectives", "low_objects", "high_objects")
 
 _TEXTS = ("definition", "note")
 _LISTS = (*ENDS, "aliases")
-_NAME_COLUMNS = ("feature", "name", "dimension", "scale")
 _END_COLUMN = re.compile(r"(low|high|negative|positive)(end)?(adjective|object|)s?\d*")
 
 
@@ -29,7 +29,28 @@ _END_COLUMN = re.compile(r"(low|high|negative|positive)(end)?(adjective|object|)
 class Feature:
     """A named scale whose ends are marked by adjectives, by objects, or by both.
 
-    `definition` is what raters read. `aliases` are other names under which it may be rated.
+    Parameters
+    ----------
+    name : str
+        What the scale is called, such as "size".
+    low_adjectives, high_adjectives : sequence of str, optional
+        Adjectives for each end, which the method "adjective" uses. Give both ends or neither. One
+        text with commas between its words will do, here and below.
+    low_objects, high_objects : sequence of str, optional
+        Things that lie at each end within a context, which the method "contextual" uses.
+    definition : str, optional
+        What raters read on a page from `connote.collect`.
+    aliases : sequence of str, optional
+        Other names under which it may have been rated.
+    note : str, optional
+        A remark on the choice of words.
+
+    Examples
+    --------
+    >>> import connote
+    >>> size = connote.Feature("size", ["small"], "large, big", ["mouse"], ["whale"])
+    >>> size.ends("adjective")
+    (('small',), ('large', 'big'))
     """
 
     name: str
@@ -48,13 +69,22 @@ class Feature:
             low, high = self.ends(method)
             if bool(low) != bool(high):
                 raise ConnoteError(f"The feature {self.name} has words at one end only. Give both.")
-            if both := {w.casefold() for w in low} & {w.casefold() for w in high}:
-                raise ConnoteError(
-                    f"The feature {self.name} has {listing(sorted(both))} at both ends. Keep one."
-                )
+            if both := listing(sorted({*map(str.casefold, low)} & {*map(str.casefold, high)})):
+                raise ConnoteError(f"The feature {self.name} has {both} at both ends. Keep one.")
 
     def ends(self, method: str) -> tuple[Sequence[str], Sequence[str]]:
-        """The low and the high words that a method of projection uses."""
+        """The low and the high words that a method of projection uses.
+
+        Parameters
+        ----------
+        method : str
+            "contextual" for the objects, or "adjective" for the adjectives.
+
+        Returns
+        -------
+        tuple of two sequences of str
+            The words at the low end, and those at the high end.
+        """
         if method == "contextual":
             return self.low_objects, self.high_objects
         return self.low_adjectives, self.high_adjectives
@@ -63,14 +93,16 @@ class Feature:
 Features = PathLike | Feature | Iterable[Feature]
 
 
-def _words(given: object, name: str, field: str) -> tuple[str, ...]:
-    words = re.split(r"[,;|\n]", given.strip("{}[] ")) if isinstance(given, str) else given
+def _words(value: object, name: str, field: str) -> tuple[str, ...]:
+    """One of a feature's fields as distinct words, from a list or a text that lists them."""
+    words = re.split(r"[,;|\n]", value.strip("{}[] ")) if isinstance(value, str) else value
     if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
-        raise ConnoteError(f"The feature {name} needs a list of words as {field}, not {given!r}.")
+        raise ConnoteError(f"The feature {name} needs a list of words as {field}, not {value!r}.")
     return tuple(dict.fromkeys(word.strip() for word in words if word.strip()))
 
 
 def _key(name: str) -> str:
+    """A name's letters and digits in lower case, by which names are compared."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
@@ -84,6 +116,7 @@ def feature_called(name: str, features: Sequence[Feature]) -> Feature | None:
 
 
 def _built_in(context: str) -> dict[str, Any]:
+    """The TOML file of a built-in context: its items, and a table for each feature."""
     text = resources.files(__package__).joinpath(f"{context}.toml").read_text("utf-8")
     return tomllib.loads(text)
 
@@ -107,81 +140,74 @@ def read_features(source: Features) -> list[Feature]:
         if source == "grand2022":
             return read_features(source_file(source, GRAND_ANCHORS))
         context, _, printed = source.partition(":")
-        tables = {name: table for name, table in _built_in(context).items() if name != "items"}
-        for table in tables.values():
-            as_printed = table.pop("printed", {})
-            table |= as_printed | {"note": ""} if printed else {}
-        return [Feature(name, **table) for name, table in tables.items()]
-    with as_file(source) as given:
-        if isinstance(given, str) and not re.search(r"[/\\.]", given) and not Path(given).exists():
-            raise ConnoteError(
-                f"{given} is neither a file nor built in. {suggest(given, BUILT_IN)}"
-            )
-        if isinstance(given, Iterable) and not isinstance(given, str):
-            place, features = "The features", list(given)
-        else:
-            place, features = str(given), _read_file(existing(given))
+        defined = {name: fields for name, fields in _built_in(context).items() if name != "items"}
+        for fields in defined.values():
+            as_printed = fields.pop("printed", {})
+            fields |= as_printed | {"note": ""} if printed else {}
+        return [Feature(name, **fields) for name, fields in defined.items()]
+    if isinstance(source, str) and not re.search(r"[/\\.]", source) and not Path(source).exists():
+        raise ConnoteError(f"{source} is neither a file nor built in. {suggest(source, BUILT_IN)}")
+    if isinstance(source, str | os.PathLike) and plain_name(Path(source)).suffix.lower() == ".toml":
+        place, features = str(source), _from_toml(existing(source))
+    elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
+        table = read_table(source)
+        place, features = str(table), _from_table(table)
+    else:
+        place, features = "The features", list(source)
     if not features or not all(isinstance(feature, Feature) for feature in features):
         raise ConnoteError(f"{place}: there is no feature. Define each with its name and its ends.")
-    if twice := [n for n, times in Counter(_key(f.name) for f in features).items() if times > 1]:
+    if twice := repeated(_key(feature.name) for feature in features):
         raise ConnoteError(f"{place}: {listing(twice)} is defined twice. Keep one of each.")
     return features
 
 
-def _read_file(path: Path) -> list[Feature]:
-    is_toml = plain_name(path).suffix.lower() == ".toml"
-    features = []
-    for where, name, fields in _toml_entries(path) if is_toml else _table_entries(path):
-        try:
-            for field, value in fields.items():
-                check_choice("field", field, (*_LISTS, *_TEXTS))
-                if field in _TEXTS and not isinstance(value, str):
-                    raise ConnoteError(f"`{field}` must be text in quotation marks.")
-            features.append(Feature(name, **fields))
-        except ConnoteError as error:
-            raise ConnoteError(f"{path}, {where}: {error}") from error
-    return features
+def _feature(name: str, fields: Mapping[str, str], place: str) -> Feature:
+    """A feature from its fields in a file. An error starts with the `place` of those."""
+    try:
+        for field, value in fields.items():
+            check_choice("field", field, (*_LISTS, *_TEXTS))
+            if field in _TEXTS and not isinstance(value, str):
+                raise ConnoteError(f"{field!r} must be text in quotation marks.")
+        return Feature(name, **fields)
+    except ConnoteError as error:
+        raise ConnoteError(f"{place}: {error}") from error
 
 
-def _toml_entries(path: Path) -> list[tuple[str, str, Mapping[str, Any]]]:
+def _from_toml(path: Path) -> list[Feature]:
+    """A feature for each of a TOML file's tables."""
     try:
         tables = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConnoteError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     if loose := [name for name, table in tables.items() if not isinstance(table, dict)]:
         raise ConnoteError(f"{path}: put {listing(loose)} under a feature's name, as in [size].")
-    return [(f"[{name}]", name, table) for name, table in tables.items()]
+    return [_feature(name, table, f"{path}, [{name}]") for name, table in tables.items()]
 
 
 def _field_of(header: str) -> str | None:
     """The field that a column fills. Ends of no stated kind are adjectives."""
-    if found := _END_COLUMN.fullmatch(_key(header)):
-        return f"{'low' if found[1] in ('low', 'negative') else 'high'}_{found[3] or 'adjective'}s"
+    if end := _END_COLUMN.fullmatch(_key(header)):
+        return f"{'low' if end[1] in ('low', 'negative') else 'high'}_{end[3] or 'adjective'}s"
     return _key(header) if _key(header) in (*_TEXTS, "aliases") else None
 
 
-def _table_entries(path: Path) -> list[tuple[str, str, Mapping[str, Any]]]:
-    rows = read_rows(path)
-    heads = (at for at, row in enumerate(rows[:4]) if set(map(_key, row.cells)) & {*_NAME_COLUMNS})
-    if (at := next(heads, None)) is None:
+def _from_table(table: Table) -> list[Feature]:
+    """A feature for each row. Several columns may fill one field, as low1 and low2 do."""
+    if not (headed := table.headed_by(FEATURE_NAME)):
         raise ConnoteError(
-            f"{path}: head the columns `feature`, and some of definition, {listing(ENDS)}."
+            f"{table}: head the columns 'feature', and some of definition, {listing(ENDS)}."
         )
-    header = rows[at].cells
-    named = next(i for i, cell in enumerate(header) if _key(cell) in _NAME_COLUMNS)
+    header, named = headed.header, headed.column(FEATURE_NAME)
     fields = {i: field for i, cell in enumerate(header) if (field := _field_of(cell))}
     if unused := [cell for i, cell in enumerate(header) if cell and i not in (named, *fields)]:
-        warn(f"{path}: passed over the columns {listing(unused)}; ends are {listing(ENDS)}.")
-    entries: list[tuple[str, str, Mapping[str, Any]]] = []
-    for row in rows[at + 1 :]:
+        warn(f"{table}: passed over the columns {listing(unused)}; ends are {listing(ENDS)}.")
+    features, filled = [], fields.values()
+    for row in headed.body:
         if not row.cells[named] or any(c and not h for c, h in zip(row.cells, header, strict=True)):
             raise ConnoteError(
-                f"{path}, line {row.line}: give the feature a name, and put quotation marks "
-                "around each cell that holds commas."
+                f"{table.at(row)}: give the feature a name, and put quotation marks around each "
+                "cell that holds commas."
             )
-        cells = {
-            field: ";".join(row.cells[i] for i, other in fields.items() if other == field)
-            for field in fields.values()
-        }
-        entries.append((f"line {row.line}", row.cells[named], cells))
-    return entries
+        cells = {f: ";".join(row.cells[i] for i in fields if fields[i] == f) for f in filled}
+        features.append(_feature(row.cells[named], cells, table.at(row)))
+    return features

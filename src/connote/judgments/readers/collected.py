@@ -1,19 +1,23 @@
-"""The files that a page from `connote collect` saves or posts."""
+"""The files that a page from `connote.collect` saves or posts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
 
 from connote.errors import ConnoteError, counted, warn
-from connote.io.tables import Row, unquoted
-from connote.judgments.intrusion_answers import IntrusionVotes, gather_votes
+from connote.io.roles import Role
+from connote.io.tables import Table, table_of_records, unquoted
+from connote.judgments import intrusion_answers
+from connote.judgments.kinds import Judgments
 from connote.judgments.options import ReadingOptions
-from connote.judgments.ratings import FeatureRatings, Rating, gather_ratings
-from connote.judgments.readers import columns
+from connote.judgments.ratings import Rating, gather_ratings
+from connote.judgments.readers.columns import ratings_in
 from connote.judgments.readers.pair_lists import Answers
-from connote.judgments.similarities import Similarities, gather
+from connote.judgments.similarities import gather
+
+_Answer = tuple[dict[str, str], float]
+"""A row's cells by their columns' names, and its rating as a number."""
 
 FORMAT = 1
 SHARED = ("connote", "task", "participant", "condition", "trial")
@@ -24,45 +28,36 @@ COLUMNS = {
 }
 
 
-def _header(rows: list[Row]) -> int | None:
-    found = (at for at, row in enumerate(rows[:4]) if {*SHARED} <= {c.lower() for c in row.cells})
-    return next(found, None)
+def as_collected(table: Table) -> Table | None:
+    """The table under its header, if it has the columns of one that a task saved."""
+    return table.headed_by(*map(Role, SHARED))
 
 
-def was_collected(rows: list[Row]) -> bool:
-    """Whether a table has the columns of one that a task saved."""
-    return _header(rows) is not None
-
-
-def _records(
-    path: Path, rows: list[Row], coding: ReadingOptions
-) -> list[tuple[dict[str, str], float]]:
-    """Each answer's cells and its rating. A server may have joined files, headers and all."""
-    if (at := _header(rows)) is None:
-        raise ConnoteError(f"{path} was not saved by a task, as the others were. Move it away.")
-    names, header = [cell.lower() for cell in rows[at].cells], rows[at].cells
-    body = [row for row in rows[at + 1 :] if row.cells[1:] != header[1:]]
-    records = [dict(zip(names, map(unquoted, row.cells), strict=True)) for row in body]
+def _answers(saved: Table, options: ReadingOptions) -> list[_Answer]:
+    """A file's answers. A server may have joined files, headers and all."""
+    if not (table := as_collected(saved)):
+        raise ConnoteError(f"{saved} was not saved by a task, as the others were. Move it away.")
+    body = [row for row in table.body if row.cells[1:] != table.header[1:]]
+    table = table.with_header(table.names).with_body(body)
+    records = [dict(zip(table.names, map(unquoted, row.cells), strict=True)) for row in body]
     for row, record in zip(body, records, strict=True):
-        if record["connote"] != str(FORMAT) or not {*COLUMNS.get(record["task"], "?")} <= {*names}:
+        if record["connote"] != str(FORMAT) or not {*COLUMNS.get(record["task"], "?")} <= {*record}:
             raise ConnoteError(
-                f"{path}, line {row.line}: this row is damaged, of another task, or from a newer "
-                "connote. Keep each task's answers apart and as they were saved, or upgrade."
+                f"{table.at(row)}: this row is damaged, of another task, or from a newer connote. "
+                "Keep each task's answers apart and as they were saved, or upgrade."
             )
-    if "rating" not in names:
+    if not (rated := table.columns(Role("rating"))):
         return [(record, np.nan) for record in records]
-    values = np.array([columns.numbers(row, [names.index("rating")], path) for row in body], float)
-    return list(zip(records, coding.apply(values.ravel(), path).tolist(), strict=True))
+    ratings = options.apply(ratings_in(table, rated[:1]).ravel(), table)
+    return list(zip(records, ratings.tolist(), strict=True))
 
 
-def read_collected(
-    name: str, files: Sequence[tuple[Path, list[Row]]], coding: ReadingOptions
-) -> list[Similarities | FeatureRatings | IntrusionVotes]:
+def read_collected(name: str, tables: Iterable[Table], options: ReadingOptions) -> list[Judgments]:
     """A test for each condition. An answer that arrived twice counts once."""
-    every = [found for path, rows in files for found in _records(path, rows, coding)]
+    every = [answer for table in tables for answer in _answers(table, options)]
     answers = {tuple(record.values()): (record, value) for record, value in every}
     if len({record["task"] for record, _ in every}) != 1:
-        raise ConnoteError(f"{name} must hold the answers to one task. Give each its own --on.")
+        raise ConnoteError(f"{name} must hold the answers to one task. Give each its own `on`.")
     if twice := len(every) - len(answers):
         warn(f"{name}: {counted(twice, 'answer')} arrived twice, and each counts once.")
     conditions = defaultdict(list)
@@ -74,18 +69,15 @@ def read_collected(
     ]
 
 
-def _gather(
-    name: str, answers: list[tuple[dict[str, str], float]]
-) -> Similarities | FeatureRatings | IntrusionVotes:
-    records, task = [record for record, _ in answers], answers[0][0]["task"]
-    if task == "intrusion":
-        return gather_votes(name, records)
-    if task == "features":
-        given = (
-            Rating(r["feature"], r["item"], r["word"], r["participant"], v) for r, v in answers
-        )
-        return gather_ratings(name, given)
+def _gather(name: str, rows: list[_Answer]) -> Judgments:
+    """One condition's answers as judgments of their task's kind."""
+    records, votes = [record for record, _ in rows], intrusion_answers.KIND
+    if votes.recognises(table_of_records(records[:1])):
+        return votes.read(name, [table_of_records(records)], ReadingOptions(), "")
+    if records[0]["task"] == "features":
+        rated = [Rating(r["feature"], r["item"], r["word"], r["participant"], v) for r, v in rows]
+        return gather_ratings(name, rated)
     first, second, raters = ([r[key] for r in records] for key in ("item1", "item2", "participant"))
     labels = {r[f"item{i}"]: r[f"word{i}"] for r in records for i in (1, 2)}
-    values = np.array([value for _, value in answers])
+    values = np.array([value for _, value in rows])
     return gather(name, [Answers(first, second, values, raters, labels)])

@@ -1,97 +1,52 @@
-"""What a column of a table of judgments holds, by its header and its cells."""
+"""What a column of a table of judgments holds, by its cells, and its cells as ratings."""
 
-import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
+import numpy as np
+
+from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, suggest
-from connote.io.tables import Row, is_number, number
-
-ONE_RATER = re.compile(r"(rater|participant|subject|subj|sub|judge|pp|vp|[rsp])?[ _.-]*\d+")
-OF_TRIALS = {"word", "item", "stimulus", "pair"}
-"""The names of a column that holds all of a trial's items."""
-
-_ITEM = re.compile(
-    r"(word|wort|item|stim(ulus)?|concept|object|term|var|w)[ _.-]*([12ab]|left|right)"
-    r"|(first|second|left|right)([ _.-]*(word|item|stim(ulus)?))?"
-)
-_RATERS = {
-    *("vp", "versuchsperson", "proband", "teilnehmer"),
-    *("rater", "participant", "subject", "subj", "sub", "worker", "annotator", "judge", "pp"),
-    *("pid", "respondent", "workerid", "responseid", "participantid", "subjectid", "raterid"),
-}
-_DISTANCES = {"distance", "dist", "dissimilarity", "dissim"}
-_SCORES = _DISTANCES | {
-    *("ähnlichkeit", "bewertung"),
-    *("similarity", "sim", "relatedness", "score", "rating", "judgment", "judgement", "response"),
-    *("human", "mean", "average", "avg", "value", "gold", "simlex999", "slider", "resp", "answer"),
-}
-_BOOKKEEPING = {"rt", "time", "duration", "trial", "block", "index", "order", "id", "unnamed", "sd"}
+from connote.io import roles
+from connote.io.tables import Table, check_commas, is_number, number
 
 
-def _parts(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", name.casefold()))
-
-
-def item_columns(names: Sequence[str]) -> list[int]:
-    """The columns that are headed as one of a pair's items."""
-    return [i for i, name in enumerate(names) if _ITEM.fullmatch(name.casefold())]
-
-
-def names_rater(name: str) -> bool:
-    """Whether a column says who answered, rather than holding one person's answers."""
-    return bool(_parts(name) & _RATERS and not ONE_RATER.fullmatch(name.lower()))
-
-
-def names_rating(name: str) -> bool:
-    """Whether a column is headed as the ratings."""
-    return bool(name) and _parts(name) <= _SCORES
-
-
-def names_distance(name: str) -> bool:
-    """Whether a column is headed as distances."""
-    return bool(_parts(name) & _DISTANCES)
-
-
-def is_bookkeeping(name: str) -> bool:
-    """Whether a column of numbers is a time, a count or their like."""
-    return bool(_parts(name) & _BOOKKEEPING)
-
-
-def rater_column(names: Sequence[str], cells: Sequence[Sequence[str]]) -> int | None:
+def rater_column(table: Table) -> int | None:
     """Of the columns that say who answered, the one that tells the most people apart."""
-    who = (i for i, name in enumerate(names) if names_rater(name))
-    return max(who, key=lambda i: len(set(cells[i])), default=None)
+    return max(table.columns(roles.RATER), key=lambda i: len(set(table.cells(i))), default=None)
 
 
-def mostly_numbers(cells: Sequence[str]) -> bool:
-    """Whether a column has numbers, and no more text than numbers."""
-    found = sum(map(is_number, cells))
-    return found > 0 and found >= sum(number(cell) is None for cell in cells)
+def numeric_columns(table: Table, among: Iterable[int]) -> list[int]:
+    """The columns that have numbers, and no more text than numbers."""
+
+    def is_numeric(cells: list[str]) -> bool:
+        return sum(map(is_number, cells)) >= max(1, sum(number(cell) is None for cell in cells))
+
+    return [i for i in among if is_numeric(table.cells(i))]
 
 
-def column_called(wanted: str, names: Sequence[str], numeric: Sequence[int], path: Path) -> int:
-    """The column that `--column` names."""
-    folded = str(wanted).strip().casefold()
-    for i, name in enumerate(names):
-        if name.casefold() == folded:
-            return i
-    choices = suggest(folded, (names[i] for i in numeric))
-    raise ConnoteError(f"{path} has no column {wanted!r}. {choices}")
+def column_called(table: Table, wanted: str, offered: Iterable[int] | None = None) -> int:
+    """The column that a user names. If there is none, the error suggests from those `offered`."""
+    if (folded := str(wanted).strip().casefold()) in table.names:
+        return table.names.index(folded)
+    choices = table.header if offered is None else [table.header[i] for i in offered]
+    raise ConnoteError(f"{table} has no column {wanted!r}. {suggest(folded, choices)}")
 
 
-def check_row(row: Row, words: Sequence[int], path: Path) -> None:
+def check_words(table: Table, columns: Sequence[int]) -> None:
     """Refuse a row that lacks one of its words."""
-    if not all(row.cells[i] for i in words):
-        raise ConnoteError(f"{path}, line {row.line}: a word is missing. Mend or remove the row.")
+    for row in table.body:
+        if not all(row.cells[i] for i in columns):
+            raise ConnoteError(f"{table.at(row)}: a word is missing. Mend or remove the row.")
 
 
-def numbers(row: Row, columns: Sequence[int], path: Path) -> list[float | None]:
-    """Some cells as ratings, with NaN for blanks."""
-    values = [number(row.cells[i]) for i in columns]
-    if None in values:
-        raise ConnoteError(
-            f"{path}, line {row.line}: the rating {row.cells[columns[values.index(None)]]!r} is "
-            "not a number. Mend it, or leave the cell empty; from a survey, export numeric values."
-        )
-    return values
+def ratings_in(table: Table, columns: Sequence[int]) -> Floats:
+    """Some columns' numbers, row by row, with NaN for blanks."""
+    ratings = [[number(row.cells[i]) for i in columns] for row in table.body]
+    for row, values in zip(table.body, ratings, strict=True):
+        if None in values:
+            raise ConnoteError(
+                f"{table.at(row)}: the rating {row.cells[columns[values.index(None)]]!r} is not a "
+                "number. Mend it, or leave the cell empty; from a survey, export numeric values."
+            )
+    check_commas(table, columns)
+    return np.array(ratings, float)

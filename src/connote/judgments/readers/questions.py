@@ -7,6 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
+Pairs = dict[str, tuple[str, ...]]
+"""The two items of each question, by its name."""
+
 _WORD = r"[^\W\d_][\w'’]*?(?:[ -][^\W\d_][\w'’]*?){0,2}?"
 _ARTICLE = r"(?:(?:an?|the) )?"
 _IN_A_SENTENCE = re.compile(
@@ -22,6 +25,7 @@ _FEWEST_ALIKE, _MODELS, _MOST_COMPARED = 3, 12, 100
 
 
 def _plain(markup: str) -> str:
+    """The end of a question, less its HTML and its quotation marks."""
     text = re.sub(r"</?(b|i|u|em|strong|span)\b[^<>]*>", "", markup)
     text = html.unescape(re.sub(r"\s*(<[^<>]*>\s*)+", "  ", text)).replace("\xa0", " ")
     text = re.sub(r'["“”„«»*]', "", text).replace("\n", " ").strip()
@@ -30,8 +34,8 @@ def _plain(markup: str) -> str:
 
 def pair_in(text: str) -> tuple[str, ...]:
     """The two things that one English question or one name is about, or nothing."""
-    found = _AS_A_NAME.fullmatch(text := _plain(text)) or _IN_A_SENTENCE.fullmatch(text)
-    return found.groups() if found else ()
+    match = _AS_A_NAME.fullmatch(text := _plain(text)) or _IN_A_SENTENCE.fullmatch(text)
+    return match.groups() if match else ()
 
 
 def _wordings(text: str, others: list[str]) -> Iterator[tuple[str, ...]]:
@@ -51,26 +55,30 @@ def _wordings(text: str, others: list[str]) -> Iterator[tuple[str, ...]]:
             yield tuple(parts)
 
 
-def _fitting(wording: tuple[str, ...], texts: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+def _fitting(wording: tuple[str, ...], texts: Mapping[str, str]) -> Pairs:
+    """The two items of each text that is this wording with its blanks filled."""
     pattern = re.compile(_BLANK.join(map(re.escape, wording)))
     return {
-        name: tuple(re.sub(rf"(?i)^{_ARTICLE}", "", item) for item in found.groups())
+        name: tuple(re.sub(rf"(?i)^{_ARTICLE}", "", item) for item in match.groups())
         for name, text in texts.items()
-        if (found := pattern.fullmatch(text))
+        if (match := pattern.fullmatch(text))
     }
 
 
-def _merit(pairs: Mapping[str, tuple[str, ...]], wording: tuple[str, ...]) -> tuple[int, ...]:
-    """Empty unless both places vary. Items turn up in both, and words of the question do not."""
+def _merit(pairs: Pairs, wording: tuple[str, ...]) -> tuple[int, ...]:
+    """How well a wording explains some questions, to sort by; empty unless both its blanks vary.
+
+    It is best if an item turns up in both blanks, as the words of a question do not.
+    """
     places = [Counter(pair[i] for pair in pairs.values()) for i in (0, 1)]
     if len(pairs) < _FEWEST_ALIKE or any(max(p.values()) > 0.7 * len(pairs) for p in places):
         return ()
     return bool(places[0] & places[1]), len(pairs), len("".join(wording))
 
 
-def by_wording(questions: Mapping[str, str]) -> dict[str, dict[str, tuple[str, ...]]]:
+def by_wording(questions: Mapping[str, str]) -> dict[str, Pairs]:
     """Questions that differ only in two places, in any language: each wording's pairs, by name."""
-    left, found = {name: _plain(text) for name, text in questions.items()}, {}
+    left, asked = {name: _plain(text) for name, text in questions.items()}, {}
     while left:
         texts = list(left.values())
         some, others = (texts[:: len(texts) // most + 1] for most in (_MODELS, _MOST_COMPARED))
@@ -79,6 +87,6 @@ def by_wording(questions: Mapping[str, str]) -> dict[str, dict[str, tuple[str, .
         pairs, wording = max(fits, key=lambda fit: _merit(*fit), default=({}, ()))
         if not _merit(pairs, wording):
             break
-        found["…".join(wording)] = pairs
+        asked["…".join(wording)] = pairs
         left = {name: text for name, text in left.items() if name not in pairs}
-    return found
+    return asked

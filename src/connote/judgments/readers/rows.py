@@ -2,99 +2,131 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import pandas as pd
 
 from connote.errors import ConnoteError, counted, listing, suggest, warn
-from connote.io.tables import Row, is_number
-from connote.judgments.readers import columns
+from connote.io import roles
+from connote.io.delimited import Row
+from connote.io.tables import Table, check_commas, is_number
+from connote.io.where import ORDERS, Condition, Matcher, Where, as_typed, parse_conditions
+from connote.judgments.readers.columns import column_called
 from connote.judgments.readers.questions import pair_in
 
-_PHASE = re.compile(r"task|phase|block|(trial_|test_)?part")
-_FLAG = re.compile(r"(?:is.?)?(practice|training|excluded?)|.*(prac).*\.thisn")
+_EQUALITY = re.compile(r"\s*(.+?)\s*(!?=)\s*(.*?)\s*")
 _TRUE, _FALSE = {"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0", "", "na", "null"}
 _MOST_KINDS = 6
 
 
-def header_at(rows: list[Row]) -> int:
-    """The first row that is more than a title."""
-    return next((i for i, row in enumerate(rows[:4]) if sum(map(bool, row.cells)) > 2), 0)
+class RowFilter:
+    """Keeps the rows that meet `where` in each of so many tables, without regard to case.
+
+    The value after a != need not be in every table, since each may be one person's. But if the
+    last has been read and none had it, it is a slip of the pen.
+    """
+
+    def __init__(self, where: Where, tables: int) -> None:
+        self._conditions, self._unread = parse_conditions(where), tables
+        self._seen: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def conditions(self, table: Table) -> list[Condition]:
+        """The conditions, with their columns named as in `table.names`."""
+        meant = (_as_meant(condition, table) for condition in self._conditions)
+        return [replace(c, field=table.names[column_called(table, c.field)]) for c in meant]
+
+    def apply(self, table: Table) -> Table:
+        """A table less the rows that fail."""
+        self._unread -= 1
+        if not (conditions := self.conditions(table)):
+            return table
+        columns = {c.field: table.names.index(c.field) for c in conditions}
+        check_commas(table, [columns[c.field] for c in conditions if c.relation in ORDERS])
+        fields = pd.DataFrame({name: table.cells(i) for name, i in columns.items()}, dtype=object)
+        bearing = [c for c in conditions if c.relation != "!=" or self._excludes(c, table)]
+        if not (met := Matcher(fields, table, "row", ignore_case=True).meeting(bearing)).any():
+            raise ConnoteError(f"{table}: no row meets {listing(conditions)}. Check `where`.")
+        return table.with_body(compress(table.body, met))
+
+    def _excludes(self, condition: Condition, table: Table) -> bool:
+        """Whether a != leaves out some row of this table."""
+        name, value = condition.field, condition.value
+        here = {as_typed(cell).casefold(): cell for cell in table.cells(table.names.index(name))}
+        self._seen[name] |= here
+        if not self._unread and value.casefold() not in self._seen[name]:
+            choices = suggest(value, self._seen[name].values())
+            raise ConnoteError(f"{table}: no row has {name}={value}. {choices}")
+        return value.casefold() in here
 
 
-def parse_where(condition: str) -> tuple[str, bool, str]:
-    """A column, whether it must have the value or must not, and the value."""
-    if not (found := re.fullmatch(r"\s*(.+?)\s*(!?)=\s*(.*?)\s*", condition)):
-        raise ConnoteError(f"Write {condition!r} as COLUMN=VALUE or COLUMN!=VALUE.")
-    return found[1].casefold(), not found[2], found[3].casefold()
+def _as_meant(condition: Condition, table: Table) -> Condition:
+    """The condition read as plain COLUMN=VALUE, if only that makes sense of the table.
+
+    A column's name may hold < > or ~, and a cell may start with = or spell a number as 1.0.
+    """
+    plain = _EQUALITY.fullmatch(condition.written)
+    if plain and (name := plain[1].casefold()) in table.names:
+        cells = map(str.casefold, table.cells(table.names.index(name)))
+        if plain[1] != condition.field or plain[3].casefold() in cells:
+            return Condition(name, plain[2], as_typed(plain[3]))
+    return condition
 
 
-def meeting(header: list[str], body: list[Row], where: Sequence[str], path: Path) -> list[Row]:
-    """The rows that meet all the conditions. Several `=` on one column are alternatives."""
-    conditions = [parse_where(condition) for condition in where]
-    for name, wanted, value in conditions:
-        at = columns.column_called(name, header, range(len(header)), path)
-        if value not in (values := sorted({row.cells[at].casefold() for row in body})) and wanted:
-            raise ConnoteError(f"{path}: no row has {name}={value}. {suggest(value, values)}")
-        named = {other[2] for other in conditions if other[:2] == (name, wanted)}
-        body = [row for row in body if (row.cells[at].casefold() in named) == wanted]
-    if where and not body:
-        raise ConnoteError(f"{path}: no row meets {listing(where)}. Check --where.")
-    return body
+def without(table: Table, column: int, is_marked: Callable[[str], object], why: str) -> Table:
+    """The table less the rows that a column's cell, in lower case, marks. A note counts them."""
+    kept = [row for row in table.body if not is_marked(row.cells[column].casefold())]
+    if lost := len(table.body) - len(kept):
+        warn(f"{table.name}: left out {counted(lost, 'row')} marked as {why}.")
+    return table.with_body(kept)
 
 
-def without_practice(
-    header: list[str], body: list[Row], where: Sequence[str], path: Path
-) -> list[Row]:
+def without_practice(table: Table, conditions: Sequence[Condition]) -> Table:
     """Less the rows marked as practice or as excluded, unless a condition speaks of that column."""
-    stated = {parse_where(condition)[0] for condition in where}
-    for at, name in enumerate(cell.casefold() for cell in header):
-        if name in stated or not ((flag := _FLAG.fullmatch(name)) or _PHASE.fullmatch(name)):
-            continue
-        values = {row.cells[at].casefold() for row in body}
-        if not flag:
-            marks = {value for value in values if re.search("practice|training", value)}
-        elif flag[2]:  # one of PsychoPy's loops, which numbers its own trials
-            marks = set(filter(is_number, values))
-        else:
-            marks = _TRUE if values <= _TRUE | _FALSE else set()
-        kept = [row for row in body if row.cells[at].casefold() not in marks]
-        if lost := len(body) - len(kept):
-            why = "excluded" if "exclude" in name else "practice"
-            warn(f"{path.name}: left out {counted(lost, 'row')} marked as {why} in {header[at]}.")
-        body = kept
-    return body
+    stated = {condition.field for condition in conditions}
+    for at, name in ((at, name) for at, name in enumerate(table.names) if name not in stated):
+        why = f"{'excluded' if 'exclude' in name else 'practice'} in {table.header[at]}"
+        if roles.PHASE.fits(name):
+            table = without(table, at, re.compile("practice|training").search, why)
+        elif roles.PRACTICE_LOOP.fits(name):
+            table = without(table, at, is_number, why)
+        elif roles.LEFT_OUT.fits(name) and {*map(str.casefold, table.cells(at))} <= _TRUE | _FALSE:
+            table = without(table, at, _TRUE.__contains__, why)
+    return table
 
 
-def with_raters_filled(header: list[str], body: list[Row], path: Path) -> list[Row]:
-    """Merged cells name each person once, on their first row."""
-    for at in (i for i, name in enumerate(header) if columns.names_rater(name)):
-        named = [row.cells[at] for row in body if row.cells[at]]
-        if body and body[0].cells[at] and 1 < len(set(named)) == len(named) <= len(body) / 2:
-            warn(f"{path.name}: took each empty {header[at]} to be the one above it.")
-            filled, who = [], ""
-            for row in body:
-                who = row.cells[at] or who
-                filled.append(Row(row.line, [*row.cells[:at], who, *row.cells[at + 1 :]]))
-            body = filled
-    return body
+def _with_cells(row: Row, at: int, cells: Sequence[str]) -> Row:
+    """A row with some cells in place of one."""
+    return Row(row.line, [*row.cells[:at], *cells, *row.cells[at + 1 :]])
 
 
-def with_pairs_split(header: Row, body: list[Row]) -> list[Row]:
-    """The table, with any column `pair` of cells like `otter-seal` as two columns."""
-    names = [cell.casefold() for cell in header.cells]
-    if "pair" in names and not columns.item_columns(names):
-        at = names.index("pair")
-        pairs = [("word1", "word2"), *(pair_in(row.cells[at]) for row in body)]
-        if all(pairs):
-            return [
-                Row(row.line, [*row.cells[:at], *pair, *row.cells[at + 1 :]])
-                for row, pair in zip([header, *body], pairs, strict=True)
-            ]
-    return [header, *body]
+def with_raters_filled(table: Table) -> Table:
+    """The table with a rater on every row, where merged cells name each only on their first."""
+    for at in table.columns(roles.RATER):
+        cells = table.cells(at)
+        named = list(filter(None, cells))
+        if 1 < len(set(named)) == len(named) <= len(cells) / 2 and cells[0]:
+            warn(f"{table.name}: took each empty {table.header[at]} to be the one above it.")
+            who = ""
+            filled = [_with_cells(row, at, [who := row.cells[at] or who]) for row in table.body]
+            table = table.with_body(filled)
+    return table
+
+
+def with_pairs_split(table: Table) -> Table:
+    """The table, with any column "pair" of cells like otter-seal as two columns."""
+    if not table.columns(roles.PAIR) or table.columns(roles.PAIR_ITEM):
+        return table
+    at, top = table.column(roles.PAIR), table.header_row
+    if not all(pairs := [("word1", "word2"), *map(pair_in, table.cells(at))]):
+        return table
+    split = (_with_cells(row, at, pair) for row, pair in zip(table.rows[top:], pairs, strict=True))
+    return replace(table, rows=[*table.rows[:top], *split])
 
 
 def warn_of_mixing(
-    names: Sequence[str], rows: Sequence[Sequence[str]], keys: Sequence[Hashable], path: Path
+    names: Sequence[str], rows: Sequence[Sequence[str]], keys: Sequence[Hashable], table: Table
 ) -> None:
     """Say so if a column tells apart the rows that will be averaged as one person's repeats."""
     groups = defaultdict(list)
@@ -106,26 +138,21 @@ def warn_of_mixing(
         apart = sum(len({cells[at] for cells in group}) > 1 for group in repeated)
         if len(values) <= _MOST_KINDS and apart > 0.9 * len(repeated):
             warn(
-                f"{path.name}: averaged each pair's ratings over {name} ({listing(values)}). If "
-                f"those are different questions, keep one, as with --where {name}={values[0]}."
+                f"{table.name}: averaged each pair's ratings over {name} ({listing(values)}). If "
+                f"those are different questions, keep one, as with `where='{name}={values[0]}'`."
             )
             return
 
 
-def with_item_columns(rows: list[Row], path: Path, wanted: tuple[str, ...]) -> list[Row]:
+def with_item_columns(table: Table, wanted: Sequence[str]) -> Table:
     """The same table, with the columns that the user says are the items headed as such."""
-    folded = [name.strip().casefold() for name in wanted]
-    for at, row in enumerate(rows[:4]):
-        bare = [cell.casefold().removeprefix("input.") for cell in row.cells]
-        if {*(name.removeprefix("input.") for name in folded)} <= {*bare}:
-            rivals = columns.item_columns(row.cells)
-            cells = [f"other {c}" if i in rivals else c for i, c in enumerate(row.cells)]
-            for name, new in zip(
-                folded, ["word1", "word2"] if folded[1:] else ["item"], strict=True
-            ):
-                i = bare.index(name.removeprefix("input."))
-                cells[i] = "Input." * row.cells[i].casefold().startswith("input.") + new
-            return [Row(row.line, cells), *rows[at + 1 :]]
-    raise ConnoteError(
-        f"{path} lacks the columns {listing(wanted)}. {suggest(wanted[0], rows[0].cells)}"
-    )
+    bare = [name.strip().casefold().removeprefix("input.") for name in wanted]
+    stated = [roles.Role("item", r"(input\.)?" + re.escape(name)) for name in bare]
+    if not (headed := table.headed_by(*stated)):
+        choices = suggest(wanted[0], table.rows[0].cells)
+        raise ConnoteError(f"{table} lacks the columns {listing(wanted)}. {choices}")
+    names = [f"other {name}" if roles.PAIR_ITEM.fits(name) else name for name in headed.header]
+    for role, name in zip(stated, ["word1", "word2"] if wanted[1:] else ["item"], strict=True):
+        at = headed.column(role)
+        names[at] = f"Input.{name}" if headed.names[at].startswith("input.") else name
+    return headed.with_header(names)

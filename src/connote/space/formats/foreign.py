@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from connote.errors import ConnoteError, listing, warn
 from connote.io.reading import check_encoding, marked_encoding, open_bytes, plain_name
+from connote.io.tables import read_table
 from connote.io.workbooks import is_workbook
 from connote.space.formats import array_readers
 from connote.space.formats.word2vec_reader import read_word2vec
@@ -17,6 +18,7 @@ from connote.space.model import Space
 _FASTTEXT = b"\xba\x16\x4f\x2f"
 _MOSTLY_ZEROS = 0.5
 _CELL_OF_NUMBERS = re.compile(r'[;|,]\s*"?[-+]?[\d.][\d.eE+-]*"?\s*([;|,]|$)')
+_COUNTS = re.compile(r"\s*\d+\s+\d+\s*")
 _AFTER_A_SPACE = re.compile(r"[^\s;|,]\s+[-+]?[\d.]+(e.?\d+)?\s*$")
 
 
@@ -24,12 +26,7 @@ def _is_table(head: bytes) -> bool:
     """Whether the first lines have their numbers in cells, and not between spaces."""
     text = head.decode(marked_encoding(head) or "latin-1", "replace")
     lines = [line for line in text.splitlines()[:8] if re.search(r"\d", line)]
-    if (
-        "\0" in text
-        or not lines
-        or re.fullmatch(r"\s*\d+\s+\d+\s*", lines[0])
-        or text.startswith("#")
-    ):
+    if "\0" in text or text.startswith("#") or not lines or _COUNTS.fullmatch(lines[0]):
         return False
     if all(re.match(r'"[^"]+" ', line) for line in lines):  # as R's write.table quotes words
         return True
@@ -37,20 +34,23 @@ def _is_table(head: bytes) -> bool:
     in_cells = sum(
         bool(_CELL_OF_NUMBERS.search(line)) and not _AFTER_A_SPACE.search(line) for line in lines
     )
-    headed = "\t" in text.partition("\n")[0] and not re.search(
-        r"\t-?[\d.]+(e-?\d+)?\s*$", text.partition("\n")[0]
-    )
+    top = text.partition("\n")[0]
+    headed = "\t" in top and not re.search(r"\t-?[\d.]+(e-?\d+)?\s*$", top)
     return in_cells > len(lines) / 2 or headed or text.startswith(("\t", "word\t0\t1"))
 
 
 def read_vectors(path: Path, *, encoding: str | None = None, escape: bool = False) -> Space:
-    """A space from a file. Only a regular file can be looked at first, so a pipe is word2vec's."""
+    """A space from a file. Only a regular file can be looked at first, so a pipe is word2vec's.
+
+    Workbooks, Parquet and text with a byte-order mark state their own encoding, which prevails.
+    """
+    encoding = encoding and check_encoding(encoding)
     name, head = plain_name(path).stem, b""
     if path.is_file():
         if array_readers.is_npz(path):
-            return as_imported(*array_readers.read_npz(path), name, path)
+            return as_imported(*array_readers.read_npz(path, encoding), name, path)
         if is_workbook(path):
-            return as_imported(*array_readers.read_table(path), name, path)
+            return as_imported(*array_readers.from_table(read_table(path)), name, path)
         with open_bytes(path) as file:
             head = file.read(1 << 18)
     if head.startswith(b"PAR1"):
@@ -66,17 +66,17 @@ def read_vectors(path: Path, *, encoding: str | None = None, escape: bool = Fals
         with open_bytes(path) as file:
             keys, vectors = read_fasttext(file, path)
     elif _is_table(head[: head.rfind(b"\n") + 1] if len(head) == 1 << 18 else head):
-        return as_imported(*array_readers.read_table(path), name, path)
+        return as_imported(*array_readers.read_csv(path, encoding, escape), name, path)
     else:
         keys, vectors, encoding = read_word2vec(path, encoding)
     if head.startswith(b"#") and vectors.min() >= 0 and (vectors == 0).mean() > _MOSTLY_ZEROS:
         vectors = sparse.csr_array(vectors)  # as Murphy et al. released theirs
-    return as_imported(
-        _decode(keys, check_encoding(encoding or "utf-8"), escape, path), vectors, name, path
-    )
+    return as_imported(_decode(keys, encoding or "utf-8", escape, path), vectors, name, path)
 
 
-def as_imported(words: list[str], vectors: Any, name: str, place: object) -> Space:
+def as_imported(
+    words: list[str], vectors: NDArray[np.number] | sparse.csr_array, name: str, place: object
+) -> Space:
     """A space with the first vector of each word."""
     if not words or vectors.shape[0] != len(words) or not vectors.shape[1]:
         raise ConnoteError(
@@ -94,6 +94,7 @@ def as_imported(words: list[str], vectors: Any, name: str, place: object) -> Spa
 
 
 def _decode(keys: list[bytes], encoding: str, escape: bool, path: Path) -> list[str]:
+    """The words of a file whose bytes were split before they were decoded."""
     words = []
     for entry, key in enumerate(keys, 1):
         try:
@@ -101,7 +102,7 @@ def _decode(keys: list[bytes], encoding: str, escape: bool, path: Path) -> list[
         except UnicodeDecodeError as error:
             raise ConnoteError(
                 f"{path}, entry {entry:,}: the word {key[:60]!r} is not {encoding}; word2vec cuts "
-                "long words in mid-character. Run `connote convert` with --escape to keep such "
-                "bytes as \\xNN, or with --encoding."
+                "long words in mid-character. Run `connote.convert` with `escape=True` to keep "
+                "such bytes as \\xNN, or with `encoding`."
             ) from error
     return words

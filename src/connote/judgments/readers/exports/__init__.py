@@ -3,63 +3,64 @@
 Only who answered, the items and the rating are taken, so addresses and the like go no further.
 """
 
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from connote.errors import ConnoteError
-from connote.io.tables import Row
+from connote.io import roles
+from connote.io.delimited import Row
+from connote.io.tables import Table
 from connote.judgments.options import ReadingOptions
-from connote.judgments.readers import columns
 from connote.judgments.readers.exports.answers import Answer
 from connote.judgments.readers.exports.mturk import read_mturk
 from connote.judgments.readers.exports.surveys import is_qualtrics, read_survey
 from connote.judgments.readers.exports.trials import read_jspsych, read_psychopy
 from connote.judgments.readers.questions import pair_in
-from connote.judgments.readers.rows import header_at
+
+_Reader = Callable[[Table, ReadingOptions], Iterable[Answer]]
 
 
-def reshaped(rows: list[Row], path: Path, coding: ReadingOptions) -> tuple[str, list[Row]] | None:
-    """The kind of export and its answers as a long table; or None, for any other table."""
-    at = header_at(rows)
-    names = {cell.casefold() for cell in rows[at].cells}
-    pairs = [pair for name in names if (pair := pair_in(name))] if len(names) < 20_000 else []
-    words = [word for pair in pairs for word in pair]
-    recurring = (
-        len(pairs) >= max(3, 0.6 * len(names))
-        and {p[0] for p in pairs} & {p[1] for p in pairs}
-        and len({*words}) <= len(pairs) + 1
-    )
-    readers = {
-        "an MTurk batch": (
-            "workerid" in names and any(n.startswith("answer.") for n in names),
-            read_mturk,
-        ),
-        "a Qualtrics export": (is_qualtrics(rows, at), read_survey),
-        "a jsPsych file": ({"trial_type", "trial_index"} <= names, read_jspsych),
-        "a PsychoPy file": (
-            any(n.endswith((".thisn", "psychopyversion")) for n in names),
-            read_psychopy,
-        ),
-        "a row for each person": (
-            recurring and not columns.item_columns(rows[at].cells),
-            read_survey,
-        ),
-    }
-    for kind, (found, read) in readers.items():
-        if found:
-            return kind, _long(list(read(rows, at, path, coding)), path)
+def _recognise(table: Table) -> tuple[str, _Reader] | None:
+    """What kind of export a table is, if any, and the reader of that kind."""
+    names = set(table.names)
+    if "workerid" in names and table.columns(roles.MTURK_ANSWER):
+        return "an MTurk batch", read_mturk
+    if is_qualtrics(table):
+        return "a Qualtrics export", read_survey
+    if {"trial_type", "trial_index"} <= names:
+        return "a jsPsych file", read_jspsych
+    if any(name.endswith((".thisn", "psychopyversion")) for name in names):
+        return "a PsychoPy file", read_psychopy
+    if _are_pairs(names) and not table.columns(roles.PAIR_ITEM):
+        return "a row for each person", read_survey
     return None
 
 
-def _long(answers: list[Answer], path: Path) -> list[Row]:
-    if not answers or len({len(answer.items) for answer in answers}) > 1:
+def _are_pairs(names: set[str]) -> bool:
+    """Whether most columns are named like otter_seal, for items that recur on both sides."""
+    pairs = list(filter(None, map(pair_in, names))) if len(names) < 20_000 else []
+    firsts, seconds = ({pair[i] for pair in pairs} for i in (0, 1))
+    recur = bool(firsts & seconds) and len(firsts | seconds) <= len(pairs) + 1
+    return recur and len(pairs) >= max(3, 0.6 * len(names))
+
+
+def reshaped(table: Table, options: ReadingOptions) -> Table | None:
+    """An export's answers as a long table; or None, for any other table."""
+    table = table.below_titles(3)
+    if not (recognised := _recognise(table)):
+        return None
+    export, read = recognised
+    answers = list(read(table, options))
+    if len({len(answer.items) for answer in answers}) != 1:
         raise ConnoteError(
-            f"{path}: no trial has its items and a rating. Check --item-columns and --column."
+            f"{table}: no trial has its items and a rating. Check `item_columns` and `column`."
         )
     if len(answers[0].items) == 2:
-        body = [Row(a.line, [a.rater, *a.items, a.rating]) for a in answers]
-        return [Row(0, ["participant", "word1", "word2", "rating"]), *body]
-    body = [
-        Row(a.line, [a.rater or path.name, *a.items, a.feature or path.parent.name, a.rating])
-        for a in answers
-    ]
-    return [Row(0, ["participant", "item", "feature", "rating"]), *body]
+        header = ["participant", "word1", "word2", "rating"]
+        cells = ([a.rater, *a.items, a.rating] for a in answers)
+    else:
+        header = ["participant", "item", "feature", "rating"]
+        feature = table.path.parent.name if table.path else table.stem
+        cells = ([a.rater or table.name, *a.items, a.feature or feature, a.rating] for a in answers)
+    body = map(Row, (answer.line for answer in answers), cells)
+    return replace(table.with_header(header).with_body(body), export=export)

@@ -1,18 +1,19 @@
 """What the readers of exports share: rows by their columns' names, and one answer."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from connote.errors import counted, warn
-from connote.io.tables import Row
+from connote.io.tables import Table
 
+_RATING = re.compile(
+    r'\{"[^"]*": ?"?([^",]*)"?\}|\[?\'?(?:num_)?(-?[\d.]+)\'?\]?'
+    r"|(\d+) ?[-=:(] ?\D*|\D*\((\d+)\)"
+)
 Records = list[tuple[int, dict[str, str]]]
+"""Each row's line, and its cells by their columns' names."""
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     """One person's rating of a pair, or of an item on a feature."""
 
     line: int
@@ -22,34 +23,12 @@ class Answer:
     feature: str = ""
 
 
-def rating_in(cell: Any) -> str:
+def rating_in(cell: object) -> str:
     """The number in `7 - very similar`, `very similar (7)`, `num_7`, `['7']` or `{"Q0": 7}`."""
-    text = str(cell).strip()
-    found = re.fullmatch(
-        r'\{"[^"]*": ?"?([^",]*)"?\}|\[?\'?(?:num_)?(-?[\d.]+)\'?\]?'
-        r"|(\d+) ?[-=:(] ?\D*|\D*\((\d+)\)",
-        text,
-    )
-    return next(filter(None, found.groups()), "") if found else text
+    match = _RATING.fullmatch(text := str(cell).strip())
+    return next(filter(None, match.groups()), "") if match else text
 
 
-def records_of(rows: list[Row], at: int) -> Records:
-    """Each row below the header, with its line. A header that is repeated is no row."""
-    header = rows[at].cells
-    return [
-        (r.line, dict(zip(header, r.cells, strict=True)))
-        for r in rows[at + 1 :]
-        if r.cells != header
-    ]
-
-
-def without(records: Records, column: str, pattern: str, why: str, path: Path) -> Records:
-    """Less the records whose cell in a column matches, with a note."""
-    kept = [
-        (line, record)
-        for line, record in records
-        if not any(re.fullmatch(pattern, v, re.I) for k, v in record.items() if k.lower() == column)
-    ]
-    if lost := len(records) - len(kept):
-        warn(f"{path.name}: left out {counted(lost, 'row')} marked as {why}.")
-    return kept
+def records_of(table: Table) -> Records:
+    """The rows below the header. A header that is repeated is no row."""
+    return [(row.line, table.record(row)) for row in table.body if row.cells != table.header]

@@ -5,15 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from connote.errors import ConnoteError
-from connote.io.tables import Row
+from connote.io import roles
+from connote.io.tables import Table
 from connote.judgments.options import ReadingOptions
-from connote.judgments.readers import columns
-from connote.judgments.readers.exports.answers import Answer, rating_in, records_of, without
+from connote.judgments.readers.exports.answers import Answer, rating_in, records_of
 from connote.judgments.readers.exports.trials import from_trials, items_of
 from connote.judgments.readers.questions import pair_in
+from connote.judgments.readers.rows import without
 
 Record = dict[str, str]
 
@@ -24,8 +24,8 @@ _ORDERS = (
 )
 
 
-def _task_answers(text: str, line: int, path: Path) -> Record:
-    """Crowd forms give JSON, in which a group of radio buttons is an object of booleans."""
+def _task_answers(text: str, line: int, table: Table) -> Record:
+    """The answers in a crowd form's JSON, where a group of radio buttons is an object of flags."""
     try:
         (fields,) = json.loads(text)
         return {
@@ -36,12 +36,15 @@ def _task_answers(text: str, line: int, path: Path) -> Record:
         }
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise ConnoteError(
-            f"{path}, line {line}: Answer.taskAnswers is damaged. Export it again."
+            f"{table}, line {line}: Answer.taskAnswers is damaged. Export it again."
         ) from error
 
 
-def _inputs_and_answers(record: Record, line: int, path: Path) -> tuple[Record, Record]:
-    """Without their prefixes. Radio buttons with a column each become one answer."""
+def _inputs_and_answers(record: Record, line: int, table: Table) -> tuple[Record, Record]:
+    """What a HIT showed and what was answered, by names less their "Input." and "Answer.".
+
+    Radio buttons with a column each become one answer.
+    """
     inputs: Record = {}
     answers: Record = {}
     for name, value in record.items():
@@ -50,7 +53,7 @@ def _inputs_and_answers(record: Record, line: int, path: Path) -> tuple[Record, 
         if side.casefold() == "input":
             inputs[field] = value
         elif field == "taskAnswers":
-            answers |= _task_answers(value, line, path)
+            answers |= _task_answers(value, line, table)
         elif side.casefold() == "answer" and group and value.lower() in ("true", "false"):
             answers[group] = choice if value.lower() == "true" else answers.get(group, "")
         elif side.casefold() == "answer":
@@ -58,45 +61,45 @@ def _inputs_and_answers(record: Record, line: int, path: Path) -> tuple[Record, 
     return inputs, answers
 
 
-def _numbered_pairs(inputs: Record, path: Path) -> dict[str, Record]:
+def _numbered_pairs(inputs: Record, table: Table) -> dict[str, Record]:
     """Each numbered question's two items. The number may follow their side, or come before it."""
     readings = []
     for order in _ORDERS:
         trials: dict[str, Record] = defaultdict(dict)
         for field, value in inputs.items():
-            if found := order.fullmatch(field):
-                trials[found["trial"]][found["name"] + found["side"]] = value
+            if match := order.fullmatch(field):
+                trials[match["trial"]][match["name"] + match["side"]] = value
         readings.append(trials if all(len(pair) >= 2 for pair in trials.values()) else {})
     fuller, other = sorted(readings, key=lambda trials: -sum(map(len, trials.values())))
     if other and sum(map(len, other.values())) == sum(map(len, fuller.values())):
         raise ConnoteError(
-            f"{path}: in names like word1_2, either number may be the pair's. Head the columns "
+            f"{table}: in names like word1_2, either number may be the pair's. Head the columns "
             "Input.left1, Input.right1, Input.left2 and so on."
         )
     return dict(fuller)
 
 
-def read_mturk(rows: list[Row], at: int, path: Path, coding: ReadingOptions) -> Iterable[Answer]:
+def read_mturk(table: Table, options: ReadingOptions) -> Iterable[Answer]:
     """A HIT has one question; or several, told apart by a number; or answers named for pairs."""
     trials, named = [], []
-    for line, record in without(
-        records_of(rows, at), "assignmentstatus", "rejected", "rejected", path
-    ):
+    for at in table.columns(roles.ASSIGNMENT_STATUS):
+        table = without(table, at, lambda status: status == "rejected", "rejected")
+    for line, record in records_of(table):
         worker = next(value for name, value in record.items() if name.casefold() == "workerid")
-        inputs, answers = _inputs_and_answers(record, line, path)
-        if len(columns.item_columns(list(inputs))) == 2 or {"word", "item"} & set(inputs):
-            given = {f"Answer.{field}": value for field, value in answers.items()}
-            trials.append((line, inputs | given | {"WorkerId": worker}))
-        elif numbered := _numbered_pairs(inputs, path):
+        inputs, answers = _inputs_and_answers(record, line, table)
+        if len(roles.PAIR_ITEM.columns(list(inputs))) == 2 or {"word", "item"} & set(inputs):
+            answered = {f"Answer.{field}": value for field, value in answers.items()}
+            trials.append((line, inputs | answered | {"WorkerId": worker}))
+        elif numbered := _numbered_pairs(inputs, table):
             for field, value in answers.items():
-                if (found := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and found[2] in numbered:
-                    given = {f"Answer.{found[1]}": value, "WorkerId": worker}
-                    trials.append((line, numbered[found[2]] | given))
+                if (match := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and match[2] in numbered:
+                    answered = {f"Answer.{match[1]}": value, "WorkerId": worker}
+                    trials.append((line, numbered[match[2]] | answered))
         else:
             pairs = ((pair_in(field), rating_in(value)) for field, value in answers.items())
             named += [Answer(line, worker, pair, rating) for pair, rating in pairs if pair]
             if not named:
-                items_of(inputs, path)
-    if coding.column is not None and not coding.column.startswith("Answer."):
-        coding = replace(coding, column=f"Answer.{coding.column}")
-    return named or from_trials(trials, r"Answer\..*", path, coding, "WorkerId")
+                items_of(inputs, table)
+    if options.column is not None and not options.column.startswith("Answer."):
+        options = replace(options, column=f"Answer.{options.column}")
+    return named or from_trials(trials, r"Answer\..*", table, options, "WorkerId")

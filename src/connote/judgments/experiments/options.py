@@ -1,0 +1,65 @@
+"""What a user can state about a task."""
+
+import re
+from typing import Annotated
+
+from connote.errors import ConnoteError, check_whole, listing
+from connote.io.reading import PathLike
+from connote.judgments.features import Features
+from connote.judgments.readers.collected import COLUMNS
+from connote.judgments.stimuli import Items
+from connote.parameters import Input, Numbers, OneOf, Parameters, Positive
+
+_MOST_POINTS = 21
+
+
+class Collect(Parameters):
+    """The options of `connote.collect`."""
+
+    task: Annotated[str, OneOf(tuple(COLUMNS))]
+    """What people do: rate the similarity of pairs, rate items on features, or find intruders."""
+    items: Annotated[Items, Input("items")]
+    """The stimuli. In a table, each category is a condition between participants, and a column
+    'image' names an item's images. For intrusion, the file that `connote.intruders` wrote."""
+    output: PathLike
+    """The HTML file to write."""
+    features: Annotated[Features | None, Input("features")] = None
+    """The features to rate."""
+    features_each: Positive = 1
+    """How many of the features, drawn at random, each person rates."""
+    trials: Positive | None = None
+    """The most pairs, items or sets for each person, drawn at random; by default all."""
+    scale: Numbers = (1, 5)
+    """The lowest and the highest rating."""
+    images_each: Positive = 1
+    """How many of an item's images, drawn at random, a trial shows."""
+    hide_words: bool = False
+    """Show an item that has images without its word."""
+    title: str = "A study of word meaning"
+    """The page's heading."""
+    consent: Annotated[PathLike | None, Input("file")] = None
+    """A text file that people must agree to."""
+    instructions: Annotated[PathLike | None, Input("file")] = None
+    """A text file that they read next."""
+    post: str | None = None
+    """An address to send each person's CSV to. Without it, the browser saves the file."""
+    completion: str | None = None
+    """An address that the last page links to, such as Prolific's completion URL."""
+    force: bool = False
+    """Replace what is at the output."""
+
+    def check(self) -> None:
+        if (self.task == "features") != (self.features is not None):
+            raise ConnoteError("`features` belongs to the features task, which needs it.")
+        self.points()
+        for address in filter(None, (self.post, self.completion)):
+            if not re.fullmatch(r"https?://\S+", address):
+                raise ConnoteError(f"{address} is no web address. Start it with https://.")
+
+    def points(self) -> list[int]:
+        """The ratings that people choose between."""
+        if len(ends := [int(end) if end == end // 1 else end for end in self.scale]) != 2:
+            raise ConnoteError(f"Give `scale` its low end and its high end, not {listing(ends)}.")
+        low = check_whole("The scale's low end", ends[0], -_MOST_POINTS)
+        high = check_whole("The scale's high end", ends[1], low + 1, low + _MOST_POINTS - 1)
+        return list(range(low, high + 1))
