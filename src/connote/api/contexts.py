@@ -14,10 +14,11 @@ from connote.compute.progress import log
 from connote.compute.threads import thread_count
 from connote.corpus import selection
 from connote.corpus.store import Corpus, CorpusLike, as_corpus
-from connote.corpus.where import Where, matching, parse_conditions
+from connote.corpus.where import matching
 from connote.errors import ConnoteError, check_real, check_whole, counted, listing
 from connote.io.folders import StagedFolder
 from connote.io.reading import PathLike
+from connote.io.where import Where, parse_conditions
 from connote.judgments.stimuli import Items
 from connote.judgments.words import like_words
 from connote.methods.tuning.relevance import most_relevant

@@ -28,7 +28,7 @@ from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
 from connote.io.tables import write_csv
 from connote.judgments.features import Features, read_features
-from connote.judgments.loading import Judgments
+from connote.judgments.kinds import Judgments
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
 from connote.judgments.stimuli import Items, read_items

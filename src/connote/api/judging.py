@@ -16,9 +16,10 @@ from connote.evaluation.tasks.rsa import BUILT_IN, Covariate
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
 from connote.io.results_folder import ResultsFolder
-from connote.io.tables import as_file, csv_text
+from connote.io.tables import csv_text
 from connote.judgments.intrusion_answers import IntrusionVotes
-from connote.judgments.loading import Judgments, load_judgments
+from connote.judgments.kinds import Judgments
+from connote.judgments.loading import load_each, load_judgments
 from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
@@ -58,12 +59,14 @@ def load_tests(
     on: Sources, stated: ReadingOptions, *, single_items: bool = False
 ) -> list[Judgments]:
     """The tests under distinct names. Says how each was understood."""
-    loaded = []
-    for source in as_list(on):
-        with as_file(source) as path:
-            loaded += [
-                (test, path) for test in load_judgments(path, stated, single_items=single_items)
-            ]
+    sources = as_list(on)
+    loaded = [
+        (test, test.name if isinstance(source, pd.DataFrame) else source)
+        for source, tests in zip(
+            sources, load_each(sources, stated, single_items=single_items), strict=True
+        )
+        for test in tests
+    ]
     if not loaded:
         raise ConnoteError("Give some judgments to test on.")
     names = distinct_names([test.name for test, _ in loaded], [source for _, source in loaded])
@@ -82,11 +85,11 @@ def load_covariates(sources: Sources) -> dict[str, Covariate]:
         if isinstance(source, str) and source in BUILT_IN:
             found[source] = None
             continue
-        with as_file(source) as path:
-            for values in load_judgments(path, ReadingOptions(), single_items=True):
-                if not isinstance(values, Similarities | FeatureRatings):
-                    raise ConnoteError(f"{path} must hold a number for each item or each pair.")
-                found[values.name + "'" * sum(values.name in name for name in found)] = values
+        for values in load_judgments(source, ReadingOptions(), single_items=True):
+            if not isinstance(values, Similarities | FeatureRatings):
+                place = "The DataFrame" if isinstance(source, pd.DataFrame) else source
+                raise ConnoteError(f"{place} must hold a number for each item or each pair.")
+            found[values.name + "'" * sum(values.name in name for name in found)] = values
     return found
 
 

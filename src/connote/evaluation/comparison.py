@@ -14,7 +14,7 @@ from connote.evaluation.results import Results
 from connote.evaluation.tasks.regression.fitter import SOLVERS
 from connote.interpret.projection import OVERLAPS
 from connote.judgments.features import METHODS, Feature
-from connote.judgments.loading import OfItems
+from connote.judgments.kinds import Judgments
 from connote.space.matching import MatchedItems, relabel
 from connote.space.model import Space
 from connote.stats.correlations import CORRELATIONS
@@ -70,7 +70,7 @@ class Scoring:
 class Comparison:
     """Where a test's items are in each space. `known` marks those that every space has."""
 
-    def __init__(self, spaces: Mapping[str, Space], test: OfItems, scoring: Scoring) -> None:
+    def __init__(self, spaces: Mapping[str, Space], test: Judgments, scoring: Scoring) -> None:
         self.test, self.ids = test.name, test.ids
         labels = relabel(test.ids, test.labels, scoring.items)
         self.found = {
@@ -78,7 +78,7 @@ class Comparison:
         }
         self.known = np.all([stimuli.known for stimuli in self.found.values()], axis=0)
         absent = np.flatnonzero(~self.known)
-        self.missing = list(dict.fromkeys(labels[i] or test.ids[i] for i in absent))
+        self.missing = list(dict.fromkeys(labels[i] or test.ids[int(i)] for i in absent))
 
     def start(self, lost: int, total: int, unit: str) -> Results:
         """Say what is left out, and begin the results with each item's word."""

@@ -19,7 +19,7 @@ from connote.judgments.brain import BrainImages
 from connote.judgments.categories import Categories
 from connote.judgments.choices import Choices
 from connote.judgments.intrusion_answers import IntrusionVotes
-from connote.judgments.loading import Judgments
+from connote.judgments.kinds import Judgments
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
 from connote.space.model import Space

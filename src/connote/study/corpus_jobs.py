@@ -11,10 +11,10 @@ from connote.compute.processes import Processes
 from connote.corpus import build, selection
 from connote.corpus.parsing import describe_model
 from connote.corpus.store import Corpus
-from connote.corpus.where import parse_conditions
 from connote.errors import ConnoteError
 from connote.io.folders import Folder, read_manifest
 from connote.io.reading import sha256
+from connote.io.where import parse_conditions
 from connote.judgments.stimuli import read_items
 from connote.study.cache import Cache, Job
 from connote.study.entry import Entry

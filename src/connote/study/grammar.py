@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 from connote.api.contexts import check_mixture
 from connote.corpus.parsing import describe_model
 from connote.corpus.selection import parse_size
-from connote.corpus.where import parse_conditions
 from connote.errors import ConnoteError, check_choice
 from connote.io.reading import check_encoding
+from connote.io.where import parse_conditions
 from connote.methods.settings import Counting, Reduction, SkipGram, SparseCoding, sparse_coding
 from connote.study.entry import Device, Entry, Many, Positive, Seed, Size
 from connote.study.grammar_of_tests import InteractionTest, InterpretabilityTest, JudgmentTest

@@ -13,8 +13,7 @@ from pydantic import ValidationError
 
 from connote.corpus.selection import parse_size
 from connote.errors import ConnoteError, check_choice, check_whole, listing, suggest
-from connote.io.reading import cache_folder, data_folder, matches
-from connote.io.tables import read_text
+from connote.io.reading import cache_folder, data_folder, matches, read_text
 from connote.judgments.words import like_words
 from connote.study.entry import Entry
 from connote.study.grammar import kind_of

@@ -27,7 +27,8 @@ from connote.io.folders import StagedFolder
 from connote.io.writing import file_names
 from connote.judgments import features
 from connote.judgments.intrusion_answers import read_answers, read_sets
-from connote.judgments.loading import Judgments, load_judgments, means_dataset, unknown_name
+from connote.judgments.kinds import Judgments
+from connote.judgments.loading import load_judgments, means_dataset, unknown_name
 from connote.judgments.stimuli import read_items
 from connote.space.matching import relabel
 from connote.space.model import Space
@@ -74,7 +75,7 @@ class PreparedTest:
     def labels(self) -> dict[str, list[str]]:
         """The distinct words that stand for each part's items."""
         parts = (part for part in self.parts if kind_of(part) != "intrusion")
-        found = {p.name: relabel(p.ids, p.labels, self.scoring.items) for p in parts}  # type: ignore[union-attr]
+        found = {p.name: relabel(p.ids, p.labels, self.scoring.items) for p in parts}
         return {name: [*filter(None, dict.fromkeys(words))] for name, words in found.items()}
 
     def describe(self) -> list[dict[str, Any]]:
