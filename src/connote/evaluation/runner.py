@@ -30,7 +30,7 @@ from connote.evaluation.results import Results, Row
 from connote.evaluation.task import Task
 from connote.judgments.features import read_features
 from connote.judgments.kinds import Judgments
-from connote.judgments.loading import load_judgments
+from connote.judgments.loading import load_each, load_judgments
 from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
@@ -101,10 +101,11 @@ def read_judgments(
     """
     by_class, options = default_tasks(), _part(ReadingOptions, options)
     kinds = [task.takes for task in by_class.values() if task.takes]
+    each = load_each(on := _each(on), options, single_items=single_items, kinds=kinds)
     loaded = [
         (test, test.name if isinstance(source, pd.DataFrame) else source)
-        for source in _each(on)
-        for test in load_judgments(source, options, single_items=single_items, kinds=kinds)
+        for source, tests in zip(on, each, strict=True)
+        for test in tests
     ]
     if not loaded:
         raise ConnoteError("Give some judgments to test on.")
@@ -131,7 +132,7 @@ def _read_covariates(sources: Sources) -> dict[str, Covariate]:
             continue
         for values in load_judgments(source, ReadingOptions(), single_items=True):
             if not isinstance(values, Similarities | FeatureRatings):
-                place = values.name if isinstance(source, pd.DataFrame) else source
+                place = "The DataFrame" if isinstance(source, pd.DataFrame) else source
                 raise ConnoteError(f"{place} must hold a number for each item or each pair.")
             covariates[values.name + "'" * sum(values.name in n for n in covariates)] = values
     return covariates
