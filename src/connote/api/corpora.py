@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from connote.api.outputs import FolderOutput
 from connote.compute.resources import Resources
 from connote.corpus.store import Corpus, CorpusLike
-from connote.corpus.where import Where
+from connote.io.where import Where
 from connote.io.reading import PathLike
 from connote.judgments.stimuli import Items
 from connote.methods.corpora.context import Context, Walking

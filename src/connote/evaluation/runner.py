@@ -30,7 +30,7 @@ from connote.evaluation.results import Results, Row
 from connote.evaluation.task import Task
 from connote.judgments.features import read_features
 from connote.judgments.kinds import Judgments
-from connote.judgments.loading import load_judgments
+from connote.judgments.loading import load_each, load_judgments
 from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
@@ -101,10 +101,11 @@ def read_judgments(
     """
     by_class, options = default_tasks(), _part(ReadingOptions, options)
     kinds = [task.takes for task in by_class.values() if task.takes]
+    each = load_each(on := _each(on), options, single_items=single_items, kinds=kinds)
     loaded = [
         (test, test.name if isinstance(source, pd.DataFrame) else source)
-        for source in _each(on)
-        for test in load_judgments(source, options, single_items=single_items, kinds=kinds)
+        for source, tests in zip(on, each, strict=True)
+        for test in tests
     ]
     if not loaded:
         raise ConnoteError("Give some judgments to test on.")
@@ -131,7 +132,7 @@ def _read_covariates(sources: Sources) -> dict[str, Covariate]:
             continue
         for values in load_judgments(source, ReadingOptions(), single_items=True):
             if not isinstance(values, Similarities | FeatureRatings):
-                place = values.name if isinstance(source, pd.DataFrame) else source
+                place = "The DataFrame" if isinstance(source, pd.DataFrame) else source
                 raise ConnoteError(f"{place} must hold a number for each item or each pair.")
             covariates[values.name + "'" * sum(values.name in n for n in covariates)] = values
     return covariates
@@ -172,13 +173,12 @@ def read_tests(
     return [LoadedTest(task_for(test, task_name), test, setup) for test in judgments]
 
 
-def _warn_of_unused(options: Evaluating, tests: Sequence[LoadedTest[Judgments]]) -> None:
+def _warn_of_unused(tests: Sequence[LoadedTest[Judgments]]) -> None:
     """Warn of each option that was given, and that bears on none of these tests."""
     every, used = default_tasks().values(), {name for test in tests for name in test.task.uses}
+    stated, usual = (setup.scoring.values() | vars(setup) for setup in (tests[0].setup, Setup()))
     for name in dict.fromkeys(name for task in every for name in task.uses if name not in used):
-        default, value = options.options[name].default, getattr(options, name)
-        read = getattr(tests[0].setup, name, value)  # what a file holds, for one that names a file
-        if read and read != default:
+        if stated.get(name) != usual.get(name):
             users = listing(task.name for task in every if name in task.uses)
             warn(f"`{name}` was not used, since it bears only on tests of {users}.")
 
@@ -186,7 +186,7 @@ def _warn_of_unused(options: Evaluating, tests: Sequence[LoadedTest[Judgments]])
 def evaluate_spaces(options: Evaluating, resources: Resources, *, tables: bool) -> Results:
     """Read the tests and the spaces, and score each space on each test."""
     tests, spaces = read_tests(options, tables=tables), named_spaces(options.spaces)
-    _warn_of_unused(options, tests)
+    _warn_of_unused(tests)
     results = Results().extend(test.score(spaces, resources) for test in tests)
     if not any(score.n for score in results.scores):
         raise ConnoteError(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from connote.errors import ConnoteError, check_choice, check_whole, suggest
-from connote.io.tables import read_text
+from connote.io.reading import read_text
 from connote.methods.method import CorpusMethod, SpaceMethod
 from connote.study.files import Files
 from connote.study.grammar import SECTIONS, Table, as_list, fields_of, kind_of, section_named

@@ -13,7 +13,8 @@ from connote.compute.resources import Resources
 from connote.corpus import selection
 from connote.corpus.selection import SizeInput, words_wanted
 from connote.corpus.store import Corpus, CorpusInput, as_corpus
-from connote.corpus.where import Where, matching, parse_conditions
+from connote.corpus.where import matching
+from connote.io.where import Where, parse_conditions
 from connote.errors import ConnoteError, counted, listing
 from connote.io.folders import StagedFolder
 from connote.judgments.stimuli import Items
