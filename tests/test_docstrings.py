@@ -8,6 +8,7 @@ import pytest
 import connote
 
 NAMES = [name for name in connote.__all__ if name != "__version__"]
+EXTRAS = {"encode": "sentence_transformers", "demo": "gensim"}
 
 
 def public_methods(kind):
@@ -16,7 +17,11 @@ def public_methods(kind):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch, request):
+    if name == "fetch":
+        request.getfixturevalue("data")  # or it would need the network
+    elif name in EXTRAS:
+        pytest.importorskip(EXTRAS[name])
     monkeypatch.chdir(tmp_path)
     target = getattr(connote, name)
     assert "Examples\n--------" in inspect.getdoc(target)

@@ -171,7 +171,8 @@ def own_data(tmp_path, monkeypatch):
 def test_the_bare_name_of_a_data_set_means_its_items(own_data):
     assert like_words("simlex999") == ["otter", "seal", "bus"]
     with pytest.warns(ConnoteWarning, match="put it in a list or add a comma"):
-        assert like_words("men") == ["otter", "seal", "bus"]
+        assert like_words("men") == ["men"]
+    assert like_words("men:") == ["otter", "seal", "bus"]
     assert like_words("men,") == like_words(["men"]) == ["men"]
 
 

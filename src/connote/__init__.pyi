@@ -1,6 +1,5 @@
 # The public names. Type checkers read this file, and so does `__init__.py` at run time.
 
-from .api.collecting import collect as collect
 from .api.corpora import build_corpus as build_corpus
 from .api.corpora import categories as categories
 from .api.corpora import context as context
@@ -13,7 +12,8 @@ from .api.evaluation import similarity as similarity
 from .api.features import check_features as check_features
 from .api.features import project as project
 from .api.features import propose as propose
-from .api.fetching import fetch as fetch
+from .api.gathering import collect as collect
+from .api.gathering import fetch as fetch
 from .api.inspecting import convert as convert
 from .api.inspecting import info as info
 from .api.inspecting import neighbors as neighbors
@@ -22,7 +22,7 @@ from .api.interpreting import explain as explain
 from .api.interpreting import interpretability as interpretability
 from .api.interpreting import intruders as intruders
 from .api.interpreting import score_intrusion as score_intrusion
-from .api.shifting import shift as shift
+from .api.interpreting import shift as shift
 from .api.spaces import encode as encode
 from .api.spaces import lda as lda
 from .api.spaces import nnse as nnse

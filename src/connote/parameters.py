@@ -41,6 +41,8 @@ class Input:
     many: bool = False
     built_in: Collection[str] = ()
     """Names that stand for no file."""
+    files_of: Callable[[str], Iterable[object]] | None = None
+    """Gives the files that a name stands for, such as a data set's."""
 
 
 @dataclass(frozen=True)
@@ -222,14 +224,19 @@ class Parameters:
     def all_inputs(self) -> Iterator[object]:
         """Each thing that is to be read, which no output may replace."""
         for name, option in self.options.items():
-            value, reads = getattr(self, name), option.mark(Input)
-            if reads and reads.many and isinstance(value, Mapping):
-                yield from value.values()
-            elif reads and reads.many and isinstance(value, Collection):
-                is_one = isinstance(value, str) or hasattr(value, "vectors")
-                yield from [value] if is_one or hasattr(value, "columns") else value
-            elif reads:
-                yield value
+            if reads := option.mark(Input):
+                for source in _each(getattr(self, name)) if reads.many else [getattr(self, name)]:
+                    yield source
+                    if reads.files_of and isinstance(source, str):
+                        yield from reads.files_of(source)
+
+
+def _each(value: object) -> Iterable[object]:
+    """The entries of a collection; or else the one value, which a table or a space is."""
+    if isinstance(value, Mapping):
+        return value.values()
+    is_one = isinstance(value, str) or hasattr(value, "vectors") or hasattr(value, "columns")
+    return value if isinstance(value, Collection) and not is_one else [value]
 
 
 def options_of(function: Callable[..., object]) -> dict[str, Option]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from connote.api.outputs import FolderOutput
 from connote.compute.resources import Resources
 from connote.corpus.store import Corpus, CorpusLike
-from connote.io.where import Where
 from connote.io.reading import PathLike
+from connote.io.where import Where
 from connote.judgments.stimuli import Items
 from connote.methods.corpora.context import Context, Walking
 from connote.methods.corpora.mixture import Mixture

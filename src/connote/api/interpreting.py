@@ -3,14 +3,17 @@
 import pandas as pd
 
 from connote.api.outputs import TableOutput
+from connote.compute.resources import Resources
 from connote.corpus.store import CorpusLike, as_corpus
 from connote.evaluation.options import Setup
 from connote.evaluation.tasks.interpretability import InterpretabilityTask, Judges, Measuring
 from connote.evaluation.tasks.intrusion import Drawing, Voting, draw_sets, score_answers
 from connote.interpret.dimensions import Dimensions, Explaining, Listing, list_dimensions
+from connote.interpret.word_shift import Shift, measure_shifts
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
 from connote.io.tables import write_csv
+from connote.judgments.stimuli import Items
 from connote.parameters import takes
 from connote.space.opening import SpaceLike, Spaces, as_space, named_spaces, one_run
 
@@ -161,3 +164,54 @@ def score_intrusion(sets: PathLike, answers: PathLike) -> pd.DataFrame:
     0  intrusion    0.5  2
     """
     return score_answers(Voting(sets=sets, answers=answers)).table()
+
+
+@takes(Shift, Resources)
+def shift(
+    first: CorpusLike,
+    second: CorpusLike,
+    words: Items,
+    *,
+    by: str | None = None,
+    space: SpaceLike | None = None,
+    dims: int = Shift.dims,
+    top: int = Shift.top,
+    permutations: int | None = None,
+    seed: int = Shift.seed,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Test whether words mean something else in one context than in another, and show what.
+
+    Each word's vector is trained again on its mentions in each context, within one space of both.
+    The null trains it again after shuffling which context each document that has the word is from.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each word. `shift` is one less the cosine of its two vectors, and `null` its mean
+        over the shuffles. Between unlike contexts most words shift, so `typical` is the shift of
+        words that are as common. The dimensions are those that it has more of on that side.
+
+    Examples
+    --------
+    >>> import connote
+    >>> texts = {"marsh": "crane heron wades reeds", "site": "crane hoist lifts steel"}
+    >>> corpus = connote.build_corpus([{"at": at, "text": texts[at]} for at in texts] * 100)
+    >>> marsh, site = (connote.context(corpus, where={"at": at}) for at in texts)
+    >>> both = connote.train(corpus, seeds=1, dims=10, subsample=0)
+    >>> connote.shift(marsh, site, "crane", space=both, dims=0)[["word", "p"]]
+        word      p
+    0  crane  0.005
+    """
+    asked = Shift(
+        first=first,
+        second=second,
+        words=words,
+        by=by,
+        space=space,
+        dims=dims,
+        top=top,
+        permutations=permutations,
+        seed=seed,
+    )
+    return measure_shifts(asked, Resources(progress=progress))

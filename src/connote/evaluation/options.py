@@ -12,6 +12,7 @@ from connote.errors import ConnoteError
 from connote.interpret.items import Composing
 from connote.interpret.projection import Overlap
 from connote.io.reading import PathLike
+from connote.judgments.datasets import local_files
 from connote.judgments.features import METHODS, Feature, Features
 from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import FeatureRatings
@@ -23,7 +24,7 @@ from connote.stats.uncertainty import SCHEMES
 
 Source: TypeAlias = PathLike | pd.DataFrame
 Sources: TypeAlias = Source | Iterable[Source]
-JudgmentsInput = Annotated[Sources, Input("judgments", many=True)]
+JudgmentsInput = Annotated[Sources, Input("judgments", many=True, files_of=local_files)]
 ItemsInput = Annotated[Items | None, Input("items")]
 FeaturesInput = Annotated[Features | None, Input("features")]
 
@@ -109,7 +110,7 @@ class Evaluating(Reading, Scoring):
     features: FeaturesInput = None
     """The endpoints for ratings of features: nature, transportation, or a TOML or CSV file. By
     default, a named data set's own, or else the built-in adjectives."""
-    covariates: Annotated[Sources, Input("judgments", many=True, built_in=BUILT_IN_COVARIATES)] = ()
+    covariates: Annotated[Sources, Input("judgments", True, BUILT_IN_COVARIATES, local_files)] = ()
     """What RSA controls for: frequency, length, or files with a number for each pair or item."""
 
 

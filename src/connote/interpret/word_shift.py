@@ -16,8 +16,7 @@ from connote.corpus.store import Corpus, CorpusInput, as_corpus
 from connote.errors import ConnoteError, check_choice, counted, warn
 from connote.interpret.dimensions import Dimensions
 from connote.interpret.shift import relabellings, shift_test
-from connote.judgments.stimuli import Items
-from connote.judgments.words import like_words
+from connote.judgments.words import WordsInput, like_words
 from connote.methods.corpora.mixture import Mixture
 from connote.methods.nnse.method import Nnse
 from connote.methods.nnse.sparse_coding import encode
@@ -27,7 +26,7 @@ from connote.methods.skipgram.retraining import neighbour_weights, retrain
 from connote.methods.skipgram.training import settings_of
 from connote.methods.tuning.likeness import known_rows
 from connote.methods.tuning.relevance import counts_in, mentions, rows_in
-from connote.parameters import Input, NonNegative, Parameters, Positive
+from connote.parameters import NonNegative, Parameters, Positive
 from connote.space.model import Space, unit_rows
 from connote.space.opening import SpaceInput, as_space
 from connote.stats.uncertainty import holm
@@ -47,7 +46,7 @@ class Shift(Parameters):
     """One context."""
     second: CorpusInput
     """The other."""
-    words: Annotated[Items, Input("words")]
+    words: WordsInput
     """The words to compare."""
     by: str | None = None
     """The documents' field that names the participant, to shuffle people and not documents."""

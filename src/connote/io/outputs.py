@@ -25,8 +25,10 @@ from connote.io.writing import unwritable
 
 
 def _paths_of(source: object) -> list[Path]:
-    """Where an input is: a path, what a glob matches, or the folder of a corpus or a space."""
-    path = source if isinstance(source, str | os.PathLike) else getattr(source, "path", None)
+    """Where an input is: a path, what a glob matches, or the folder that it was opened from."""
+    path = source
+    if not isinstance(source, str | os.PathLike):
+        path = getattr(source, "path", None) or getattr(source, "run_of", None)
     if isinstance(path, str | os.PathLike):
         with suppress(OSError, ValueError, RuntimeError):  # a text that could be no path
             return matches(path) if str(path) else []

@@ -14,6 +14,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO
 
+import chardet
+
 from connote.errors import ConnoteError, nearest
 from connote.io.compression import decompressed
 from connote.io.compression import is_notice as is_notice
@@ -25,13 +27,7 @@ PathLike = str | os.PathLike[str]
 
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _MOST_BYTES = 1 << 30
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_MARKED = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 
 
 def data_folder() -> Path | None:
@@ -134,17 +130,21 @@ class _Counted(io.FileIO):
         return count
 
 
+def _encoding_of(content: bytes, *unmarked: str) -> str | None:
+    """Which some bytes are in: an encoding that shows itself, as by its mark, or one of these."""
+    return chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=(*_MARKED, *unmarked),
+        no_match_encoding=unmarked[-1],
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+
+
 def marked_encoding(head: bytes) -> str | None:
     """The encoding that a byte-order mark, or the zero bytes of unmarked UTF-16, reveal."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0:400:2], head[1:400:2]
-    if odd and not even.count(0) and odd.count(0) > len(odd) / 2:
-        return "utf-16-le"
-    if odd and not odd.count(0) and even.count(0) > len(even) / 2:
-        return "utf-16-be"
-    return None
+    return encoding if (encoding := _encoding_of(head, "utf-8", "latin-1")) in _MARKED else None
 
 
 def check_encoding(encoding: str) -> str:
@@ -178,25 +178,25 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         raise ConnoteError(
             f"{path} holds over 1 GB, too much for a table. Check that it is the file you meant."
         )
-    marked = marked_encoding(content[:400])
-    known = marked or (encoding and check_encoding(encoding))
-    if not known and (b"\0" in content or content.startswith(b"PK\x03\x04")):
+    if encoding:
+        chosen = marked_encoding(content[:400]) or check_encoding(encoding)
+    else:
+        chosen = _encoding_of(content, "utf-8", "latin-1", "cp1252") or "utf-8"
+    if b"\0" in content and not chosen.startswith(("utf-16", "utf-32")):
         raise ConnoteError(f"{path} is not a text file. Save it as CSV.")
-    # Libraries that guess an encoding misread short lists with an accent or two.
-    for candidate in [known] if known else ["utf-8", "cp1252", "latin-1"]:
-        with suppress(UnicodeError):
-            return content.decode(candidate).replace("\r\n", "\n").replace("\r", "\n")
-    if marked:
-        raise ConnoteError(f"{path} is marked as {marked} but is not. Save it again as UTF-8.")
-    raise _not_in_encoding(path, io.BytesIO(content), candidate)
+    try:
+        text = content.decode(chosen)
+    except UnicodeError as error:
+        raise _not_in_encoding(path, io.BytesIO(content), chosen) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _not_in_encoding(path: Path, file: BinaryIO, encoding: str) -> ConnoteError:
     """The message for a file that does not decode, with the first line that is at fault."""
     line = 1
-    with suppress(UnicodeError):  # UTF-16 and UTF-32 without their mark fail whatever `errors` is
-        lines = enumerate(io.TextIOWrapper(file, encoding, errors="replace"), 1)
-        line = next((number for number, text in lines if "\ufffd" in text), line)
+    # UTF-16 and UTF-32 without their mark fail whatever `errors` is.
+    with suppress(UnicodeError), io.TextIOWrapper(file, encoding, errors="replace") as lines:
+        line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), line)
     return ConnoteError(
         f"{path}, line {line:,}: this is not {encoding.removesuffix('-sig')} text. Name its "
         "encoding, as in `encoding='cp1252'`."

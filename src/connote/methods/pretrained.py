@@ -8,8 +8,7 @@ from connote.compute.resources import Resources
 from connote.errors import ConnoteError, needs_extra
 from connote.io.folders import StagedFolder
 from connote.io.reading import PathLike
-from connote.judgments.stimuli import Items
-from connote.judgments.words import like_words
+from connote.judgments.words import WordsInput, like_words
 from connote.methods.costs import Cost, Size, SizeOf, space_cost
 from connote.methods.method import Extra, SpaceMethod
 from connote.parameters import Input, InStudy
@@ -28,7 +27,7 @@ class Pretrained(SpaceMethod):
 
     model: Annotated[PathLike, Input("model")]
     """The encoder's name, such as sentence-transformers/all-MiniLM-L6-v2, or its folder."""
-    items: Annotated[Items, Input("words"), InStudy("items", tests_by_default=True)]
+    items: Annotated[WordsInput, InStudy("items", tests_by_default=True)]
     """What to encode. In a study, by default every test's items and endpoints."""
     template: str = "{}"
     """The text to encode, with {} for the word, as in "a kind of tool: {}"."""

@@ -14,11 +14,10 @@ from connote.corpus import selection
 from connote.corpus.selection import SizeInput, words_wanted
 from connote.corpus.store import Corpus, CorpusInput, as_corpus
 from connote.corpus.where import matching
-from connote.io.where import Where, parse_conditions
 from connote.errors import ConnoteError, counted, listing
 from connote.io.folders import StagedFolder
-from connote.judgments.stimuli import Items
-from connote.judgments.words import like_words
+from connote.io.where import Where, parse_conditions
+from connote.judgments.words import WordsInput, like_words
 from connote.methods.costs import WORDS_COPIED_PER_SECOND, Cost, Size, SizeOf, corpus_cost
 from connote.methods.method import CorpusMethod
 from connote.methods.tuning import likeness
@@ -72,7 +71,7 @@ class Context(Walking, CorpusMethod):
     """The corpus to choose from."""
     where: Annotated[Where | None, Input("conditions")] = None
     """Keep the documents whose metadata meet these, as in topic=nature or year>=2000."""
-    like: Annotated[Items | None, Input("words")] = None
+    like: WordsInput | None = None
     """Keep the documents that are most relevant to these words."""
     space: Annotated[SpaceInput | None, InStudy(None)] = None
     """Vectors to judge relevance by; by default, rough ones are learned from the corpus."""

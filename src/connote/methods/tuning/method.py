@@ -16,8 +16,7 @@ from connote.corpus.selection import SizeInput, copy_documents, words_wanted
 from connote.corpus.store import Corpus, CorpusInput, as_corpus
 from connote.errors import ConnoteError, listing, warn
 from connote.io.folders import StagedFolder
-from connote.judgments.stimuli import Items
-from connote.judgments.words import like_words
+from connote.judgments.words import WordsInput, like_words
 from connote.methods.costs import (
     WORDS_COUNTED_PER_SECOND,
     Cost,
@@ -33,7 +32,7 @@ from connote.methods.skipgram.training import settings_of
 from connote.methods.tuning import likeness, views
 from connote.methods.tuning.inflections import forms_of
 from connote.methods.tuning.relevance import Topic, counts_in, most_relevant
-from connote.parameters import Input, InStudy, NonNegative, Positive
+from connote.parameters import InStudy, NonNegative, Positive
 from connote.space.align import procrustes_mean
 from connote.space.model import Space
 from connote.space.opening import SpaceInput, as_space
@@ -57,7 +56,7 @@ class Tune(SpaceMethod):
     """The general space."""
     corpus: CorpusInput
     """The space's corpus, or other text in its language."""
-    like: Annotated[Items, Input("words")]
+    like: WordsInput
     """All the stimuli, which should be of one kind."""
     size: SizeInput | None = None
     """The words to adapt on; by default 2 million, or a tenth of a small corpus."""

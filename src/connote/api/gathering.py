@@ -1,18 +1,84 @@
-"""Downloading what a study needs."""
+"""Getting data: from people, and from the web."""
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from connote.compute.resources import Resources
-from connote.errors import ConnoteError, suggest
+from connote.errors import ConnoteError, suggest, warn
 from connote.io.downloads import Downloader
+from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike, cache_folder
 from connote.judgments.datasets import DATASETS, files_of, named
+from connote.judgments.experiments.options import Collect
+from connote.judgments.experiments.pages import task_page
+from connote.judgments.features import Features
+from connote.judgments.stimuli import Items
 from connote.parameters import Parameters, takes
 from connote.space.glove import GLOVE, GLOVE_HOME, fetch_glove
 from connote.wiki import remote
 from connote.wiki.fetching import fetch_wiki
+
+
+@takes(Collect)
+def collect(
+    task: str,
+    items: Items,
+    output: PathLike,
+    *,
+    features: Features | None = None,
+    features_each: int = Collect.features_each,
+    trials: int | None = None,
+    scale: Sequence[float] = Collect.scale,
+    images_each: int = Collect.images_each,
+    hide_words: bool = False,
+    title: str = Collect.title,
+    consent: PathLike | None = None,
+    instructions: PathLike | None = None,
+    post: str | None = None,
+    completion: str | None = None,
+    force: bool = False,
+) -> Path:
+    """Write a page that runs a task in a browser, and whose answers `connote.evaluate` reads.
+
+    Returns
+    -------
+    pathlib.Path
+        The page. It holds its images and needs no server.
+
+    Examples
+    --------
+    >>> import connote
+    >>> from pathlib import Path
+    >>> _ = Path("consent.txt").write_text("You may stop at any time.")
+    >>> items = ["otter", "seal", "bus"]
+    >>> connote.collect("similarity", items, "task.html", scale=(1, 7), consent="consent.txt").name
+    'task.html'
+    """
+    parameters = Collect(
+        task=task,
+        items=items,
+        output=output,
+        features=features,
+        features_each=features_each,
+        trials=trials,
+        scale=scale,
+        images_each=images_each,
+        hide_words=hide_words,
+        title=title,
+        consent=consent,
+        instructions=instructions,
+        post=post,
+        completion=completion,
+        force=force,
+    )
+    page = task_page(parameters)
+    with OutputGuard([*parameters.all_inputs(), *page.images], force=force) as outputs:
+        outputs.write(output, page.html)
+    for note in page.notes:
+        warn(note)
+    return Path(output).expanduser()
 
 
 class _Fetch(Parameters):
