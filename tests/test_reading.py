@@ -141,8 +141,16 @@ ENCODINGS = ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 @given(words=st.lists(WORDS, min_size=1, max_size=6), ending=st.sampled_from(["\n", "\r\n", "\r"]))
 def test_a_short_western_list_reads_as_written(tmp_path_factory, encoding, words, ending):
     path = tmp_path_factory.mktemp("list") / "words.txt"
-    path.write_bytes(ending.join(words).encode(encoding))
-    assert read_text(path) == "\n".join(words)
+    path.write_bytes("".join(word + ending for word in words).encode(encoding))
+    assert read_text(path) == "".join(f"{word}\n" for word in words)
+
+
+@pytest.mark.parametrize("encoding", [*ENCODINGS[1:], "utf-32-be"])
+@pytest.mark.parametrize("header", ["", "2 2\n"])
+def test_vectors_read_in_any_encoding_that_shows_itself(tmp_path, encoding, header):
+    mark = "\ufeff" if encoding == "utf-32-be" else ""
+    (tmp_path / "v.txt").write_bytes(f"{mark}{header}café 1 0\nbus 0 1\n".encode(encoding))
+    assert connote.load(tmp_path / "v.txt").words == ["café", "bus"]
 
 
 def test_a_named_encoding_is_used_unless_a_mark_says_otherwise(tmp_path):

@@ -76,7 +76,7 @@ def test_bad_files(tmp_path, content, message):
 
 def test_keys_cut_inside_a_character(tmp_path):
     content = b"2 1\ncaf\xc3 " + floats(1) + b"caf\xc4 " + floats(2)
-    with pytest.raises(ConnoteError, match=r"entry 1: .*--escape"):
+    with pytest.raises(ConnoteError, match=r"entry 1: .*escape=True"):
         load(tmp_path, content)
     assert load(tmp_path, content, escape=True).words == ["caf\\xc3", "caf\\xc4"]
 

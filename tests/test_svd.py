@@ -83,7 +83,7 @@ def test_words_with_no_counts_are_left_out_and_named():
         ({"counts": "dependencies"}, "not parsed"),
         ({"dims": 300}, "cannot have 300 dimensions"),
         ({"dims": 5, "document_cutoff": 99}, "no word goes with any feature"),
-        ({"dims": 5, "min_count": 10**6}, "lower --min-count"),
+        ({"dims": 5, "min_count": 10**6}, "lower `min_count`"),
     ],
 )
 def test_bad_settings(topics, options, message):

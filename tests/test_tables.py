@@ -170,7 +170,7 @@ def own_data(tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("ignore:.*differs from the published file")
 def test_the_bare_name_of_a_data_set_means_its_items(own_data):
     assert like_words("simlex999") == ["otter", "seal", "bus"]
-    with pytest.warns(ConnoteWarning, match="put it in a list or add a comma"):
+    with pytest.warns(ConnoteWarning, match="as a word.*write 'men:'"):
         assert like_words("men") == ["men"]
     assert like_words("men:") == ["otter", "seal", "bus"]
     assert like_words("men,") == like_words(["men"]) == ["men"]

@@ -74,12 +74,12 @@ def test_rare_words_are_dropped_in_training_alone():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"dims": 0}, "dims must be a whole number"),
-        ({"seeds": 0}, "seeds must be"),
-        ({"seed": -1}, "seed must be"),
-        ({"threads": 0}, "threads must be"),
-        ({"subsample": float("nan")}, "subsample must be"),
-        ({"min_count": 10**6}, "lower --min-count"),
+        ({"dims": 0}, "`dims` must be a whole number"),
+        ({"seeds": 0}, "`seeds` must be"),
+        ({"seed": -1}, "`seed` must be"),
+        ({"threads": 0}, "`threads` must be"),
+        ({"subsample": float("nan")}, "`subsample` must be"),
+        ({"min_count": 10**6}, "lower `min_count`"),
         ({"learning_rate": 1, "window": 200, "subsample": 0}, "diverged"),
     ],
 )

@@ -133,10 +133,11 @@ class _Counted(io.FileIO):
 def _encoding_of(content: bytes, *unmarked: str) -> str | None:
     """Which some bytes are in: an encoding that shows itself, as by its mark, or one of these."""
     return chardet.detect(
-        content,
-        max_bytes=len(content) + 1,
+        content if len(content) >= 10 else content * 5,  # it needs ten bytes to know UTF-16
+        max_bytes=max(len(content), 50),
         include_encodings=(*_MARKED, *unmarked),
         no_match_encoding=unmarked[-1],
+        empty_input_encoding=None,
         prefer_superset=True,
         compat_names=False,
     )["encoding"]
@@ -144,7 +145,7 @@ def _encoding_of(content: bytes, *unmarked: str) -> str | None:
 
 def marked_encoding(head: bytes) -> str | None:
     """The encoding that a byte-order mark, or the zero bytes of unmarked UTF-16, reveal."""
-    return encoding if (encoding := _encoding_of(head, "utf-8", "latin-1")) in _MARKED else None
+    return encoding if (encoding := _encoding_of(head[:400], "latin-1")) in _MARKED else None
 
 
 def check_encoding(encoding: str) -> str:
@@ -179,7 +180,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
             f"{path} holds over 1 GB, too much for a table. Check that it is the file you meant."
         )
     if encoding:
-        chosen = marked_encoding(content[:400]) or check_encoding(encoding)
+        chosen = marked_encoding(content) or check_encoding(encoding)
     else:
         chosen = _encoding_of(content, "utf-8", "latin-1", "cp1252") or "utf-8"
     if b"\0" in content and not chosen.startswith(("utf-16", "utf-32")):

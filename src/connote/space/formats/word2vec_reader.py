@@ -50,9 +50,8 @@ def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Floats
     """The words, their vectors, and the words' encoding, which a byte-order mark overrules."""
     with open_bytes(path) as opened:
         file: BinaryIO = opened
-        if marked := marked_encoding(
-            opened.peek(400)[:400].partition(b"\n")[0]
-        ):  # numbers may follow
+        start = opened.peek(400)  # after a plain header, zero bytes are binary numbers
+        if not re.match(rb" *\d+\s+\d", start) and (marked := marked_encoding(start)):
             if marked == "utf-8-sig":
                 opened.read(3)
             else:
