@@ -150,7 +150,7 @@ def test_any_rows_come_back_intact(tmp_path_factory, rows, per_statement, betwee
         patch.setattr(sql, "_ROWS", 2)
         found = [
             pair
-            for (numbers,), texts in sql.Table(path).read(["a"], "c")
+            for (numbers,), texts in sql.SqlTable(path).read(["a"], "c")
             for pair in zip(numbers.tolist(), texts.to_pylist(), strict=True)
         ]
     assert found == [(a, c) for a, _, c in rows]
@@ -235,5 +235,5 @@ def test_a_real_current_table_asks_for_linktarget(data):
     expected = re.findall(
         rb",'(?:page|subcat|file)',\d+,(\d+)\)", gzip.decompress(path.read_bytes())
     )
-    found = np.concatenate([rows[0] for rows, _ in sql.Table(path).read(["cl_target_id"])])
+    found = np.concatenate([rows[0] for rows, _ in sql.SqlTable(path).read(["cl_target_id"])])
     assert found.tolist() == [int(number) for number in expected]

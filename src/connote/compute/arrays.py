@@ -1,4 +1,4 @@
-"""Names for NumPy arrays by the type of their elements, and two helpers for any array."""
+"""Names for NumPy arrays by the type of their elements, and a few helpers for any array."""
 
 from typing import TypeVar
 
@@ -18,7 +18,7 @@ Indices = NDArray[np.integer]
 
 Bools = NDArray[np.bool_]
 
-Float = TypeVar("Float", bound=np.floating)
+Element = TypeVar("Element", bound=np.number)
 
 
 def slices(length: int, step: int) -> list[slice]:
@@ -26,7 +26,16 @@ def slices(length: int, step: int) -> list[slice]:
     return [slice(at, min(at + step, length)) for at in range(0, length, step)]
 
 
-def normalised(rows: NDArray[Float]) -> NDArray[Float]:
+def with_room(array: NDArray[Element], needed: int) -> NDArray[Element]:
+    """The array, or a copy with zeros after it if it has fewer than `needed` elements."""
+    if needed <= len(array):
+        return array
+    larger = np.zeros(2 * needed, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def normalised(rows: NDArray[Element]) -> NDArray[Element]:
     """Rows scaled to length one, in their own precision. A row of zeros stays so."""
     lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
     return rows / np.where(lengths > 0, lengths, 1)

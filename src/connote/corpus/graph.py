@@ -10,6 +10,9 @@ import pyarrow.parquet as pq
 
 from connote.compute.arrays import Bools, Indices
 
+Links = tuple[Indices, Indices]
+"""Two arrays of one length, such as some categories and what each holds."""
+
 _NAMES = "categories.parquet"
 _LISTS = ("subcategories", "articles")
 
@@ -22,12 +25,12 @@ class Ragged:
     values: Indices
 
     @classmethod
-    def of(cls, links: list[tuple[Indices, Indices]], count: int) -> Self:
+    def of(cls, links: list[Links], count: int) -> Self:
         """From pieces of (category, value), which are used up so that memory holds them once."""
         sizes = np.zeros(count, np.int64)
         for owners, _ in links:
             np.add.at(sizes, owners, 1)
-        offsets = np.concatenate([[0], np.cumsum(sizes)])
+        offsets = np.append(0, np.cumsum(sizes))
         values, free = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
         while links:
             owners, members = links.pop(0)
@@ -38,7 +41,7 @@ class Ragged:
             free[distinct] += times
         return cls(offsets, values)
 
-    def take(self, categories: Indices) -> tuple[Indices, Indices]:
+    def take(self, categories: Indices) -> Links:
         """Some categories' values end to end, and the category that each belongs to."""
         starts = self.offsets[categories]
         sizes = self.offsets[categories + 1] - starts

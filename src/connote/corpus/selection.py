@@ -17,7 +17,6 @@ from connote.io.folders import StagedFolder
 from connote.parameters import Input
 
 SizeInput = Annotated[int | CorpusLike, Input("size")]
-Documents = Ints
 
 REVISION = 1
 """Raised by any change that makes a seed or a condition choose other documents."""
@@ -49,9 +48,7 @@ def words_wanted(size: int | CorpusLike) -> int:
     )
 
 
-def sample(
-    corpus: Corpus, documents: Documents, words: int, random: np.random.Generator
-) -> Documents:
+def sample(corpus: Corpus, documents: Ints, words: int, random: np.random.Generator) -> Ints:
     """Whole documents drawn at random, to as near `words` words as they come.
 
     A shuffled list is cut, and the gap left is filled by the next documents that fit in it.
@@ -85,7 +82,7 @@ def sample(
     return np.sort(order[chosen])
 
 
-def report_overlap(parts: Sequence[tuple[Corpus, Documents]]) -> None:
+def report_overlap(parts: Sequence[tuple[Corpus, Ints]]) -> None:
     """Warn of documents that more than one part holds: the same source, length and first word."""
     tables = []
     for corpus, documents in parts:
@@ -107,7 +104,7 @@ def _with_column(table: pa.Table, name: str, values: object) -> pa.Table:
 
 
 def copy_documents(
-    parts: Sequence[tuple[Corpus, Documents]],
+    parts: Sequence[tuple[Corpus, Ints]],
     staged: StagedFolder,
     origin: Mapping[str, object],
     columns: Mapping[str, object] | None = None,

@@ -36,14 +36,12 @@ class _SharedParquet:
 
     def __init__(self, path: Path) -> None:
         self._file, self._lock = pq.ParquetFile(path), threading.Lock()
+        self.column_names = self._file.schema_arrow.names
 
     def read(self, columns: list[str] | None = None) -> pa.Table:
+        """Some columns, or all of them."""
         with self._lock:
             return self._file.read(columns)
-
-    def column_names(self) -> list[str]:
-        with self._lock:
-            return self._file.schema_arrow.names
 
 
 class Corpus:
@@ -231,7 +229,7 @@ class Corpus:
             Places in `ids`, in pieces of bounded size.
         """
         starts = self.offsets[documents]
-        bounds = np.concatenate([[0], np.cumsum(self.offsets[documents + 1] - starts)])
+        bounds = np.append(0, np.cumsum(self.offsets[documents + 1] - starts))
         for low in range(0, bounds[-1], _PIECE):
             high = min(low + _PIECE, bounds[-1])
             first, last = np.searchsorted(bounds, low, "right") - 1, np.searchsorted(bounds, high)
@@ -318,7 +316,8 @@ class Corpus:
         return {"name": self.name, "words": self.size, "content": self.text_hash()}
 
     def _repr_html_(self) -> str:
-        facts = {"fields": listing(self._documents.column_names())}
+        """What a notebook shows."""
+        facts = {"fields": listing(self._documents.column_names)}
         return card(repr(self)[1:-1], facts | {"commonest words": listing(self.commonest(12))})
 
     def __reduce__(self) -> tuple[Callable[[Path], Self], tuple[Path]]:

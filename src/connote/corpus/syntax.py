@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from connote.compute.arrays import Bools, Ints32
+
 HEADS, RELATIONS, SENTENCES = "heads.npy", "relations.npy", "sentences.npy"
 
 
@@ -17,12 +19,12 @@ class Syntax:
     `names`, and `opens` marks the first word of each sentence.
     """
 
-    heads: NDArray[np.int32]
+    heads: Ints32
     relations: NDArray[np.uint16]
-    opens: NDArray[np.bool_]
+    opens: Bools
     names: Sequence[str]
 
-    def take(self, chosen: NDArray[np.bool_]) -> "Syntax":
+    def take(self, chosen: Bools) -> "Syntax":
         """The parse of some whole sentences."""
         return Syntax(self.heads[chosen], self.relations[chosen], self.opens[chosen], self.names)
 

@@ -11,18 +11,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from connote.compute.arrays import Bools, Ints, UInts32
+from connote.compute.arrays import Bools, Ints, UInts32, with_room
 from connote.corpus import tokeniser_kernel as kernel
 from connote.corpus.batches import Batch
 from connote.errors import ConnoteError
 from connote.io.spelling import APOSTROPHES, HYPHENS, INVISIBLE, Spelling
-
-Element = TypeVar("Element", bound=np.generic)
 
 
 @cache
@@ -44,15 +41,6 @@ def _roles(split: str) -> NDArray[np.uint8]:
     ):
         roles[[ord(c) for c in members]] = role
     return roles
-
-
-def _with_room(array: NDArray[Element], needed: int) -> NDArray[Element]:
-    """The array, or a longer copy if it has fewer than `needed` elements."""
-    if needed <= len(array):
-        return array
-    larger = np.zeros(2 * needed, array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 @dataclass(frozen=True)
@@ -80,7 +68,7 @@ class Tokeniser:
         self._word_of = np.zeros(0, np.uint32)
         self._known = 0
         self._broken = True
-        self._held: tuple[UInts32, Bools] = np.zeros(0, np.uint32), np.zeros(0, np.bool_)
+        self._held: tuple[UInts32, Bools] = np.zeros(0, np.uint32), np.zeros(0, bool)
         self._learn(phrases)
 
     @property
@@ -127,12 +115,12 @@ class Tokeniser:
         if most > 0.7 * len(self._table):
             old, self._table = self._table, np.zeros((2 << most.bit_length(), 3), np.uint64)
             kernel.rehash(old, self._table)
-        self._bounds = _with_room(self._bounds, most + 1)
-        self._arena = _with_room(self._arena, self._bounds[before] + len(text) + len(spans))
+        self._bounds = with_room(self._bounds, most + 1)
+        self._arena = with_room(self._arena, self._bounds[before] + len(text) + len(spans))
         store = self._table, self._arena, self._bounds
         numbers, self._known = kernel.intern(text, spans, scanned.keys, *store, before)
         new = self._arena[self._bounds[before] : self._bounds[self._known]].tobytes().decode()
-        self._word_of = _with_room(self._word_of, self._known)
+        self._word_of = with_room(self._word_of, self._known)
         spelt = self.spelling.normalise(new).split("\n")[:-1]
         self._word_of[before : self._known] = self._number(spelt)
         return kernel.renumber(numbers, self._word_of)

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from numba import njit
 from numpy.lib import format as npy
 
-from connote.compute.arrays import Indices, Ints, UInts32
+from connote.compute.arrays import Indices, Ints, UInts32, with_room
 from connote.corpus.store import DOCUMENTS, OFFSETS, TOKENS, VOCABULARY, Corpus
 from connote.corpus.syntax import HEADS, RELATIONS, SENTENCES, Syntax
 from connote.corpus.tokeniser_kernel import renumber
@@ -90,15 +90,16 @@ class CorpusWriter:
 
     def add_words(self, ids: UInts32, syntax: Syntax | None = None) -> None:
         """Append running words. Either all have their parse, or none."""
-        if len(ids) and self.size and (syntax is None) == bool(self._parse):
+        if not len(ids):
+            return
+        if self.size and (syntax is None) == bool(self._parse):
             raise ConnoteError(
                 f"{self._staged.path}: some of its text would be parsed and some not. Give parsed "
                 "input alone, or parse the rest with `parse`."
             )
-        if len(ids) and syntax is not None:
+        if syntax is not None:
             self._add_syntax(syntax)
-        if len(ids) and (needed := int(ids.max()) + 1) > len(self._counts):
-            self._counts = np.pad(self._counts, (0, 2 * needed - len(self._counts)))
+        self._counts = with_room(self._counts, int(ids.max()) + 1)
         _count(ids, self._counts)
         self._tokens.append(ids)
 

@@ -1,6 +1,5 @@
 """Large downloads that resume, and that a server's limits slow down rather than break."""
 
-import hashlib
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from requests.adapters import HTTPAdapter
 
 from connote.compute.progress import Meter, duration, log
 from connote.errors import ConnoteError
+from connote.io.reading import file_hash
 from connote.version import __version__
 
 _LONGEST_WAIT = 3600
@@ -112,10 +112,7 @@ class Downloader:
 
 def _matches(path: Path, checksum: tuple[str, str] | None) -> bool:
     """Whether a file has its published hash, if there is one."""
-    if checksum is None:
-        return True
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, checksum[0]).hexdigest() == checksum[1].lower()
+    return checksum is None or file_hash(path, checksum[0]) == checksum[1].lower()
 
 
 def _unreachable(url: str, error: Exception) -> ConnoteError:

@@ -23,7 +23,7 @@ from filelock import FileLock, Timeout
 
 from connote.compute.threads import in_background
 from connote.errors import ConnoteError
-from connote.io.reading import PathLike, existing, sha256
+from connote.io.reading import PathLike, existing, file_hash
 from connote.io.writing import link_or_copy, unwritable
 from connote.version import __version__
 
@@ -87,9 +87,9 @@ class Folder:
         """Open a folder of the given kind."""
         place = existing(path)
         manifest = read_manifest(place)
-        if manifest is None and _has_data(place):
-            raise damaged(place, f"{MANIFEST} is missing or unreadable")
         if manifest is None:
+            if _has_data(place):
+                raise damaged(place, f"{MANIFEST} is missing or unreadable")
             maker = {"corpus": "connote.build_corpus", "space": "connote.train"}[kind]
             raise ConnoteError(f"{path} is not a connote {kind}. Make one with `{maker}`.")
         if manifest["kind"] != kind:
@@ -179,7 +179,7 @@ class StagedFolder:
         written = [path for name, path in paths.items() if name not in self._hashes]
         with in_background(_flush, written) as flushed:
             for name, file in sorted(paths.items()):
-                hashed = self._hashes.get(name) or sha256(file)
+                hashed = self._hashes.get(name) or file_hash(file)
                 files[name] = FileRecord(bytes=file.stat().st_size, sha256=hashed)
             list(flushed)
         name, built = f"data-{digest(files)[:12]}", self.data.parent
@@ -240,7 +240,7 @@ def stored_parts(path: Path) -> list[Path]:
 
 def _has_data(path: Path) -> bool:
     """Whether a folder holds a subfolder of data, as a stored folder does."""
-    return path.is_dir() and any(_DATA.fullmatch(entry.name) for entry in path.iterdir())
+    return any(part.name != MANIFEST for part in stored_parts(path))
 
 
 def _flush(path: Path) -> None:

@@ -10,18 +10,16 @@ and it publishes all of the outputs or none::
 """
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from types import TracebackType
 from typing import BinaryIO, Self
 
 from connote.errors import ConnoteError
 from connote.io.folders import StagedFolder, read_manifest, stored_parts
 from connote.io.reading import PathLike, matches
-from connote.io.writing import unwritable
+from connote.io.writing import hidden_beside, new_file, unwritable
 
 
 def _paths_of(source: object) -> list[Path]:
@@ -50,11 +48,14 @@ def _destroys(output: Path, source: Path) -> bool:
     return source.is_dir() and output.is_file() and output.parent.samefile(source)
 
 
-def _hidden(path: Path, ending: str) -> Path:
-    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.{ending}")
+def remove_if_empty(folder: Path) -> None:
+    """Remove a folder, unless it holds something."""
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _delete(path: Path) -> None:
+    """Remove a file or a folder, if that can be done."""
     with suppress(OSError):
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
@@ -106,7 +107,7 @@ class OutputGuard:
         path.parent.mkdir(parents=True, exist_ok=True)
         if (place := path.parent.resolve() / path.name) in self._changes:
             raise ConnoteError(f"{path} is named for two outputs. Choose another name for one.")
-        staged = self._changes[place] = _hidden(place, "partial")
+        staged = self._changes[place] = hidden_beside(place)
         return staged
 
     def remove(self, path: Path) -> None:
@@ -119,10 +120,8 @@ class OutputGuard:
         if not claimed:
             self.claim(output)
         try:
-            with self.stage(Path(output).expanduser()).open("xb") as file:
+            with new_file(self.stage(Path(output).expanduser())) as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
         except OSError as error:
             raise unwritable(Path(output), error) from error
 
@@ -139,7 +138,7 @@ class OutputGuard:
             for path, staged in self._changes.items():
                 alone = staged is not None and len(self._changes) == 1  # one rename will do
                 if os.path.lexists(path) and not alone:
-                    replaced.append(_hidden(path, "old"))
+                    replaced.append(hidden_beside(path, "old"))
                     renamed.append((path, path.replace(replaced[-1])))
                 if staged is not None:
                     renamed.append((staged, staged.replace(path)))
@@ -155,12 +154,7 @@ class OutputGuard:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         with self.locks:
             try:
                 if error is None:
@@ -169,5 +163,4 @@ class OutputGuard:
                 for staged in filter(None, self._changes.values()):
                     _delete(staged)
                 for folder in reversed(self._new_folders):
-                    with suppress(OSError):  # it holds an output
-                        folder.rmdir()
+                    remove_if_empty(folder)

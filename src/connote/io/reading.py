@@ -77,22 +77,23 @@ def plain_name(path: Path) -> Path:
     return Path(path.stem if path.suffix.lower() in _COMPRESSED_SUFFIXES else path.name)
 
 
-def sha256(path: Path) -> str:
+def file_hash(path: Path, algorithm: str = "sha256") -> str:
     """The hash of a file's bytes."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def remembered_sha256(path: Path) -> str:
-    """The same, but worked out once for a large file, such as a dump, that has not changed."""
+    """A file's hash, worked out once for a large one, such as a dump, that has not changed."""
     if (facts := path.stat()).st_size < 1 << 24:
-        return sha256(path)
+        return file_hash(path)
     return _sha256_as_of(path.absolute(), facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size)
 
 
 @lru_cache(4096)
 def _sha256_as_of(path: Path, *_: int) -> str:
-    return sha256(path)
+    """A file's hash, kept for as long as the other arguments stay the same."""
+    return file_hash(path)
 
 
 @contextmanager

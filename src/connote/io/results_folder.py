@@ -3,7 +3,6 @@
 import secrets
 import shutil
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -11,12 +10,13 @@ from filelock import FileLock, Timeout
 from connote.compute.progress import log
 from connote.errors import ConnoteError
 from connote.io.folders import MANIFEST, Folder, manifest_bytes, read_manifest, stored_parts
-from connote.io.outputs import OutputGuard
+from connote.io.outputs import OutputGuard, remove_if_empty
 from connote.io.reading import PathLike
 from connote.io.writing import link_or_copy, unwritable, whole_file
 
 
 def _is_copy(path: Path, folder: Folder) -> bool:
+    """Whether a path holds the same stored folder already."""
     try:
         there = Folder.open(path, folder.manifest["kind"]).manifest
     except ConnoteError:
@@ -30,6 +30,7 @@ class ResultsFolder:
     def __init__(self, guard: OutputGuard, path: PathLike, kind: str) -> None:
         self.path, self._guard, self._kind = Path(path).expanduser(), guard, kind
         self._folders: dict[str, Folder] = {}
+        self._copies = self.path / "cache" / "staged"
         self._lock = FileLock(self.path / ".lock")
         self._owned = self._read_owned()
 
@@ -94,10 +95,6 @@ class ResultsFolder:
         folder.copy_to(self._copies / name)
         return self._copies / name
 
-    @property
-    def _copies(self) -> Path:
-        return self.path / "cache" / "staged"
-
     def write(self, files: Mapping[str, bytes]) -> None:
         """Make these files and the added folders all that the folder holds of connote's."""
         self.lock()
@@ -121,7 +118,7 @@ class ResultsFolder:
         name = f"{name[:17]}-{secrets.token_hex(2)}" if (path / name).exists() else name
         try:
             data = self._guard.stage(path / name)
-            for file in folder.manifest["files"]:
+            for file in folder.files:
                 link_or_copy(folder.data / file, data / file)
         except OSError as error:
             raise unwritable(path, error) from error
@@ -131,13 +128,10 @@ class ResultsFolder:
             self._guard.remove(part)
 
     def _remove(self, path: Path) -> None:
-        def remove_if_empty() -> None:
-            with suppress(OSError):
-                path.rmdir()
-
+        """Have an obsolete file, or what connote keeps in a stored folder, go."""
         if path.is_file():
             self._guard.remove(path)
         elif parts := stored_parts(path):
             for part in (*parts, path / ".lock"):
                 self._guard.remove(part)
-            self._guard.locks.callback(remove_if_empty)
+            self._guard.locks.callback(remove_if_empty, path)

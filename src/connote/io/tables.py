@@ -92,6 +92,10 @@ class Table:
         """The columns that have a role, the likeliest first."""
         return role.columns(self.header)
 
+    def having(self, role: Role, among: Iterable[int]) -> list[int]:
+        """Those of some columns that have a role, in the order given."""
+        return [i for i in among if role.fits(self.header[i])]
+
     def column(self, role: Role) -> int:
         """The likeliest column for a role, which some column must have."""
         if columns := self.columns(role):
@@ -101,6 +105,10 @@ class Table:
     def cells(self, column: int) -> list[str]:
         """One column of the body."""
         return [row.cells[column] for row in self.body]
+
+    def names_of(self, columns: Iterable[int]) -> list[str]:
+        """How some columns are headed."""
+        return [self.header[i] for i in columns]
 
     def record(self, row: Row) -> dict[str, str]:
         """A row's cells by their columns' names."""

@@ -1,22 +1,31 @@
 """Single files that appear whole or not at all."""
 
-import bz2
-import gzip
-import lzma
 import os
 import re
 import secrets
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from connote.errors import ConnoteError
 
-_OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+def hidden_beside(path: Path, ending: str = "partial") -> Path:
+    """A name beside a path that listings leave out, and that no other run takes."""
+    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.{ending}")
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that does not exist yet, whose bytes are on disk when the block ends."""
+    with path.open("xb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
 
 @contextmanager
@@ -26,12 +35,10 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     What a user asks for is written through an `OutputGuard` instead.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
+    partial = hidden_beside(path)
     try:
-        with partial.open("xb") as file:
+        with new_file(partial) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise unwritable(path, error) from error
@@ -46,14 +53,6 @@ def link_or_copy(source: Path, path: Path) -> None:
         os.link(source, path)
     except OSError:
         shutil.copyfile(source, path)
-
-
-def compressing(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO]:
-    """A context that writes to a file, compressed as its name says."""
-    if (suffix := path.suffix.lower()) in (".zst", ".zip"):
-        raise ConnoteError(f"{path}: connote compresses with .gz, .bz2 or .xz. Use one of those.")
-    opener = cast(Callable[[BinaryIO, str], BinaryIO] | None, _OPENERS.get(suffix))
-    return opener(file, "wb") if opener else nullcontext(file)
 
 
 def unwritable(path: Path, error: OSError) -> ConnoteError:

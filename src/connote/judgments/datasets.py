@@ -9,7 +9,7 @@ import pooch
 
 from connote.compute.progress import log
 from connote.errors import ConnoteError, warn
-from connote.io.reading import cache_folder, data_folder, sha256
+from connote.io.reading import cache_folder, data_folder, file_hash
 
 
 class Dataset(NamedTuple):
@@ -89,11 +89,11 @@ def source_file(name: str, path: str) -> Path:
     """One of a named data set's files."""
     digest, url = _sources()[path]
     if (folder := data_folder()) and (local := folder / path).is_file():
-        if sha256(local) != digest:
+        if file_hash(local) != digest:
             warn(f"{local} differs from the published file, so its scores may not be comparable.")
         return local
     cached = cache_folder() / path
-    if cached.is_file() and sha256(cached) == digest:
+    if cached.is_file() and file_hash(cached) == digest:
         return cached
     if not url:
         raise ConnoteError(

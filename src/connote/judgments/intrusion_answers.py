@@ -78,7 +78,7 @@ def _folded(word: str) -> str:
 def read_sets(path: Path) -> dict[str, IntrusionSet]:
     """The sets in a file that `connote.intruders` wrote, by their ids."""
     table = _table_of_sets(path)
-    words = [table.header[i] for i in table.columns(roles.SET_WORD)]
+    words = table.names_of(table.columns(roles.SET_WORD))
     if not words or not {"space", "intruder"} <= set(table.header):
         raise ConnoteError(
             f"{path} needs the columns space, word1 to word6 and intruder. Give the file that "

@@ -75,11 +75,8 @@ class _Layout(NamedTuple):
 def _layout(table: Table) -> _Layout | None:
     """Where the parts are, if a header stands over one column of items and some of numbers."""
     table = table.below_titles(2)
-    if (
-        (at := table.header_row)
-        and table.rows[at - 1].cells[-1]
-        and not table.rows[at - 1].cells[0]
-    ):
+    at = table.header_row
+    if at and (above := table.rows[at - 1].cells)[-1] and not above[0]:
         table = table.under(at - 1)  # a lone column of ratings, with nothing over the items
     names, rater = table.names, columns.rater_column(table)
     feature = next(iter(table.columns(FEATURE)), None)
@@ -90,7 +87,7 @@ def _layout(table: Table) -> _Layout | None:
     if not numeric or not (len(text) == 1 or named):
         return None
     headed = [i for i in numeric if names[i]]
-    counted_off = all(ONE_RATER.fits(names[i]) for i in headed)
+    counted_off = table.having(ONE_RATER, headed) == headed
     if any(is_number(names[i]) for i in numeric) and not (counted_off and named):
         return None
     only_items = all(RATED_ITEM.fits(names[i]) or names[i] == "id" for i in text)
@@ -135,10 +132,10 @@ def _rating_columns(layout: _Layout, options: ReadingOptions) -> list[int]:
     if options.column is not None:
         return [columns.column_called(table, options.column, layout.numeric)]
     numeric = [i for i in layout.numeric if names[i] != "id"]
-    scores = [i for i in numeric if RATING.fits(names[i])]
+    scores = table.having(RATING, numeric)
     if layout.feature is not None and len(scores) == 1:
         return scores
-    people = [i for i in numeric if ONE_RATER.fits(names[i])]
+    people = table.having(ONE_RATER, numeric)
     long = layout.feature is not None or layout.rater is not None
     chosen = [i for i in numeric if not (long and BOOKKEEPING.fits(names[i]))]
     beside = {names[i] for i in chosen if i not in scores}
@@ -162,13 +159,13 @@ def _ratings(table: Table, prefix: str, person: str, options: ReadingOptions) ->
             "'participant, item, feature, rating'. Head the columns so."
         )
     table, names, chosen = layout.table, layout.table.header, _rating_columns(layout, options)
-    by_rater = all(ONE_RATER.fits(names[i]) for i in chosen)
+    by_rater = table.having(ONE_RATER, chosen) == chosen
     if not chosen or (layout.feature is not None and chosen[1:] and not by_rater):
-        choices = listing(names[i] for i in layout.numeric)
+        choices = listing(table.names_of(layout.numeric))
         raise ConnoteError(f"{table}: say which column ({choices}) is the ratings, with `column`.")
     columns.check_words(table, [i for i in (layout.item, layout.feature) if i is not None])
     values = options.apply(columns.ratings_in(table, chosen), table)
-    lone_score = not chosen[1:] and chosen[0] in layout.numeric and RATING.fits(names[chosen[0]])
+    lone_score = not chosen[1:] and chosen[0] in table.having(RATING, layout.numeric)
     title = table.stem.removeprefix(prefix) or table.stem
     for row, answers in zip(table.body, values.tolist(), strict=True):
         item = row.cells[layout.item]

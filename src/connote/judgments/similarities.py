@@ -48,11 +48,11 @@ class Similarities:
 
 def rater_means(entries: Sequence[tuple[int, int, float]], units: int, raters: int) -> Floats:
     """Units by raters, from (unit, rater, rating). Repeats are averaged, and gaps are NaN."""
-    rows, columns, values = (np.array(part) for part in zip(*entries, strict=True))
+    rows, columns, values = map(np.array, zip(*entries, strict=True))
     totals, counts = np.zeros((2, units, raters))
     np.add.at(totals, (rows, columns), values)
     np.add.at(counts, (rows, columns), 1)
-    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+    return totals / np.where(counts, counts, np.nan)
 
 
 def _keeps_rows(name: str, answers: Answers, credit: str) -> bool:

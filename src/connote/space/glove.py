@@ -9,7 +9,7 @@ from connote.compute.progress import log
 from connote.errors import ConnoteError
 from connote.io.downloads import Downloader
 from connote.io.folders import StagedFolder, read_manifest
-from connote.io.reading import sha256
+from connote.io.reading import file_hash
 from connote.space.opening import load
 from connote.space.store import save_space
 
@@ -27,15 +27,16 @@ def fetch_glove(name: str, folder: Path, home: str, downloader: Downloader) -> P
         return space
     with StagedFolder(space, "space") as staged:
         zipped = downloader.file(f"{home.rstrip('/')}/{archive}", folder / archive)
+        text = staged.scratch / member
         log.info("Converting %s", member)
         try:
-            with zipfile.ZipFile(zipped) as opened, (staged.scratch / member).open("wb") as text:
-                shutil.copyfileobj(opened.open(member), text)
+            with zipfile.ZipFile(zipped) as opened, text.open("wb") as file:
+                shutil.copyfileobj(opened.open(member), file)
         except (zipfile.BadZipFile, KeyError, EOFError, zlib.error) as error:
             zipped.unlink()
             raise ConnoteError(f"{archive} arrived damaged ({error}). Fetch it again.") from error
-        vectors = load(staged.scratch / member)
-        vectors.manifest["inputs"] = [{"name": member, "sha256": sha256(staged.scratch / member)}]
+        vectors = load(text)
+        vectors.manifest["inputs"] = [{"name": member, "sha256": file_hash(text)}]
         save_space(vectors, staged)
     zipped.unlink()
     return space

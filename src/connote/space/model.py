@@ -1,7 +1,6 @@
 """A space in memory: looking words up and comparing them."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
@@ -25,6 +24,7 @@ from connote.errors import (
 from connote.io.folders import Folder
 from connote.io.notebook import card
 from connote.io.spelling import Spelling
+from connote.io.tables import repeated
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -115,7 +115,7 @@ class Space:
     def _check_content(self) -> None:
         """Refuse repeated words, and numbers that are not finite."""
         if len(self._rows) < len(self.words):
-            twice = listing(word for word, times in Counter(self.words).items() if times > 1)
+            twice = listing(repeated(self.words))
             raise ConnoteError(f"{self.name}: words occur twice: {twice}. Keep one of each.")
         values = self.vectors if isinstance(self.vectors, np.ndarray) else self.vectors.data
         if values.size and not np.isfinite([values.min(), values.max()]).all():
@@ -155,17 +155,17 @@ class Space:
     @property
     def dims(self) -> int:
         """The number of dimensions."""
-        return int(self.vectors.shape[1])
+        return self.vectors.shape[1]
 
     @property
     def is_sparse(self) -> bool:
         """Whether `vectors` is a SciPy sparse array."""
-        return bool(sparse.issparse(self.vectors))
+        return sparse.issparse(self.vectors)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         """Each word's row. Threads that ask at once may each build it, which does no harm."""
-        return dict(zip(self.words, range(len(self.words)), strict=True))
+        return dict(zip(self.words, range(len(self)), strict=True))
 
     def find(self, item: str) -> int | None:
         """Look a stimulus up: by its exact spelling, else normalised, else as a joined phrase.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from connote.errors import ConnoteError, check_whole
-from connote.io.reading import PathLike, existing
+from connote.io.reading import PathLike, existing, plain_name
 from connote.parameters import Input, Parameters, takes
 from connote.space.formats.array_readers import from_object
 from connote.space.formats.foreign import as_imported, read_vectors
@@ -60,12 +60,13 @@ def load(path: PathLike | object, *, encoding: str | None = None, escape: bool =
     if isinstance(path, str | os.PathLike):
         if (place := existing(path)).is_dir():
             return open_space(place)
-        return read_vectors(place, encoding=options.encoding, escape=options.escape)
+        vectors = read_vectors(place, options.encoding, options.escape)
+        return as_imported(vectors, plain_name(place).stem, place)
     if (imported := from_object(path)) is None:
         raise ConnoteError(
             f"A {type(path).__name__} holds no vectors. Give a path, or gensim's or spaCy's."
         )
-    return as_imported(*imported, "space", f"The {type(path).__name__}")
+    return as_imported(imported, "space", f"The {type(path).__name__}")
 
 
 def as_space(space: SpaceLike) -> Space:

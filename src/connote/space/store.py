@@ -74,7 +74,7 @@ class SpaceWriter:
         """Store one run's vectors, and whatever other `arrays` it learned."""
         home = self._staged.data / f"run-{index}"
         home.mkdir()
-        self._sparse, self._dims = bool(sparse.issparse(vectors)), vectors.shape[1]
+        self._sparse, self._dims = sparse.issparse(vectors), vectors.shape[1]
         files = {"vectors": vectors}
         if sparse.issparse(vectors):
             files = {f"vectors.{part}": getattr(vectors, part) for part in _SPARSE_PARTS}
@@ -85,7 +85,7 @@ class SpaceWriter:
     def adopt_run(self, index: int, space: Space) -> None:
         """Take the only run of a stored space, without copying it."""
         assert space.folder is not None
-        for name in space.folder.manifest["files"]:
+        for name in space.folder.files:
             if name.startswith("run-0/"):
                 self._staged.adopt(name.replace("run-0", f"run-{index}", 1), space.folder, name)
         self._sparse, self._dims = space.is_sparse, space.dims

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from connote.compute.processes import Processes
@@ -72,8 +73,7 @@ class Dump:
         """The arguments for reading each run of pages: its bytes, first line, file and site."""
         held, line, started, least = bytearray(), 1, self.cirrus, _RUN
         with closing(self._utf8()) as pieces:
-            while True:
-                piece = next(pieces, None)
+            for piece in chain(pieces, [None]):  # None marks the end
                 held += piece or b""
                 if piece is not None and len(held) < least:
                     continue

@@ -8,19 +8,20 @@ from connote.compute.progress import log
 from connote.errors import ConnoteError
 from connote.io.downloads import Downloader, NotFoundError
 from connote.io.writing import whole_file
-from connote.wiki import remote
+from connote.wiki.remote import Remote, newest_dump
 
 
 def fetch_wiki(wiki: str, folder: Path, home: str, downloader: Downloader, force: bool) -> Path:
     """The folder records which dump it holds, so that a rerun never mixes two dates."""
     record, had = folder / f".{wiki}.json", []
     if record.is_file():
-        had = [remote.Remote(path, (*hashed,)) for path, hashed in json.loads(record.read_bytes())]
-    files = had if had and not force else remote.newest_dump(downloader, home, wiki)
+        had = [Remote(path, tuple(hashed)) for path, hashed in json.loads(record.read_bytes())]
+    files = had if had and not force else newest_dump(downloader, home, wiki)
 
     def note() -> None:
+        """Record which files the folder is to hold."""
         with whole_file(record) as out:
-            out.write(json.dumps([[file.path, file.checksum] for file in files]).encode())
+            out.write(json.dumps(files).encode())
 
     # A newer dump is gathered out of sight, so that the old one stays whole until it is replaced.
     into = folder / f".{wiki}.newer" if had and had != files else folder

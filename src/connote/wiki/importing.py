@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +14,14 @@ from connote.compute.processes import Processes
 from connote.compute.progress import Meter, log
 from connote.corpus.batches import Batch, metadata_table
 from connote.corpus.formats.documents import Source
-from connote.errors import counted, listing, warn
+from connote.corpus.graph import Links
+from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.folders import digest
 from connote.io.writing import whole_file
 from connote.wiki.dump import REVISION, Dump
-from connote.wiki.links import GraphBuilder, check_tables, check_wikis
+from connote.wiki.links import GraphBuilder, check_tables
 from connote.wiki.site import CATEGORIES, Site
-from connote.wiki.sql import Table
+from connote.wiki.sql import SqlTable
 
 _SCHEMA = pa.schema(
     {
@@ -72,14 +74,13 @@ def read_part(dump: Dump, processes: Processes, kept: Path | None) -> Iterator[p
     if kept is None:
         yield from batches
         return
-    first = next(batches, None)  # which reads the header
+    first = list(islice(batches, 1))  # which reads the header
     schema = _SCHEMA.with_metadata({"site": json.dumps(astuple(dump.site))})
     options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
     with whole_file(kept) as file, pa.ipc.new_stream(file, schema, options=options) as out:
-        while first is not None:
-            out.write_batch(first)
-            yield first
-            first = next(batches, None)
+        for batch in chain(first, batches):
+            out.write_batch(batch)
+            yield batch
 
 
 class WikiImport:
@@ -92,13 +93,13 @@ class WikiImport:
         self, tables: Sequence[Path], processes: Processes, parts: Path | None, meter: Meter
     ) -> None:
         self._processes, self._parts, self._meter = processes, parts, meter
-        self._tables = check_tables([Table(path, meter.advance) for path in tables])
+        self._tables = check_tables([SqlTable(path, meter.advance) for path in tables])
         self._graph = GraphBuilder(self._tables)
         self._sites: dict[str, Site] = {}
         self._cirrus = False
         self._articles = 0
         self._page_ids: list[Indices] = []
-        self._kept: list[tuple[Indices, Indices]] = []
+        self._kept: list[Links] = []
 
     def read(self, source: Source) -> Iterator[Batch]:
         """One document for each article. Redirects and other namespaces stay out."""
@@ -111,12 +112,18 @@ class WikiImport:
         for pages in read_part(dump, self._processes, kept):
             if source.name not in self._sites:
                 self._sites[source.name] = dump.site
-                if self._tables:
-                    wikis = {name: site.name for name, site in self._sites.items()}
-                    check_wikis(wikis | {t.path.name: t.wiki for t in self._tables.values()})
+                self._check_one_wiki()
             self._graph.add_categories(pages.filter(pages["text"].is_null()))
             if len(articles := pages.filter(pages["text"].is_valid())):
                 yield self._batch(articles, source.name)
+
+    def _check_one_wiki(self) -> None:
+        """Refuse tables that say they are of another wiki than the pages."""
+        wikis = {name: site.name for name, site in self._sites.items()}
+        wikis |= {table.path.name: table.wiki for table in self._tables.values()}
+        if self._tables and len(set(filter(None, wikis.values()))) > 1:
+            files = listing(f"{file} ({wiki})" for file, wiki in wikis.items() if wiki)
+            raise ConnoteError(f"These files are of different wikis: {files}. Give one wiki's.")
 
     def _batch(self, articles: pa.RecordBatch, name: str) -> Batch:
         """Some articles as documents. Their categories go to the graph."""
@@ -139,7 +146,7 @@ class WikiImport:
                 places = np.arange(count, count + len(batch.ends))
                 self._kept.append((batch.metadata[_ARTICLE_NUMBER].to_numpy(), places))
                 metadata = batch.metadata.drop_columns(_ARTICLE_NUMBER)
-                batch = Batch(batch.text, batch.ends, metadata, batch.syntax)
+                batch = replace(batch, metadata=metadata)
             count += len(batch.ends)
             yield batch
 

@@ -1,26 +1,26 @@
 """Which page is in which category, from a wiki's tables or else from its pages."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from connote.compute.arrays import Indices
-from connote.corpus.graph import CategoryGraph, Ragged
-from connote.errors import ConnoteError, listing, warn
+from connote.corpus.graph import CategoryGraph, Links, Ragged
+from connote.errors import ConnoteError, warn
 from connote.wiki.site import CATEGORIES
-from connote.wiki.sql import Table
+from connote.wiki.sql import SqlTable
 from connote.wiki.sql_kernel import NULL
 
 _USED = ("categorylinks", "linktarget", "page", "page_props")
 _TRACKS_HIDDEN = "Hidden categories"
 
 
-def check_tables(tables: Sequence[Table]) -> dict[str, Table]:
+def check_tables(tables: Sequence[SqlTable]) -> dict[str, SqlTable]:
     """The tables by name, once it is clear that they can give a graph."""
-    by_name: dict[str, Table] = {}
+    by_name: dict[str, SqlTable] = {}
     for table in tables:
         if table.name not in _USED:
             warn(f"{table.path}: the table {table.name} is not needed, so it was passed over.")
@@ -34,7 +34,7 @@ def check_tables(tables: Sequence[Table]) -> dict[str, Table]:
     return by_name
 
 
-def _lacking(table: Table, other: str, why: str) -> ConnoteError:
+def _lacking(table: SqlTable, other: str, why: str) -> ConnoteError:
     """The message for a table that is of no use without another."""
     name = table.path.name
     name = name.replace(table.name, other) if table.name in name else f"{other}.sql.gz"
@@ -44,13 +44,14 @@ def _lacking(table: Table, other: str, why: str) -> ConnoteError:
 
 
 class _Lookup:
-    """Values for some ids, and -1 for any other."""
+    """Values for some ids, from pieces of (ids, values), and -1 for any other id."""
 
-    def __init__(self, keys: Sequence[Indices], values: Sequence[Indices]) -> None:
-        every = np.concatenate([[np.iinfo(np.int64).max], *keys]).astype(np.int64)
+    def __init__(self, pieces: Iterable[Links]) -> None:
+        keys, values = zip(([np.iinfo(np.int64).max], [-1]), *pieces, strict=True)
+        every = np.concatenate(keys).astype(np.int64)
         order = np.argsort(every, kind="stable")
         self._keys = every[order]
-        self._values = np.concatenate([[-1], *values]).astype(np.int32)[order]
+        self._values = np.concatenate(values).astype(np.int32)[order]
 
     def __call__(self, keys: Indices) -> Indices:
         at = np.searchsorted(self._keys, keys)
@@ -60,15 +61,14 @@ class _Lookup:
 class GraphBuilder:
     """Numbers categories as they are met, and gathers their subcategories and articles."""
 
-    def __init__(self, tables: Mapping[str, Table]) -> None:
+    def __init__(self, tables: Mapping[str, SqlTable]) -> None:
         self._tables, self.from_table = tables, "categorylinks" in tables
         self._numbers: dict[str, int] = {}
-        self._page_ids: list[Indices] = []
-        self._pages: list[Indices] = []
+        self._pages: list[Links] = []
         self._hidden: list[Indices] = []
         self._moved: dict[int, int] = {}
-        self._subcategories: list[tuple[Indices, Indices]] = []
-        self._members: list[tuple[Indices, Indices]] = []
+        self._subcategories: list[Links] = []
+        self._members: list[Links] = []
 
     def _number(self, names: pa.Array) -> Indices:
         """Each category's number, from its name as text or as a table's bytes."""
@@ -80,7 +80,7 @@ class GraphBuilder:
         numbers = np.array([known.setdefault(name, len(known)) for name in distinct], np.int32)
         return numbers[encoded.indices.to_numpy()]
 
-    def _listed(self, pages: pa.RecordBatch, owners: Indices) -> list[tuple[Indices, Indices]]:
+    def _listed(self, pages: pa.RecordBatch, owners: Indices) -> list[Links]:
         """The (category, owner) links that pages state themselves, unless a table gives them."""
         if self.from_table:
             return []
@@ -94,15 +94,14 @@ class GraphBuilder:
     def add_categories(self, pages: pa.RecordBatch) -> None:
         """Categories' own pages."""
         numbers = self._number(pages["title"])
-        self._page_ids.append(pages["page_id"].fill_null(-1).to_numpy())
-        self._pages.append(numbers)
-        self._hidden.append(numbers[pages["hidden"].to_numpy(zero_copy_only=False)])
+        self._pages.append((pages["page_id"].fill_null(-1).to_numpy(), numbers))
+        self._hidden.append(numbers[np.asarray(pages["hidden"])])
         self._subcategories += self._listed(pages, numbers)
-        moved = pages["redirect"].is_valid().to_numpy(zero_copy_only=False)
+        moved = np.asarray(pages["redirect"].is_valid())
         targets = self._number(pages["redirect"].drop_null())
-        self._moved |= dict(zip(numbers[moved].tolist(), targets.tolist(), strict=True))
+        self._moved |= zip(numbers[moved].tolist(), targets.tolist(), strict=True)
 
-    def _categories_in(self, table: str, *columns: str) -> Iterator[tuple[Indices, Indices]]:
+    def _categories_in(self, table: str, *columns: str) -> Iterator[Links]:
         """The ids and numbers of a table's rows that are categories."""
         rows = self._tables[table].read(columns[:2], columns[2]) if table in self._tables else ()
         for (ids, namespaces), titles in rows:
@@ -112,8 +111,7 @@ class GraphBuilder:
     def _read_links(self, category_of: _Lookup, article_of: _Lookup) -> None:
         """Take the links from the categorylinks table, and say if many lead nowhere."""
         table = self._tables["categorylinks"]
-        targets = list(self._categories_in("linktarget", "lt_id", "lt_namespace", "lt_title"))
-        target_of = _Lookup([ids for ids, _ in targets], [numbers for _, numbers in targets])
+        target_of = _Lookup(self._categories_in("linktarget", "lt_id", "lt_namespace", "lt_title"))
         title_column = "cl_to" if "cl_to" in table.columns else None
         optional = [name for name in ("cl_type", "cl_target_id") if name in table.columns]
         counts: Counter[str] = Counter()
@@ -150,15 +148,13 @@ class GraphBuilder:
 
     def finish(self, page_ids: Indices, documents: Indices) -> CategoryGraph:
         """`page_ids` are all the articles', and `documents` their places in the corpus or -1."""
-        for ids, numbers in self._categories_in("page", "page_id", "page_namespace", "page_title"):
-            self._page_ids.append(ids)
-            self._pages.append(numbers)
-        category_of = _Lookup(self._page_ids, self._pages)
+        self._pages += self._categories_in("page", "page_id", "page_namespace", "page_title")
+        category_of = _Lookup(self._pages)
         if self.from_table:
-            self._read_links(category_of, _Lookup([page_ids], [np.arange(len(page_ids))]))
+            self._read_links(category_of, _Lookup([(page_ids, np.arange(len(page_ids)))]))
         if "page_props" in self._tables:
             for (ids,), names in self._tables["page_props"].read(["pp_page"], "pp_propname"):
-                hiding = pc.equal(names, b"hiddencat").to_numpy(zero_copy_only=False)
+                hiding = np.asarray(pc.equal(names, b"hiddencat"))
                 self._hidden.append(category_of(ids[hiding]))
         for at, (parents, articles) in enumerate(self._members):
             places = documents[articles].astype(np.int32)
@@ -174,10 +170,3 @@ class GraphBuilder:
         moved[list(self._moved)] = list(self._moved.values())
         names = pa.array(list(self._numbers), pa.large_string())
         return CategoryGraph(names, hidden[:-1], moved, children, members)
-
-
-def check_wikis(names: Mapping[str, str]) -> None:
-    """Refuse tables that say they are of another wiki than the pages. `names` is by file."""
-    if len(set(filter(None, names.values()))) > 1:
-        files = listing(f"{file} ({wiki})" for file, wiki in names.items() if wiki)
-        raise ConnoteError(f"These files are of different wikis: {files}. Give one wiki's.")

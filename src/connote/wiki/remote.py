@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from connote.compute.progress import log
 from connote.errors import ConnoteError
@@ -17,8 +17,7 @@ _TABLE_JOBS = ("categorylinkstable", "linktargettable", "pagepropstable")
 _DATES_TO_TRY = 8
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(NamedTuple):
     """A file's path on the server, and the name and value of its published hash."""
 
     path: str
@@ -87,10 +86,10 @@ def newest_dump(downloader: Downloader, home: str, wiki: str) -> list[Remote]:
         if (pages or tables) and not unfinished:
             wanted = (jobs[name]["files"] for name in (*pages, *tables))
             files = [file for listed in wanted for file in _files(listed, folder)]
-            if content := ([] if pages else _current_content(downloader, home, wiki)):
-                return content + files
             if pages:
                 return files
+            if content := _current_content(downloader, home, wiki):
+                return content + files
         log.info("The dump of %s is not complete", date)
     if content := _current_content(downloader, home, wiki):
         return content

@@ -1,4 +1,4 @@
-"""MediaWiki's tables as mysqldump writes them, with columns values by name."""
+"""MediaWiki's tables as mysqldump writes them, with their columns by name."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,7 @@ def is_table(path: Path) -> bool:
     return plain_name(path).suffix.lower() == ".sql"
 
 
-class Table:
+class SqlTable:
     """One table's dump: its `name`, its `columns`, and the `wiki` that it says it is from."""
 
     def __init__(self, path: Path, advance: Callable[[int], None] = lambda _: None) -> None:

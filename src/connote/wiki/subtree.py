@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from connote.compute.arrays import Bools, Indices
 from connote.compute.progress import log
 from connote.corpus.store import Corpus
-from connote.errors import ConnoteError, check_choice, check_whole, counted, listing, warn
+from connote.errors import ConnoteError, check_whole, counted, listing, warn
 from connote.io.notebook import card
 from connote.wiki.site import Site
 from connote.wiki.walk import find_categories, walk
@@ -36,14 +36,10 @@ class Rules:
     hidden: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("category", "without", "apart_from", "apart_without"):
-            names = getattr(self, name)
-            object.__setattr__(self, name, [names] if isinstance(names, str) else list(names))
         if isinstance(self.depth, str) and self.depth.isdecimal():
             object.__setattr__(self, "depth", int(self.depth))
         if self.depth not in (None, "all"):
             check_whole("`depth`, unless it is 'all',", self.depth, 0)
-        check_choice("choice for `also_reachable`", self.also_reachable, ("keep", "drop"))
         if not self.category:
             raise ConnoteError("A walk starts from a category. Name one with `category`.")
 
@@ -115,7 +111,7 @@ class CategoryWalk:
 
     def _names(self, categories: Iterable[int]) -> str:
         """Some categories' names, for a message."""
-        return listing(self._graph.names[int(i)].as_py() for i in categories)
+        return listing(self._graph.names[int(i)] for i in categories)
 
     def _path(self, category: int) -> str:
         """The steps from a root down to a category, as in "Birds > Owls"."""
@@ -145,7 +141,7 @@ class CategoryWalk:
     def depths(self) -> pd.DataFrame:
         """What is first reached at each depth, to the walk's very end, and whether it is `kept`."""
         count, reached = int(self._walk.depth.max()) + 1, self._depths >= 0
-        reached &= ~np.any([np.zeros(len(reached), bool), *self._removed.values()], axis=0)
+        reached &= ~np.any(list(self._removed.values()), axis=0)
         levels = np.arange(count)
         words = np.bincount(self._depths[reached], self._lengths[reached], count).astype(int)
         sizes = np.bincount(self._walk.via[reached], self._lengths[reached], len(self._graph.names))
@@ -153,9 +149,16 @@ class CategoryWalk:
         for level in levels:
             here = np.flatnonzero(self._walk.depth == level)
             examples.append(self._names(here[np.argsort(-sizes[here], kind="stable")[:3]]))
-        columns = {"depth": levels, "categories": np.bincount(self._walk.depth + 1)[1:]}
-        columns |= {"articles": np.bincount(self._depths[reached], minlength=count), "words": words}
-        return pd.DataFrame(columns).assign(kept=levels <= self.depth, largest=examples)
+        return pd.DataFrame(
+            {
+                "depth": levels,
+                "categories": np.bincount(self._walk.depth + 1)[1:],
+                "articles": np.bincount(self._depths[reached], minlength=count),
+                "words": words,
+                "kept": levels <= self.depth,
+                "largest": examples,
+            }
+        )
 
     @cached_property
     def subtrees(self) -> pd.DataFrame:
@@ -177,9 +180,13 @@ class CategoryWalk:
         shown = shown[np.argsort(-totals[1, shown], kind="stable")[:_SUBTREES]]
         articles, words = totals[:, shown]
         return pd.DataFrame(
-            {"depth": steps.depth[shown], "articles": articles, "words": words}
-            | {"share": words / max(self._lengths[self.documents].sum(), 1)}
-            | {"path": [self._path(category) for category in shown.tolist()]}
+            {
+                "depth": steps.depth[shown],
+                "articles": articles,
+                "words": words,
+                "share": words / max(self._lengths[self.documents].sum(), 1),
+                "path": list(map(self._path, shown.tolist())),
+            }
         )
 
     def _warn_of_drift(self) -> None:
@@ -226,7 +233,7 @@ class CategoryWalk:
             Their "category_depth", and the "category_path" that admitted each.
         """
         distinct, places = np.unique(self._walk.via[documents], return_inverse=True)
-        paths = pa.array([self._path(category) for category in distinct.tolist()], pa.string())
+        paths = pa.array(map(self._path, distinct.tolist()), pa.string())
         return {"category_depth": self._depths[documents], "category_path": paths.take(places)}
 
     def why(self, title: str) -> str:
@@ -258,6 +265,7 @@ class CategoryWalk:
         return f"{path} (left out: {reasons[0]})" if reasons else path
 
     def _repr_html_(self) -> str:
+        """What a notebook shows."""
         tables = (table.to_html(index=False) for table in (self.depths, self.subtrees))
         return card(repr(self)[1:-1], {}) + "".join(tables)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from connote.compute.arrays import Bools, Indices
-from connote.corpus.graph import CategoryGraph
+from connote.corpus.graph import CategoryGraph, Links
 from connote.errors import ConnoteError, nearest, warn
 from connote.wiki.site import CATEGORIES, Site
 
@@ -34,9 +34,9 @@ def find_categories(graph: CategoryGraph, names: Iterable[str], namespace: str) 
 def _by_any_case(graph: CategoryGraph, name: str, typed: str) -> int:
     """A category's number whatever its name's case, or an error that offers near names."""
     if (number := pc.index(graph.names, Site().title(name)).as_py()) >= 0:
-        return int(number)
+        return number
     lowered = pc.utf8_lower(graph.names)
-    alike = np.flatnonzero(pc.equal(lowered, name.lower()).to_numpy(zero_copy_only=False))
+    alike = np.flatnonzero(pc.equal(lowered, name.lower()))
     if len(alike) == 1:
         return int(alike[0])
     ends = f"^{re.escape(name.lower()[:3])}|{re.escape(name.lower()[-4:])}$".replace("\\ ", " ")
@@ -50,7 +50,7 @@ def _by_any_case(graph: CategoryGraph, name: str, typed: str) -> int:
     raise ConnoteError(f"There is no category {typed!r}. {advice}")
 
 
-def _firsts(values: Indices, owners: Indices) -> tuple[Indices, Indices]:
+def _firsts(values: Indices, owners: Indices) -> Links:
     """Each distinct value, and the owner that it first occurs with."""
     distinct, at = np.unique(values, return_index=True)
     return distinct, owners[at]

@@ -125,7 +125,5 @@ class Wikitext:
         return label or (" " if _LANGUAGE.match(target) else target)
 
 
-@cache
-def wikitext_of(site: Site) -> Wikitext:
-    """A wiki's reader, made once in each process."""
-    return Wikitext(site)
+wikitext_of = cache(Wikitext)
+"""A wiki's reader, made once in each process."""

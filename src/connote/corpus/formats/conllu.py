@@ -57,6 +57,7 @@ def read_conllu(source: Source) -> Iterator[Batch]:
     current, begun = (1, plain_name(source.path).stem), False
 
     def flush() -> Batch:
+        """The sentences so far, and the documents that have ended among them."""
         starts, titles = [line for line, _ in closed], [{"title": t or None} for _, t in closed]
         metadata = metadata_table(source.name, starts, titles)
         return Batch(sentences.words, np.array(ends, np.int64), metadata, sentences.syntax())

@@ -28,7 +28,7 @@ def column_called(table: Table, wanted: str, offered: Iterable[int] | None = Non
     """The column that a user names. If there is none, the error suggests from those `offered`."""
     if (folded := str(wanted).strip().casefold()) in table.names:
         return table.names.index(folded)
-    choices = table.header if offered is None else [table.header[i] for i in offered]
+    choices = table.header if offered is None else table.names_of(offered)
     raise ConnoteError(f"{table} has no column {wanted!r}. {suggest(folded, choices)}")
 
 

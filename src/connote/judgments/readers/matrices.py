@@ -162,7 +162,7 @@ def _one_for_each_pair(matrix: Floats, table: Table, options: ReadingOptions) ->
     if (np.abs(both[0] - both[1]) > 1e-9).any():
         warn(f"{table}: the matrix is not symmetric, so each pair has the mean of its two cells.")
     rated = np.isfinite(both).sum(axis=0)
-    return np.where(rated > 0, np.nansum(both, axis=0) / np.maximum(rated, 1), np.nan)
+    return np.nansum(both, axis=0) / np.where(rated, rated, np.nan)
 
 
 def _filled(cells: Floats) -> int:

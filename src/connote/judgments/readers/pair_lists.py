@@ -37,14 +37,14 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
     table, headed = _under_header(table)
     names, body = table.header, table.body
     others = [i for i, name in enumerate(names) if not roles.RATER.fits(name)]
-    scores = [i for i in table.columns(roles.RATING) if i in others]
+    scores = table.having(roles.RATING, others)
     numeric = columns.numeric_columns(table, others)
     if len(items := table.columns(roles.PAIR_ITEM)) != 2:
         text = [i for i in others if i not in numeric + scores and any(table.cells(i))]
         items = sorted(sorted(text, key=lambda i: -len(set(table.cells(i))))[:2])
         if len(text) > 2:
             warn(
-                f"{table}: took the columns {listing(names[i] for i in items)} as the items. If "
+                f"{table}: took the columns {listing(table.names_of(items))} as the items. If "
                 "that is wrong, name the right ones with `item_columns`."
             )
     numeric = [i for i in numeric if i not in items]
@@ -63,17 +63,17 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
         options = replace(options, distance=True)
     columns.check_words(table, items)
     values = options.apply(columns.ratings_in(table, rated), table)
-    layout = f"pairs in the columns {listing(names[i] for i in items)}, rated in "
-    layout += listing((names[i] for i in rated), 3)
+    layout = f"pairs in the columns {listing(table.names_of(items))}, rated in "
+    layout += listing(table.names_of(rated), 3)
     if (rater := columns.rater_column(table)) is None:
         if blank := int(np.isnan(values).all(axis=1).sum()):
             warn(f"{table}: left out {counted(blank, 'row')} with no rating.")
-        raters = [names[i] for i in rated] * len(body) if rated[1:] else None
+        raters = table.names_of(rated) * len(body) if rated[1:] else None
     else:
         rest = sorted({*others} - {*items, *rated, *table.columns(roles.BOOKKEEPING)})
         keys = [(row.cells[rater], frozenset(row.cells[i] for i in items)) for row in body]
         cells = [[row.cells[i] for i in rest] for row in body]
-        warn_of_mixing([names[i] for i in rest], cells, keys, table)
+        warn_of_mixing(table.names_of(rest), cells, keys, table)
         raters = [who for who in table.cells(rater) for _ in rated]
         layout += f" by {names[rater]}"
     first, second = ([word for word in table.cells(i) for _ in rated] for i in items)
@@ -100,7 +100,7 @@ def _under_header(table: Table) -> tuple[Table, bool]:
 def _rating_columns(table: Table, numeric: list[int], scores: list[int], headed: bool) -> list[int]:
     """The column of ratings, or one for each rater. `scores` are those headed as ratings."""
     names = table.header
-    choices = [names[i] for i in numeric]
+    choices = table.names_of(numeric)
     # A column that is headed as the ratings is the ratings, even if it holds no numbers.
     if len(named := [i for i in scores if i in numeric] or scores) == 1:
         return named
@@ -110,7 +110,7 @@ def _rating_columns(table: Table, numeric: list[int], scores: list[int], headed:
             name = names[left[0]]
             warn(f"{table}: took the column {name!r} as the ratings. If not, pass `column`.")
         return left
-    if headed and left and all(roles.ONE_RATER.fits(names[i]) for i in left):
+    if headed and left and table.having(roles.ONE_RATER, left) == left:
         return left
     raise ConnoteError(
         f"{table}: it is not clear which column of numbers ({listing(choices)}) holds the ratings. "

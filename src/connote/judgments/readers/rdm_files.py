@@ -63,8 +63,8 @@ def read_rdms(path: Path, options: ReadingOptions) -> Answers:
         )
     if distinct[1:]:
         warn(f"{path}: took the descriptor {key!r} as the items. If not, pass `column`.")
-    pairs = np.transpose(np.triu_indices(len(texts[key]), 1))
-    first, second = ([texts[key][i] for i in side] * len(distances) for side in pairs.T)
-    raters = [f"matrix {i + 1}" for i in range(len(distances)) for _ in pairs]
+    sides = np.triu_indices(len(texts[key]), 1)
+    first, second = ([texts[key][i] for i in side] * len(distances) for side in sides)
+    raters = [f"matrix {i}" for i, matrix in enumerate(distances, 1) for _ in matrix]
     values = options.apply(distances.ravel(), Table([], path))
     return Answers(first, second, values if options.distance else -values, raters, source=path.name)

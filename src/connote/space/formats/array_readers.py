@@ -23,13 +23,13 @@ from connote.io.reading import archive_names, open_text, read_text
 from connote.io.roles import NO_DIMENSION, VECTOR_WORD
 from connote.io.tables import Table, check_commas, is_number, number, table_of, unquoted
 
-Vectors = tuple[list[str], NDArray[np.number]]
+Imported = tuple[list[str], NDArray[np.number]]
 """Words, and a row for each."""
 
 _LARGE = 1 << 22
 
 
-def read_csv(path: Path, encoding: str | None, escape: bool) -> Vectors:
+def read_csv(path: Path, encoding: str | None, escape: bool) -> Imported:
     """A delimited file. With `escape`, bytes that are not in the encoding are kept as `\\xNN`."""
     if path.stat().st_size > _LARGE and (vectors := _read_plain_csv(path, encoding, escape)):
         return vectors
@@ -45,7 +45,7 @@ def _decoded(path: Path, encoding: str | None, escape: bool) -> str:
         return file.read()
 
 
-def from_table(table: Table) -> Vectors:
+def from_table(table: Table) -> Imported:
     """A column of words and a column for each dimension, with a header or without."""
     last = len(table.rows) - 1
     table = table.find_header(lambda top: not _is_title(top.header), last) or table.under(last)
@@ -80,7 +80,7 @@ def _layout(table: Table) -> tuple[int, list[int]]:
     numbered = word == 1 and all(map(str.isdecimal, sample[0])) and not "".join(header[:1])
     columns = [i for i in range(numbered, len(sample)) if i != word]
     if header:
-        kept = _dimensions([header[i] for i in columns], table, [header[i] for i in text])
+        kept = _dimensions(table.names_of(columns), table, table.names_of(text))
         columns = [columns[i] for i in kept]
     return word, columns
 
@@ -96,7 +96,7 @@ def _dimensions(names: list[str], place: object, text: Sequence[str] = ()) -> li
 def _strays(names: list[str]) -> list[str]:
     """Columns named as ids or counts; and where most are a series like V1, V2, all the rest."""
     stems = [re.sub(r"\d+", "#", name) for name in names]
-    usual, count = max(Counter(stems).items(), key=lambda entry: entry[1], default=("", 0))
+    usual, count = Counter(stems).most_common(1)[0] if stems else ("", 0)
     if "#" in usual and count >= max(2, len(names) / 2):
         return [name for name, stem in zip(names, stems, strict=True) if stem != usual]
     return list(filter(NO_DIMENSION.fits, names))
@@ -115,7 +115,7 @@ def _is_header(cells: list[str]) -> bool:
     return not any(map(is_number, cells[1:])) or (in_order and named)
 
 
-def _read_plain_csv(path: Path, encoding: str | None, escape: bool) -> Vectors | None:
+def _read_plain_csv(path: Path, encoding: str | None, escape: bool) -> Imported | None:
     """A large, tidy file, quickly; or None, to have it read row by row."""
     from pyarrow import csv as arrow_csv
 
@@ -139,7 +139,7 @@ def _read_plain_csv(path: Path, encoding: str | None, escape: bool) -> Vectors |
     return words, np.column_stack([column.to_numpy() for column in table.columns[1:]])
 
 
-def _from_arrow(table: pa.Table, place: object) -> Vectors:
+def _from_arrow(table: pa.Table, place: object) -> Imported:
     """The vectors in a table whose columns have types, which tell their roles."""
     kinds = dict(zip(table.column_names, table.schema.types, strict=True))
     lists = [name for name, kind in kinds.items() if "list" in str(kind)]
@@ -160,7 +160,7 @@ def _from_arrow(table: pa.Table, place: object) -> Vectors:
         raise ConnoteError(f"{place}: the vectors differ in length. Give each word one.") from error
 
 
-def read_parquet(path: Path) -> Vectors:
+def read_parquet(path: Path) -> Imported:
     """A column of words, and a column for each dimension or one of lists."""
     try:
         with pq.ParquetFile(path) as file:
@@ -174,7 +174,7 @@ def is_npz(path: Path) -> bool:
     return any(name.endswith(".npy") for name in archive_names(path))
 
 
-def read_npz(path: Path, encoding: str | None) -> Vectors:
+def read_npz(path: Path, encoding: str | None) -> Imported:
     """An array of text and a matrix with a row for each, under any names. Bytes are escaped."""
     arrays = []
     try:
@@ -209,7 +209,7 @@ def read_npz(path: Path, encoding: str | None) -> Vectors:
     return [w.decode(encoding or "utf-8", "backslashreplace") for w in words[0]], matrices[0]
 
 
-def from_object(source: Any) -> Vectors | None:
+def from_object(source: Any) -> Imported | None:
     """From gensim's vectors or model, spaCy's pipeline, vocabulary or vectors, or a DataFrame."""
     if hasattr(source, "columns"):
         labelled = source.index.dtype.kind not in "iu"

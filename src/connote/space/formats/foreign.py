@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from connote.errors import ConnoteError, listing, warn
-from connote.io.reading import check_encoding, marked_encoding, open_bytes, plain_name
+from connote.io.reading import check_encoding, marked_encoding, open_bytes
 from connote.io.tables import read_table
 from connote.io.workbooks import is_workbook
 from connote.space.formats import array_readers
+from connote.space.formats.array_readers import Imported
 from connote.space.formats.word2vec_reader import read_word2vec
 from connote.space.model import Space
 
@@ -39,22 +39,22 @@ def _is_table(head: bytes) -> bool:
     return in_cells > len(lines) / 2 or headed or text.startswith(("\t", "word\t0\t1"))
 
 
-def read_vectors(path: Path, *, encoding: str | None = None, escape: bool = False) -> Space:
-    """A space from a file. Only a regular file can be looked at first, so a pipe is word2vec's.
+def read_vectors(path: Path, encoding: str | None, escape: bool) -> Imported:
+    """A file's words and vectors. Only a regular file can be looked at first: a pipe is word2vec's.
 
     Workbooks, Parquet and text with a byte-order mark state their own encoding, which prevails.
     """
     encoding = encoding and check_encoding(encoding)
-    name, head = plain_name(path).stem, b""
+    head = b""
     if path.is_file():
         if array_readers.is_npz(path):
-            return as_imported(*array_readers.read_npz(path, encoding), name, path)
+            return array_readers.read_npz(path, encoding)
         if is_workbook(path):
-            return as_imported(*array_readers.from_table(read_table(path)), name, path)
+            return array_readers.from_table(read_table(path))
         with open_bytes(path) as file:
             head = file.read(1 << 18)
     if head.startswith(b"PAR1"):
-        return as_imported(*array_readers.read_parquet(path), name, path)
+        return array_readers.read_parquet(path)
     if re.match(rb"\x80[\x02-\x05]", head):
         raise ConnoteError(
             f"{path} is a pickle, which is never loaded. Open it with gensim and pass the object, "
@@ -66,18 +66,17 @@ def read_vectors(path: Path, *, encoding: str | None = None, escape: bool = Fals
         with open_bytes(path) as file:
             keys, vectors = read_fasttext(file, path)
     elif _is_table(head[: head.rfind(b"\n") + 1] if len(head) == 1 << 18 else head):
-        return as_imported(*array_readers.read_csv(path, encoding, escape), name, path)
+        return array_readers.read_csv(path, encoding, escape)
     else:
         keys, vectors, encoding = read_word2vec(path, encoding)
     if head.startswith(b"#") and vectors.min() >= 0 and (vectors == 0).mean() > _MOSTLY_ZEROS:
         vectors = sparse.csr_array(vectors)  # as Murphy et al. released theirs
-    return as_imported(_decode(keys, encoding or "utf-8", escape, path), vectors, name, path)
+    return _decode(keys, encoding or "utf-8", escape, path), vectors
 
 
-def as_imported(
-    words: list[str], vectors: NDArray[np.number] | sparse.csr_array, name: str, place: object
-) -> Space:
+def as_imported(imported: Imported, name: str, place: object) -> Space:
     """A space with the first vector of each word."""
+    words, vectors = imported
     if not words or vectors.shape[0] != len(words) or not vectors.shape[1]:
         raise ConnoteError(
             f"{place} has {len(words):,} words, and {vectors.shape} numbers. Give each a row."

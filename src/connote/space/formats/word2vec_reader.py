@@ -163,7 +163,7 @@ def _parse_lines(lines: list[bytes], first: int, layout: _Layout, path: Path) ->
             )
         try:
             with np.errstate(over="ignore"):
-                row = np.array([float(field) for field in fields[1:]], np.float32)
+                row = np.array([*map(float, fields[1:])], np.float32)
         except ValueError as error:
             cause = str(error).replace("could not convert string to float: b", "")
             raise ConnoteError(f"{place}: {cause} is not a number. Mend the line.") from error
