@@ -139,3 +139,13 @@ def test_a_grid_of_many_small_spaces_shares_one_corpus(command):
     """In a process of its own, since a race on the corpus's files would be a crash."""
     study(spaces='grid = { corpus = "all", dims = [2, 3, 4], window = [1, 2, 3, 4, 5], seeds = 4 }')
     assert "60 runs" in command("run", "s.toml", "--threads", 16).stderr
+
+
+def test_what_is_noted_while_files_are_found_reaches_the_report():
+    Path("rg65").write_text("otter,seal,1\nowl,otter,2\nowl,seal,3\n")
+    Path("words.csv").write_text("a,otter\nb,seal\n")
+    tests = '[tests]\nt = { on = "rg65", draws = 0 }'
+    notes = connote.run(study('near = { from = "all", like = "words.csv" }', tests)).tables["notes"]
+    by_test = notes.groupby("test")["note"].sum()
+    assert "took the first column as ids" in by_test[""]
+    assert "rg65 is the name of a data set and of your own" in by_test["t"]

@@ -164,6 +164,7 @@ class Option:
 
     @cached_property
     def _adapter(self) -> TypeAdapter[object]:
+        """What checks the type and the range. A number with a range must be finite."""
         config = ConfigDict(strict=True, allow_inf_nan=self.mark(Interval) is None)
         return TypeAdapter(self.hint, config=config)  # type: ignore[arg-type]
 
@@ -257,15 +258,12 @@ def takes(*classes: type[Parameters]) -> Callable[[Function], Function]:
         for name, argument in inspect.signature(function).parameters.items():
             options |= declared if argument.kind is argument.VAR_KEYWORD else {name: declared[name]}
         vars(function)["options"] = options
-        entries = (
-            f"{name} : {describe(option)}\n"
-            + textwrap.indent(textwrap.fill(option.help, 88), "    ")
-            for name, option in options.items()
-        )
-        summary, heading, rest = (inspect.getdoc(function) or "").partition("Returns\n---")
-        function.__doc__ = (
-            "\n".join([summary + "Parameters\n----------", *entries, "", heading]) + rest
-        )
+        lines = ["Parameters", "----------"]
+        for name, option in options.items():
+            help_lines = textwrap.wrap(option.help, 88)
+            lines += [f"{name} : {describe(option)}", *(f"    {line}" for line in help_lines)]
+        section = "\n".join([*lines, "", "Returns\n---"])
+        function.__doc__ = (inspect.getdoc(function) or "").replace("Returns\n---", section, 1)
         return function
 
     return decorate
@@ -292,9 +290,9 @@ _INPUTS: dict[InputKind, str] = {
 def describe(option: Option) -> str:
     """What an option takes and its default, for a docstring or the manual."""
     reads = option.mark(Input)
-    kind = _INPUTS[reads.kind] + "; or several" * reads.many if reads else option.accepts
-    if option.default is MISSING:
-        return kind
-    return kind + (
-        ", optional" if option.default in (None, ()) else f", default {option.default!r}"
-    )
+    kind = _INPUTS[reads.kind] if reads else option.accepts
+    if reads and reads.many:
+        kind += "; or several"
+    if option.has_plain_default:
+        return f"{kind}, default {option.default!r}"
+    return kind if option.default is MISSING else f"{kind}, optional"

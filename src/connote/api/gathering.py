@@ -82,6 +82,8 @@ def collect(
 
 
 class _Fetch(Parameters):
+    """What to download, and from where."""
+
     name: str
     """A wiki, such as simplewiki or enwiki; glove (from 42 billion words of Common Crawl) or
     glove-6b; or a named data set."""

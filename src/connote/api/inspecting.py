@@ -18,6 +18,8 @@ from connote.space.opening import SpaceInput, SpaceLike, as_space, one_run
 
 
 class _Described(Parameters):
+    """What to describe."""
+
     target: Annotated[Corpus | SpaceLike, Input("file")]
     """A corpus, a space or a vector file."""
 
@@ -42,6 +44,8 @@ def info(target: Corpus | Space | PathLike) -> dict[str, object]:
 
 
 class _Neighbors(Parameters):
+    """Whose neighbours to list."""
+
     space: SpaceInput
     """The space to search."""
     word: str
@@ -78,6 +82,8 @@ def neighbors(
 
 
 class _Conversion(TableOutput):
+    """What to write of a space, and as what."""
+
     output: PathLike | None = None
     """NAME.space for a folder; .txt or .vec for word2vec's text, and .bin for its binary format;
     .csv, .parquet or .npz; or .tsv for TensorBoard's projector. A further .gz, .bz2 or .xz

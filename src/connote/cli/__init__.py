@@ -78,16 +78,20 @@ def _as_typed(message: object) -> str:
 
 
 class _Log(logging.StreamHandler):  # type: ignore[type-arg]
+    """Prints what connote logs, with flags for its parameters."""
+
     def format(self, record: logging.LogRecord) -> str:
         return _as_typed(record.getMessage())
 
 
 def _show_warning(message: Warning | str, category: type[Warning], *_: object) -> None:
+    """Print a warning as one line, with no source code."""
     kind = "Note" if issubclass(category, ConnoteWarning) else category.__name__
     print(f"{kind}: {plain(_as_typed(message))}", file=sys.stderr)
 
 
 def _fail(message: object, status: int = 1) -> NoReturn:
+    """Print an error, and exit."""
     print(f"Error: {plain(message)}", file=sys.stderr)
     sys.exit(status)
 
@@ -97,6 +101,7 @@ class _Stopped(BaseException):
 
 
 def _stop(number: int, _: object) -> NoReturn:
+    """Answer a signal."""
     raise _Stopped(number)
 
 

@@ -87,6 +87,7 @@ class Command(click.Command):
 
     @cached_property
     def _needed(self) -> set[str]:
+        """The options that must be given."""
         arguments = inspect.signature(getattr(connote, self.function)).parameters.values()
         return {*self._required, *(a.name for a in arguments if a.default is a.empty)}
 

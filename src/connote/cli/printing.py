@@ -22,10 +22,12 @@ def plain(value: object) -> str:
 
 
 def _text(value: object) -> str:
+    """A cell that is no real number."""
     return plain(", ".join(value) if isinstance(value, list) else value)
 
 
 def _real(value: float, column: object) -> str:
+    """A real number, or for a tiny p-value its bound."""
     return "<0.001" if column in ("p", "p_holm") and value < 0.0005 else f"{value:.3f}"
 
 

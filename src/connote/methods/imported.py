@@ -43,6 +43,7 @@ class Imported(LoadOptions, SpaceMethod):
         return save_space(space, output)
 
     def _path(self) -> Path | None:
+        """Where the source is, unless it is in memory."""
         return existing(self.source) if isinstance(self.source, str | os.PathLike) else None
 
     def run(self, output: StagedFolder, resources: Resources) -> Space:

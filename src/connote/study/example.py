@@ -32,6 +32,8 @@ def demo_data() -> Path:
 
 
 class _Demo(Parameters):
+    """Where the demo goes."""
+
     output: PathLike = "connote-demo"
     """The folder to write."""
 

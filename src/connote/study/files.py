@@ -112,9 +112,8 @@ def with_words(entry: Entry, tested: Sequence[str]) -> Entry:
     for name, option in entry.options.items():
         if (reads := option.mark(Input)) and reads.kind == "words":
             value = getattr(entry, name)
-            words[name] = (
-                (None if option.default is None else [*tested])
-                if value is None
-                else like_words(value)
-            )
+            if value is not None:
+                words[name] = like_words(value)
+            elif option.default is not None:
+                words[name] = list(tested)
     return entry.changed(words)

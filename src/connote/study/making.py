@@ -66,6 +66,7 @@ def jobs_of(method: AnyMethod, cache: Cache) -> tuple[Job | Folder, list[Job]]:
 
 
 def _assemble(method: AnyMethod, parts: list[Job], cache: Cache, path: Path, _: Meter) -> None:
+    """Write a method's result, once its parts are done."""
     folders = [cache.get("", part) for part in parts]
     with StagedFolder(path, method.makes, force=True) as staged:
         method.assemble(folders, staged, cache.resources)

@@ -45,6 +45,7 @@ class Planner:
             yield self._step("spaces", name, space)
 
     def _step(self, section: str, name: str, entry: AnyMethod) -> Step:
+        """One entry's row. Its size is kept for the entries that are made from it."""
         with self._prepared.study.at(section, name):
             cost = entry.cost(self._size_of)
             made, cached = self._measured(section, name, entry, cost.made)

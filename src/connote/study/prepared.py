@@ -1,11 +1,10 @@
 """A study whose file, inputs and judgments have been checked, before any work."""
 
-from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike, existing
 from connote.io.results_folder import ResultsFolder
@@ -38,70 +37,58 @@ class StudyOptions(Parameters):
 class Prepared:
     """`corpora` and `spaces` are the entries with their files found and their words read.
 
-    `absent` says why each optional space that cannot be made is left out.
+    Optional spaces that cannot be made are not among them. `notes` says why, with whatever else
+    came of reading the files. `outputs` is the study's folder, behind its `guard`.
     """
 
     def __init__(self, options: StudyOptions) -> None:
         self.study = study = read_study(existing(options.study), options.overrides)
         self.folder = Path(options.output or f"{study.path.stem}.study").expanduser()
-        self.absent: dict[str, str] = {}
-        self._inputs: list[object] = [study.path]
-        self.corpora: dict[str, CorpusMethod] = dict(self._located("corpora", study.corpora))
-        self.spaces: dict[str, SpaceMethod] = dict(self._located("spaces", study.spaces))
+        self.notes: list[str] = []
         self.tests: dict[str, PreparedTest] = {}
-        for name, test in self._located("tests", study.tests):
-            prepared = PreparedTest(name, test)
-            with study.at("tests", name), noting(prepared.notes):
-                test.read(prepared, self.tests, file_names(study.spaces))
-            self.tests[name] = prepared
+        self.corpora: dict[str, CorpusMethod] = {}
+        self.spaces: dict[str, SpaceMethod] = {}
+        self._inputs: list[object] = [study.path]
+        for name, entry in study.tests.items():
+            test = PreparedTest(name, entry)
+            with study.at("tests", name), noting(test.notes):
+                self._located(entry).read(test, self.tests, file_names(study.spaces))
+            self.tests[name] = test
         words = sorted({word for test in self.tests.values() for word in test.words()})
-        for name, corpus in self.corpora.items():
-            with study.at("corpora", name), noting([]):  # its notes come again when it is made
-                self.corpora[name] = with_words(corpus, words)
+        for name, space in study.spaces.items():
+            with study.at("spaces", name), noting(self.notes):
+                self._add_space(name, space, words, options.device)
+        for name, corpus in study.corpora.items():
+            with study.at("corpora", name), noting(self.notes):
+                self.corpora[name] = corpus = with_words(self._located(corpus), words)
                 if not any(sources_of(corpus)) and not corpus.stored_already():
                     corpus.key()  # which finds every file
-        for name, space in self.spaces.items():
-            device = (
-                {"device": options.device} if options.device and "device" in space.options else {}
-            )
-            with study.at("spaces", name):
-                self.spaces[name] = with_words(space, words).changed(device)
         self.guard = OutputGuard(self._inputs, force=True)
         self.outputs = ResultsFolder(self.guard, self.folder.absolute(), "study")
 
-    def _located(self, section: str, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Entry]]:
-        """Each entry with the paths of its files, less the optional spaces that are absent."""
-        for name, entry in entries.items():
-            optional = section == "spaces" and name in self.study.optional
-            with self.study.at(section, name):
-                if isinstance(entry, SpaceMethod) and (why := self._why_absent(name, entry)):
-                    self.absent[name] = why
-                    continue
-                try:
-                    entry = self.study.files.located(entry)
-                except MissingFileError as error:
-                    if not optional:
-                        raise
-                    why = f"The optional space {name} is left out: there is no {error.pattern}."
-                    self.absent[name] = why
-                    continue
-            self._inputs += files_read(entry)
-            yield name, entry
+    def _located(self, entry: Entry) -> Entry:
+        """An entry with the paths of its files, which are noted as inputs. Names are no paths."""
+        entry, names = self.study.files.located(entry), {name for _, name in sources_of(entry)}
+        self._inputs += (i for i in entry.all_inputs() if not (isinstance(i, str) and i in names))
+        return entry
 
-    def _why_absent(self, name: str, space: SpaceMethod) -> str | None:
-        """Why a space cannot be made: its source is absent, or its extra is not installed."""
+    def _add_space(
+        self, name: str, space: SpaceMethod, words: list[str], device: str | None
+    ) -> None:
+        """Take a space in, or note why it is left out."""
+        optional = name in self.study.optional
         for section, source in sources_of(space):
-            if section == "spaces" and source in self.absent:
-                return f"The space {name} is left out, with {source}."
-        if not space.extra or find_spec(space.extra.module):
-            return None
-        extra = space.extra.name
-        if name not in self.study.optional:
-            raise ConnoteError(f'Install the {extra} extra: pip install ".[{extra}]"')
-        return f"The optional space {name} needs the {extra} extra."
-
-
-def files_read(entry: Parameters) -> list[object]:
-    """A located entry's inputs, less the names of other entries, which are no paths."""
-    names = {name for _, name in sources_of(entry)}
-    return [one for one in entry.all_inputs() if not (isinstance(one, str) and one in names)]
+            if section == "spaces" and source not in self.spaces:
+                return warn(f"The space {name} is left out, with {source}.")
+        if (extra := space.extra) and not find_spec(extra.module):
+            if not optional:
+                raise ConnoteError(f'Install the {extra.name} extra: pip install ".[{extra.name}]"')
+            return warn(f"The optional space {name} needs the {extra.name} extra.")
+        try:
+            space = with_words(self._located(space), words)
+        except MissingFileError as error:
+            if not optional:
+                raise
+            return warn(f"The optional space {name} is left out: there is no {error.pattern}.")
+        moved = device is not None and "device" in space.options
+        self.spaces[name] = space.changed({"device": device}) if moved else space

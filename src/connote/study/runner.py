@@ -113,7 +113,7 @@ def _carry_out(prepared: Prepared, making: Cache, testing: Cache) -> dict[str, p
     outputs.lock()
     outputs.claim([REPORT, *(f"results/{name}.csv" for name in _TABLES)])
     outputs.mark()
-    made, results, notes = Made(), Results(), list(prepared.absent.values())
+    made, results, notes = Made(), Results(), prepared.notes
     with noting(notes):
         make_all(study, "corpora", prepared.corpora, made, making, outputs)
         make_all(study, "spaces", prepared.spaces, made, making, outputs)
@@ -162,4 +162,4 @@ def plan(
     1  space small     3       0
     """
     options = StudyOptions(study=study, output=output, overrides=overrides, device=device)
-    return pd.DataFrame(list(Planner(Prepared(options)).steps()))
+    return pd.DataFrame(Planner(Prepared(options)).steps())

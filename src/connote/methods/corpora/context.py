@@ -55,6 +55,7 @@ class Walking(Parameters):
         return self._rules() if any(lists) or self.hidden or self.depth is not None else None
 
     def _rules(self) -> Rules:
+        """The options as a walk takes them."""
         return Rules(**{name: getattr(self, name) for name in Walking.options if name != "corpus"})
 
     def walk(self) -> CategoryWalk:

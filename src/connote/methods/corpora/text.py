@@ -111,6 +111,7 @@ class Text(CorpusMethod):
         return input_files(paths) if (paths := as_paths(self.inputs)) else {}
 
     def _phrases(self) -> list[str]:
+        """The phrases, read from their file if they are in one."""
         in_a_table = isinstance(self.phrases, str | os.PathLike | Mapping)
         return list(read_items(self.phrases).values() if in_a_table else self.phrases)  # type: ignore[arg-type]
 

@@ -108,11 +108,13 @@ class Svd(Reduction, Counting, CountedSpace):
         ]
 
     def _count_shard(self, kind: str, span: tuple[int, int], output: Path) -> None:
+        """Count one stretch of the text, ahead of the job that writes `output`."""
         corpus, words, _ = self._plan
         tally = Tally(corpus, words, kind, self.window, self.min_count, _shards_folder(output))
         tally.shard(*span, Meter("", show=False))
 
     def _write_factors(self, kind: str, resources: Resources, path: Path, _: Meter) -> None:
+        """Store one kind's singular vectors in a study's cache."""
         with (
             StagedFolder(path, "factors", force=True) as staged,
             workers(resources.cores, self.device) as pool,
