@@ -1,4 +1,4 @@
-"""A new kind of test is one file, `toys/sides.py`, and one line in the registry."""
+"""A new kind of test is one file, `toys/sides.py`, and its class in the registry."""
 
 import pandas as pd
 import pytest
@@ -20,7 +20,7 @@ SIDES = 'placed = { on = "sides.csv", spaces = "tiny" }\n'
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch, tmp_path):
-    monkeypatch.setattr(registry, "TASKS", (*registry.TASKS, "toys.sides:SidesTask"))
+    monkeypatch.setattr(registry, "TASKS", (*registry.TASKS, SidesTask))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tiny.txt").write_text("4 2\nant 1 0\nbee 2 1\ncat -1 1\ndog 1 3\n")
     # Only the dog is on the wrong side.

@@ -118,6 +118,17 @@ def test_one_name_is_not_given_to_two_outputs(command, output):
         connote.evaluate("a.txt", "more.csv", tables="tb", force=True)
 
 
+def test_the_scores_name_is_refused_before_any_file_is_read():
+    refused(
+        "two outputs",
+        connote.evaluate,
+        "absent.txt",
+        "pairs.csv",
+        output="tb/evaluation.csv",
+        tables="tb",
+    )
+
+
 def test_the_main_table_may_stand_among_the_others():
     connote.evaluate("a.txt", "pairs.csv", output="tb/mine.csv", tables="tb")
     assert Path("tb/mine.csv").read_bytes() == Path("tb/evaluation.csv").read_bytes()

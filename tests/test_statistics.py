@@ -12,7 +12,8 @@ from connote.evaluation.options import Scoring, Setup
 from connote.evaluation.runner import LoadedTest
 from connote.evaluation.tasks.similarity import SimilarityTask
 from connote.judgments.similarities import Similarities
-from connote.stats.resampling import Sample, correlations
+from connote.stats.correlations import correlations
+from connote.stats.resampling import Sample
 from connote.stats.uncertainty import holm
 
 
@@ -40,11 +41,12 @@ def test_a_weighted_draw_equals_the_sample_written_out(over, metric):
     ratings[:, 0] = random.integers(1, 4, 36)
     predictions = random.integers(0, 12, (1, 2, 36)) / 7
     draws = next(Sample(pairs, ratings, np.arange(9)).bootstrap(over, 20, 0, 20))
+    copies = np.random.default_rng(0).spawn(3)[1].multinomial(9, np.full(9, 1 / 9), 20)
     found = correlations(predictions, draws.targets, draws.weights, metric.__name__[:-1])
     for i in range(20):
         weights, targets = (v[i % len(v)] for v in (draws.weights, draws.targets))
         if over == "items":
-            assert (weights == draws.copies[i][pairs].prod(axis=1)).all()
+            assert (weights == copies[i][pairs].prod(axis=1)).all()
         rows = np.repeat(np.arange(36), weights.astype(int))
         assert found[i, 1] == pytest.approx(
             metric(predictions[0, 1, rows], targets[rows].round(13))[0]

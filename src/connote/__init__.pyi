@@ -32,7 +32,7 @@ from .api.spaces import tune as tune
 from .corpus.store import Corpus as Corpus
 from .errors import ConnoteError as ConnoteError
 from .errors import ConnoteWarning as ConnoteWarning
-from .evaluation.tasks.regression.model import Regression as Regression
+from .evaluation.tasks.regression.result import Regression as Regression
 from .judgments.features import Feature as Feature
 from .methods.nnse.estimator import NNSE as NNSE
 from .space.model import Space as Space

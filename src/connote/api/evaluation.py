@@ -8,12 +8,13 @@ import pandas as pd
 
 from connote.api.outputs import TableOutput
 from connote.compute.resources import Resources
+from connote.errors import ConnoteError
 from connote.evaluation.interaction import comparison_table
-from connote.evaluation.options import Cleaning, Evaluating, Fitting, Regressing, Scoring, Sources
+from connote.evaluation.options import Cleaning, Evaluating, Regressing, Scoring, Solving, Sources
 from connote.evaluation.raters import Screening, rater_table
 from connote.evaluation.results import Results
 from connote.evaluation.runner import evaluate_spaces, read_judgments
-from connote.evaluation.tasks.regression.model import Regression, regress_spaces
+from connote.evaluation.tasks.regression.result import Regression, regress_spaces
 from connote.interpret.items import ItemCosines, Pairing
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
@@ -60,8 +61,14 @@ def _guarded(
         if folder := None if tables is None else ResultsFolder(guard, tables, "tables"):
             folder.check_empty()
             folder.claim(["evaluation.csv"])
+            certain = folder.path.resolve() / "evaluation.csv"  # the others depend on the test
+            if output is not None and Path(output).expanduser().resolve() == certain:
+                raise ConnoteError(
+                    f"{output} is named for two outputs. Choose another name for one."
+                )
 
         def write(results: Results, table: pd.DataFrame) -> None:
+            """Write the outputs that were asked for."""
             if folder:
                 folder.write(
                     {f"{n}.csv": csv_text(t).encode() for n, t in results.tables().items()}
@@ -180,12 +187,12 @@ def compare(
     0  pearson  pairs         1.4
     1  pearson  items         1.4
     """
-    asked = Comparing.from_values(
+    comparing = Comparing.from_values(
         {"spaces": spaces, "on": on, "interaction": interaction, **options}
     )
-    with _guarded(asked, asked.output, asked.tables, asked.force) as write:
-        results = evaluate_spaces(asked, asked, tables=True)
-        write(results, table := comparison_table(results, crossed=asked.interaction))
+    with _guarded(comparing, comparing.output, comparing.tables, comparing.force) as write:
+        results = evaluate_spaces(comparing, comparing, tables=True)
+        write(results, table := comparison_table(results, crossed=comparing.interaction))
     return table
 
 
@@ -240,7 +247,7 @@ def regress(
     features: Features | None = None,
     method: str | None = None,
     overlap: str = Scoring.overlap,
-    solver: str = Fitting.solver,
+    solver: str = Solving.solver,
     penalty: float | None = None,
     items: Items | None = None,
     compose: bool = False,

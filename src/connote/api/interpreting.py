@@ -9,7 +9,7 @@ from connote.evaluation.options import Setup
 from connote.evaluation.tasks.interpretability import InterpretabilityTask, Judges, Measuring
 from connote.evaluation.tasks.intrusion import Drawing, Voting, draw_sets, score_answers
 from connote.interpret.dimensions import Dimensions, Explaining, Listing, list_dimensions
-from connote.interpret.word_shift import Shift, measure_shifts
+from connote.interpret.shift import Shift, measure_shifts
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
 from connote.io.tables import write_csv
@@ -100,10 +100,8 @@ def interpretability(
     0                zeros   0.33
     1  words_per_dimension   2.00
     """
-    options, task = (
-        Measuring(spaces=spaces, judge=judge, corpus=corpus, seed=seed),
-        InterpretabilityTask(),
-    )
+    options = Measuring(spaces=spaces, judge=judge, corpus=corpus, seed=seed)
+    task = InterpretabilityTask()
     other_space = None if judge is None else as_space(judge)
     text = None if corpus is None else as_corpus(corpus)
     judges = Judges(task.name, other_space, text, options.seed)
@@ -203,7 +201,7 @@ def shift(
         word      p
     0  crane  0.005
     """
-    asked = Shift(
+    options = Shift(
         first=first,
         second=second,
         words=words,
@@ -214,4 +212,4 @@ def shift(
         permutations=permutations,
         seed=seed,
     )
-    return measure_shifts(asked, Resources(progress=progress))
+    return measure_shifts(options, Resources(progress=progress))

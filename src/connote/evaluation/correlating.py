@@ -1,24 +1,25 @@
 """Predictions correlated with ratings: their scores, intervals and differences."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from connote.compute.arrays import Floats
 from connote.errors import warn
-from connote.evaluation.long_tables import add_long_tables
 from connote.evaluation.raters import reliability
 from connote.evaluation.results import Coverage, Difference, Row, Score
 from connote.evaluation.shared_items import SharedItems
-from connote.stats.correlations import CORRELATIONS, mean_interval
-from connote.stats.resampling import Draws, Sample, correlations
+from connote.stats.correlations import CORRELATIONS, correlations
+from connote.stats.resampling import Draws, Predict, Sample
 from connote.stats.uncertainty import (
     SCHEMES,
     Estimate,
     fisher,
     from_draws,
+    mean_interval,
     permutation_p,
     seed_difference,
 )
@@ -36,39 +37,36 @@ _MOST_SPACES_IN_ALL_PAIRS = 8
 _VALUES_AT_ONCE = 1 << 19
 
 
-@dataclass
+@dataclass(eq=False)
 class Predictor:
     """One space's way of predicting the ratings.
 
-    `predict` gives draws by runs by units, where one row may stand for all draws. If it gives
-    several for the sample as it is, they are repeats whose scores are averaged. `own` is each
-    metric's scores on all that this space knows.
+    If `predict` gives several rows for the sample as it is, they are repeats whose scores are
+    averaged. `own` is the predictions, as runs by units, and the ratings of all that this space
+    knows, where that may be more than is shared.
     """
 
     space: str
     method: str
-    predict: Callable[[Draws], Floats]
+    predict: Predict
     coverage: Coverage
-    own: dict[str, Floats] = field(default_factory=dict)
+    own: tuple[Floats, Floats] | None = None
     resampled: bool = True
 
 
 def contrasts(
     predictors: Sequence[Predictor], crossed: Sequence[Sequence[str]] = ()
-) -> list[tuple[int, int]]:
+) -> list[tuple[Predictor, Predictor]]:
     """Which to compare: spaces under the first method, and each space's first method with the rest.
 
     Of many spaces, only the first is compared with the others, and the `crossed` pairs.
     """
-    spaces = [predictor.space for predictor in predictors]
-    leads = [i for i, each in enumerate(predictors) if each.method == predictors[0].method]
+    leads = [each for each in predictors if each.method == predictors[0].method]
     pairs = list(combinations(leads, 2))
     if len(leads) > _MOST_SPACES_IN_ALL_PAIRS:
         wanted = [set(names) for names in crossed]
-        pairs = [(a, b) for a, b in pairs if not a or {spaces[a], spaces[b]} in wanted]
-    return pairs + [
-        (a, b) for a in leads for b, s in enumerate(spaces) if s == spaces[a] and a != b
-    ]
+        pairs = [(a, b) for a, b in pairs if a is leads[0] or {a.space, b.space} in wanted]
+    return pairs + [(a, b) for a in leads for b in predictors if a.space == b.space and a is not b]
 
 
 class Correlator:
@@ -81,24 +79,21 @@ class Correlator:
         predictors: Sequence[Predictor],
         feature: str | None = None,
     ) -> None:
-        self.shared, self.sample, self.predictors, self.feature = (
-            shared,
-            sample,
-            predictors,
-            feature,
-        )
-        self.key: Row = {"test": shared.test, "feature": feature}
-        self.predictions = [predictor.predict(sample.whole) for predictor in predictors]
+        self.shared, self.sample, self.predictors = shared, sample, predictors
+        self.predictions = {each: each.predict(sample.whole) for each in predictors}
+        self._feature, self._rows = feature, shared.results.rows
         self._place = f"{shared.test}, {feature}" if feature else shared.test
         self._scoring = scoring = shared.setup.scoring
-        self._metrics = (shared.setup.metric,) if shared.setup.metric else tuple(CORRELATIONS)
-        widest = max(predictions[0].size for predictions in self.predictions)
+        self._metrics = [shared.setup.metric] if shared.setup.metric else list(CORRELATIONS)
+        widest = max(predictions[0].size for predictions in self.predictions.values())
         step = max(1, _VALUES_AT_ONCE // max(widest, 1))
         self._sizes = self._resampled_sizes()
-        self._draws = {
-            over: self._scores(sample.bootstrap(over, scoring.draws, scoring.seed, step))
-            for over in self._sizes
-        }
+        self._drawn: dict[tuple[Predictor, str], dict[str, Floats]] = defaultdict(dict)
+        """For each predictor and metric, the score in each draw of each scheme."""
+        for over in self._sizes:
+            batches = sample.bootstrap(over, scoring.draws, scoring.seed, step)
+            for key, scores in self._scores(batches).items():
+                self._drawn[key][over] = scores
         count = scoring.permutations if len(sample.units) >= 3 else 0
         self._shuffled = self._scores(sample.permutations(count, scoring.seed, step))
 
@@ -123,21 +118,22 @@ class Correlator:
         needed = [wanted, "pairs"] if "items" in wanted else [wanted]
         return {o: size for o, size in sizes.items() if self.shared.setup.tables or o in needed}
 
-    def _scores(self, batches: Iterator[Draws]) -> dict[tuple[int, str], Floats]:
-        """For each predictor and metric, each draw's mean over runs."""
-        parts: dict[tuple[int, str], list[Floats]] = {}
+    def _scores(self, batches: Iterator[Draws]) -> dict[tuple[Predictor, str], Floats]:
+        """For each predictor that is resampled and each metric, each draw's mean over runs."""
+        parts = defaultdict(list)
         for draws in batches:
-            for i, predictor in enumerate(self.predictors):
+            for predictor in self.predictors:
                 if predictor.resampled:
                     predictions = predictor.predict(draws)
                     for metric in self._metrics:
                         scores = correlations(predictions, draws.targets, draws.weights, metric)
-                        parts.setdefault((i, metric), []).append(scores.mean(axis=1))
+                        parts[predictor, metric].append(scores.mean(axis=1))
         return {key: np.concatenate(batches) for key, batches in parts.items()}
 
-    def _drawn(self, i: int, metric: str) -> dict[str, Floats]:
-        """One predictor's score in each draw, for each scheme that resampled it."""
-        return {o: scores[i, metric] for o, scores in self._draws.items() if (i, metric) in scores}
+    def _key(self, predictor: Predictor) -> Row:
+        """The columns that say whose row it is, and of which test."""
+        who = {"space": predictor.space, "method": predictor.method}
+        return {**who, "test": self.shared.test, "feature": self._feature}
 
     def add_score(self, predictor: Predictor, metric: str, by_run: Floats) -> Score:
         """Record a predictor's score."""
@@ -148,8 +144,8 @@ class Correlator:
             metric,
             by_run,
             predictor.coverage,
-            own=predictor.own.get(metric),
-            feature=self.feature,
+            own=CORRELATIONS[metric](*predictor.own) if predictor.own else None,
+            feature=self._feature,
             method=predictor.method,
         )
 
@@ -160,81 +156,116 @@ class Correlator:
         sides = first.space, first.method, second.space, second.method
         self.shared.results.differences.append(
             Difference(
-                self.shared.test, self.feature, metric, *sides, lead.value, over, by, *lead.test()
+                self.shared.test, self._feature, metric, *sides, lead.value, over, by, *lead.test()
             )
+        )
+
+    def add_rater_scores(
+        self, predictor: Predictor, metric: str, raters: Iterable[int], scores: Floats
+    ) -> None:
+        """Record scores of raters by runs. `raters` are columns, which the table counts from 1."""
+        key = {**self._key(predictor), "metric": metric}
+        self._rows["rater_scores"] += (
+            {**key, "rater": int(rater) + 1, "run": run, "score": score}
+            for rater, runs in zip(raters, scores.tolist(), strict=True)
+            for run, score in enumerate(runs)
         )
 
     def record(self) -> None:
         """Add the scores and their intervals, and any other tables that are wanted."""
-        results, wanted = self.shared.results, self._scoring.interval
-        people = self.sample.whole.targets[0]
-        runs = {
-            metric: [correlate(values, people).mean(axis=0) for values in self.predictions]
-            for metric, correlate in CORRELATIONS.items()
-        }
+        wanted, people = self._scoring.interval, self.sample.whole.targets[0]
         agreement = {m: reliability(self.sample, m, self._scoring.seed) for m in CORRELATIONS}
-        keys = [{"space": each.space, "method": each.method} for each in self.predictors]
-        for i, predictor in enumerate(self.predictors):
-            for metric, scores in runs.items():
-                score = self.add_score(predictor, metric, scores[i])
+        runs: dict[str, dict[Predictor, Floats]] = defaultdict(dict)
+        for predictor, predictions in self.predictions.items():
+            for metric, correlate in CORRELATIONS.items():
+                by_run = runs[metric][predictor] = correlate(predictions, people).mean(axis=0)
+                score = self.add_score(predictor, metric, by_run)
                 score.set_beside(agreement[metric], score.value)
-                intervals = self._intervals(i, metric, scores[i])
+                intervals = self._intervals(predictor, metric, by_run)
                 if wanted != "seeds" and predictor.resampled:
                     ends = intervals.get(wanted, (np.nan, np.nan))
                     score.set_interval("none" if np.isnan(ends[0]) else wanted, ends)
-                if (i, metric) in self._shuffled:
-                    score.p = permutation_p(score.value, self._shuffled[i, metric])
-                key = {**keys[i], **self.key, "metric": metric, "value": score.value}
-                results.rows["intervals"] += (
+                if (predictor, metric) in self._shuffled:
+                    score.p = permutation_p(score.value, self._shuffled[predictor, metric])
+                key = {**self._key(predictor), "metric": metric, "value": score.value}
+                self._rows["intervals"] += (
                     key | {"over": over, "low": low, "high": high}
                     for over, (low, high) in intervals.items()
                 )
         if self.shared.setup.tables:
-            results.rows.setdefault("comparisons", [])
+            self._rows.setdefault("comparisons", [])
             for metric in self._metrics:
                 self._compare(metric, runs[metric])
-                results.rows["bootstrap"] += self._histograms(metric)
-            predictions = zip(keys, self.predictions, strict=True)
-            add_long_tables(results, self.key, self.sample, self.shared.ids, predictions)
+                self._rows["bootstrap"] += self._histograms(metric)
+            self._add_long_tables()
 
-    def _intervals(self, i: int, metric: str, runs: Floats) -> dict[str, tuple[float, float]]:
+    def _intervals(
+        self, predictor: Predictor, metric: str, runs: Floats
+    ) -> dict[str, tuple[float, float]]:
         """One predictor's 95% intervals, by what each ranges over."""
-        if np.isnan(runs).any():
+        if np.isnan(value := float(runs.mean())):
             return {}
         intervals = {"seeds": mean_interval(runs)} if len(runs) > 1 else {}
-        draws = {over: fisher(scores) for over, scores in self._drawn(i, metric).items()}
-        value = float(runs.mean())
+        draws = {over: fisher(scores) for over, scores in self._drawn[predictor, metric].items()}
         for over in draws:
             if z := from_draws(float(fisher(runs.mean())), draws, over, self._sizes[over]):
                 low, high = np.tanh(z.interval).tolist()
                 intervals[over] = min(low, value), max(high, value)
             elif over == self._scoring.interval:
-                place = f"{self._place}, {self.predictors[i].space}, {metric}"
+                place = f"{self._place}, {predictor.space}, {metric}"
                 warn(f"{place}: no interval over {over}, as most draws have too few items to fit.")
         return intervals
 
-    def _compare(self, metric: str, runs: list[Floats]) -> None:
+    def _compare(self, metric: str, runs: dict[Predictor, Floats]) -> None:
         """Test each difference between predictors, over seeds and by each bootstrap."""
         for a, b in contrasts(self.predictors, self.shared.setup.crossed):
             if np.isnan(difference := float(runs[a].mean() - runs[b].mean())):
                 continue
-            sides = self.predictors[a], self.predictors[b]
             if over_seeds := seed_difference(runs[a], runs[b]):
-                self.add_difference(metric, *sides, "seeds", *over_seeds)
-            first, second = self._drawn(a, metric), self._drawn(b, metric)
+                self.add_difference(metric, a, b, "seeds", *over_seeds)
+            first, second = self._drawn[a, metric], self._drawn[b, metric]
             draws = {over: first[over] - second[over] for over in first if over in second}
             for over in draws:
                 if lead := from_draws(difference, draws, over, self._sizes[over]):
-                    self.add_difference(metric, *sides, over, "bootstrap", lead)
+                    self.add_difference(metric, a, b, over, "bootstrap", lead)
 
     def _histograms(self, metric: str) -> Iterator[Row]:
         """The distribution over pairs, as in Supplementary Figures 3 and 4 of Iordan et al."""
         methods = {predictor.method for predictor in self.predictors}
         if methods != {"cosine"} or len(self.predictors) > _MOST_SPACES_IN_ALL_PAIRS:
             return
-        for i, predictor in enumerate(self.predictors):
-            draws = self._drawn(i, metric).get("pairs", np.zeros(0))
+        for predictor in self.predictors:
+            draws = self._drawn[predictor, metric].get("pairs", np.zeros(0))
             steps, counts = np.unique(np.round(draws[np.isfinite(draws)] * 50), return_counts=True)
             key = {"space": predictor.space, "test": self.shared.test, "metric": metric}
             for step, count in zip(steps.tolist(), counts.tolist(), strict=True):
                 yield key | {"at": step / 50, "draws": count}
+
+    def _add_long_tables(self) -> None:
+        """Add `predictions`, `rater_scores` and `ratings`, one on each row, for mixed models."""
+        sample, ids = self.sample, self.shared.ids
+        units = [
+            {"test": self.shared.test, "feature": self._feature}
+            | {"item1": ids[unit[0]], "item2": ids[unit[1]] if unit[1:] else None}
+            for unit in sample.units.tolist()
+        ]
+        people = sample.whole.targets[0].tolist()
+        answered = sample.answered[:, sample.raters].T.astype(float)
+        answers = np.nan_to_num(sample.ratings[:, sample.raters].T)
+        for predictor, predictions in self.predictions.items():
+            if len(predictions) > 1:  # repeats, of which only the mean score means anything
+                continue
+            key = self._key(predictor)
+            self._rows["predictions"] += (
+                {**key, **unit, "run": run, "prediction": value, "rating": mean}
+                for run, values in enumerate(predictions[0].tolist())
+                for unit, value, mean in zip(units, values, people, strict=True)
+            )
+            for metric in CORRELATIONS if len(sample.raters) > 1 else ():
+                scores = correlations(predictions, answers, answered, metric)
+                self.add_rater_scores(predictor, metric, sample.raters, scores)
+        if len(sample.raters) > 1:
+            self._rows["ratings"] += (
+                units[unit] | {"rater": rater + 1, "rating": float(sample.ratings[unit, rater])}
+                for unit, rater in np.argwhere(sample.answered).tolist()
+            )

@@ -81,7 +81,7 @@ class Scoring(Cleaning, Composing):
             raise ConnoteError(f"`draws` must be a whole number of at least 100, not {self.draws}.")
 
 
-class Fitting(Parameters):
+class Solving(Parameters):
     """How a regression is solved."""
 
     solver: Annotated[str, OneOf(SOLVERS)] = "nonnegative"
@@ -114,7 +114,7 @@ class Evaluating(Reading, Scoring):
     """What RSA controls for: frequency, length, or files with a number for each pair or item."""
 
 
-class Regressing(Evaluating, Fitting):
+class Regressing(Evaluating, Solving):
     """Which ratings to fit a model to, and from what."""
 
     on: JudgmentsInput
@@ -133,7 +133,7 @@ class Setup:
     """All that a task is told, besides the spaces and the judgments. It holds no path."""
 
     scoring: Scoring = field(default_factory=Scoring)
-    fitting: Fitting = field(default_factory=Fitting)
+    solving: Solving = field(default_factory=Solving)
     items: Mapping[str, str] = field(default_factory=dict)
     """The words that stand for items' ids."""
     features: tuple[Feature, ...] = ()

@@ -8,10 +8,12 @@ import pandas as pd
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, warn
 from connote.evaluation.options import Cleaning, Reading
-from connote.evaluation.registry import task_for
 from connote.evaluation.results import Reliability, Results, Row
 from connote.judgments.kinds import Judgments
-from connote.stats.resampling import Sample, correlations
+from connote.judgments.ratings import FeatureRatings, Scale
+from connote.judgments.similarities import Similarities
+from connote.stats.correlations import correlations
+from connote.stats.resampling import Sample
 
 _LEAST_AGREEMENT = 0.5
 _ANSWERS_TO_JUDGE = 5
@@ -38,14 +40,15 @@ def _mean(values: Floats) -> float:
 
 
 def reliability(sample: Sample, metric: str, seed: int) -> Reliability:
-    """The ceiling is the root of the Spearman–Brown reliability of random halves of the raters."""
+    """How well raters agree. The ceiling is the root of the Spearman–Brown split-half figure."""
     if (count := len(sample.raters)) < 2:
         return Reliability()
     halves = np.tile(np.arange(count) % 2.0, (_SPLITS, 1))
     halves = np.random.default_rng(seed).permuted(halves, axis=1)
     (first_has, first), (second_has, second) = sample.means(halves), sample.means(1 - halves)
-    r = _mean(correlations(first[:, None], second, first_has * second_has, metric))
-    whole = (first_has * second_has).mean() >= _IN_BOTH_HALVES
+    both_have = first_has * second_has
+    r = _mean(correlations(first[:, None], second, both_have, metric))
+    whole = both_have.mean() >= _IN_BOTH_HALVES
     ceiling = float(np.sqrt(2 * r / (1 + r))) if r > 0 and whole else np.nan
     return Reliability(_mean(agreements(sample.ratings[:, sample.raters], metric)), ceiling)
 
@@ -110,11 +113,18 @@ def clean(
     return kept
 
 
+def _scales(test: Judgments) -> Iterable[tuple[str | None, Scale | Similarities]]:
+    """Each feature and its ratings by rater, if the judgments are of a kind that has raters."""
+    if isinstance(test, Similarities):
+        return [(None, test)]
+    return test.scales.items() if isinstance(test, FeatureRatings) else ()
+
+
 def rater_table(tests: Iterable[Judgments], rule: str) -> pd.DataFrame:
     """The table `raters`, with the id that the files give each."""
     results, ids = Results(), list[str]()
     for test in tests:
-        for feature, scale in task_for(test).scales(test).items():
+        for feature, scale in _scales(test):
             clean(scale.ratings, rule, 0, test.name, feature, results)
             ids += scale.raters if len(scale.raters) > 1 else []
     if not ids:

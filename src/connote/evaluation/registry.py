@@ -1,33 +1,40 @@
 """Every kind of test."""
 
-from pkgutil import resolve_name
-from typing import Any
+from typing import Never, cast
 
 from connote.errors import ConnoteError
 from connote.evaluation.task import Task
+from connote.evaluation.tasks.categories import CategoriesTask
+from connote.evaluation.tasks.choice import ChoiceTask
+from connote.evaluation.tasks.decoding import DecodingTask
+from connote.evaluation.tasks.features import FeaturesTask
+from connote.evaluation.tasks.interpretability import InterpretabilityTask
+from connote.evaluation.tasks.intrusion import IntrusionTask
+from connote.evaluation.tasks.regression.task import RegressionTask
+from connote.evaluation.tasks.similarity import SimilarityTask
 from connote.judgments.kinds import Judgments
 
-TASKS = (
-    "connote.evaluation.tasks.similarity:SimilarityTask",
-    "connote.evaluation.tasks.features:FeaturesTask",
-    "connote.evaluation.tasks.regression.scores:RegressionTask",
-    "connote.evaluation.tasks.categories:CategoriesTask",
-    "connote.evaluation.tasks.choice:ChoiceTask",
-    "connote.evaluation.tasks.decoding:DecodingTask",
-    "connote.evaluation.tasks.intrusion:IntrusionTask",
-    "connote.evaluation.tasks.interpretability:InterpretabilityTask",
+TASKS: tuple[type[Task[Never]], ...] = (
+    SimilarityTask,
+    FeaturesTask,
+    RegressionTask,
+    CategoriesTask,
+    ChoiceTask,
+    DecodingTask,
+    IntrusionTask,
+    InterpretabilityTask,
 )
 """Where two take the same judgments, the first scores them unless the other is asked for."""
 
 
-def tasks() -> dict[str, Task[Any]]:
-    """Each task, by name."""
-    return {task.name: task for task in (resolve_name(place)() for place in TASKS)}
+def tasks() -> dict[str, Task[Never]]:
+    """Each task, by name. To score with one, ask `task_for`, which matches it to the judgments."""
+    return {task.name: task() for task in TASKS}
 
 
-def default_tasks() -> dict[type[Judgments], Task[Judgments]]:
+def default_tasks() -> dict[type[Judgments], Task[Never]]:
     """The task that scores each class of judgments."""
-    chosen: dict[type[Judgments], Task[Judgments]] = {}
+    chosen: dict[type[Judgments], Task[Never]] = {}
     for task in tasks().values():
         if task.takes:
             chosen.setdefault(task.takes.record, task)
@@ -43,4 +50,4 @@ def task_for(test: Judgments, name: str | None = None) -> Task[Judgments]:
             f"{test.name} is a {usual.name} test, and {name} predicts {task.takes.name}. Give "
             "judgments of that kind."
         )
-    return task
+    return cast(Task[Judgments], task)

@@ -11,8 +11,7 @@ import pandas as pd
 
 from connote.compute.arrays import Floats
 from connote.space.model import Space
-from connote.stats.correlations import mean_interval
-from connote.stats.uncertainty import holm_within
+from connote.stats.uncertainty import holm, mean_interval
 
 Row = Mapping[str, object]
 """A row of one of the minor tables, by column."""
@@ -152,11 +151,14 @@ class Results:
 
     def correct_p(self) -> Self:
         """Give one test's rows a `p_holm`, over those of the same metric and resampling."""
-        records: list[Score | Difference] = [*self.scores, *self.differences]
-        families = [(s.metric, "") for s in self.scores]
-        families += [(d.metric, d.over) for d in self.differences]
-        for record, p in zip(records, holm_within([r.p for r in records], families), strict=True):
-            record.p_holm = p
+        families: dict[tuple[str, str], list[Score | Difference]] = defaultdict(list)
+        for score in self.scores:
+            families[score.metric, ""].append(score)
+        for difference in self.differences:
+            families[difference.metric, difference.over].append(difference)
+        for family in families.values():
+            for row, p in zip(family, holm(np.array([row.p for row in family])), strict=True):
+                row.p_holm = float(p)
         return self
 
     def add_score(

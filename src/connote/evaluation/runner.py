@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Generic, TypeVar
 
@@ -19,15 +19,15 @@ from connote.evaluation.options import (
     BUILT_IN_COVARIATES,
     Covariate,
     Evaluating,
-    Fitting,
     Scoring,
     Setup,
+    Solving,
     Source,
     Sources,
 )
 from connote.evaluation.registry import default_tasks, task_for
 from connote.evaluation.results import Results, Row
-from connote.evaluation.task import Task
+from connote.evaluation.task import NamedSpaces, Task
 from connote.judgments.features import read_features
 from connote.judgments.kinds import Judgments
 from connote.judgments.loading import load_each, load_judgments
@@ -54,13 +54,13 @@ class LoadedTest(Generic[Data]):
     data: Data
     setup: Setup
 
-    def score(self, spaces: Mapping[str, Space], resources: Resources) -> Results:
+    def score(self, spaces: NamedSpaces, resources: Resources) -> Results:
         """Score every run of every space."""
         with one_blas_thread():  # so that the bits do not depend on the machine's cores
             results = self.task.score(spaces, self.data, replace(self.setup, resources=resources))
         return results.correct_p()
 
-    def identity(self, spaces: Mapping[str, Space]) -> str:
+    def identity(self, spaces: NamedSpaces) -> str:
         """All that decides these spaces' scores, for a cache key. It holds no path."""
         task = [REVISION, self.task.name, self.task.revision]
         return json.dumps([task, spaces, self.data, self.setup], default=_content)
@@ -82,7 +82,7 @@ def describe_test(test: LoadedTest[Judgments]) -> Row:
     """What a study's table of tests says of one."""
     task, scoring = test.task, test.setup.scoring
     row: Row = {"kind": task.name, "metric": task.headline(test.setup), "credit": test.data.credit}
-    solver = test.setup.fitting.solver if "solver" in task.uses else None
+    solver = test.setup.solving.solver if "solver" in task.uses else None
     resampling: Row = {"draws": scoring.draws, "solver": solver} if "interval" in task.uses else {}
     return {**row, **test.data.sizes(), **resampling, "permutations": scoring.permutations}
 
@@ -160,7 +160,7 @@ def read_tests(
     judgments = read_judgments(options.on, options, single_items=single_items, entry=entry)
     setup = Setup(
         _part(Scoring, options),
-        _part(Fitting, options),
+        _part(Solving, options),
         {} if options.items is None else read_items(options.items),
         () if options.features is None else tuple(read_features(options.features)),
         _read_covariates(options.covariates),

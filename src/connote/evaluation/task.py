@@ -1,4 +1,4 @@
-"""What a kind of test is. A new one is a file in `tasks/` and a line in `registry.py`::
+"""What a kind of test is. A new one is a file in `tasks/`, and its class in `registry.TASKS`::
 
     class Ages(Task[WordAges]):
         name = "ages"
@@ -19,10 +19,12 @@ from typing import Literal, Protocol, TypeVar
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
 from connote.judgments.kinds import JudgmentKind
-from connote.judgments.ratings import Scale
 from connote.space.model import Space
 
 Test = TypeVar("Test", contravariant=True)
+
+NamedSpaces = Mapping[str, Space]
+"""Spaces, by what the tables call them."""
 
 Figure = Literal["bars", "bars and dimensions", "grid of features", "bars of methods"]
 """How the report shows a test. With anything but `bars`, the test has a section of its own."""
@@ -47,13 +49,9 @@ class Task(Protocol[Test]):
     revision: int = 1
     """Raised by any change to its scores or its rows, so that studies score again."""
 
-    def score(self, spaces: Mapping[str, Space], test: Test, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: Test, setup: Setup) -> Results:
         """Score every run of every space."""
 
     def headline(self, setup: Setup) -> str:
         """The metric that the report draws; or nothing, for it to draw them all."""
         return next((m for m in self.metrics if m == setup.metric), next(iter(self.metrics)))
-
-    def scales(self, test: Test) -> Mapping[str | None, Scale]:
-        """Each rater's ratings, by feature, if the judgments are of a kind that has raters."""
-        return {}

@@ -14,8 +14,8 @@ PASSAGE = 50
 _PIECE = 1 << 22
 
 
-def _passages_of_words(corpus: Corpus, ids: Ints) -> tuple[sparse.csr_array, int]:
-    """Which passages each word is in, and how many passages there are."""
+def _passages_of_words(corpus: Corpus, ids: Ints) -> sparse.csr_array:
+    """Words by passages: which passages each word is in."""
     row_of = np.full(len(corpus.counts), -1, np.int32)
     row_of[ids] = np.arange(len(ids))
     before = np.append(0, np.cumsum(-(-np.diff(corpus.offsets) // PASSAGE)))
@@ -29,7 +29,7 @@ def _passages_of_words(corpus: Corpus, ids: Ints) -> tuple[sparse.csr_array, int
         passages.append((before[documents] + within).astype(np.int32))
     cells = np.concatenate(rows), np.concatenate(passages)
     shape = len(ids), int(before[-1])
-    return sparse.csr_array((np.ones(len(cells[0]), bool), cells), shape=shape), shape[1]
+    return sparse.csr_array((np.ones(len(cells[0]), bool), cells), shape)
 
 
 def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> Floats:
@@ -43,11 +43,11 @@ def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> Floats:
     for group in groups:
         ids = (corpus.spelling.find(word, index) for word in group)
         members.append(sorted({rows.setdefault(i, len(rows)) for i in ids if i is not None}))
-    occurs, total = _passages_of_words(corpus, np.array(list(rows), np.int64))
+    occurs = _passages_of_words(corpus, np.array(list(rows), np.int64))
     scores = np.full(len(groups), np.nan)
     for i, group_rows in enumerate(members):
         if len(group_rows) > 1:
-            joint = _co_occurrences(occurs, group_rows) / total
+            joint = _co_occurrences(occurs, group_rows) / occurs.shape[1]
             a, b = np.triu_indices(len(joint), 1)
             both, chance = joint[a, b], joint[a, a] * joint[b, b]
             with np.errstate(divide="ignore", invalid="ignore"):
@@ -58,8 +58,8 @@ def coherence(groups: Sequence[Sequence[str]], corpus: Corpus) -> Floats:
 
 def _co_occurrences(occurs: sparse.csr_array, rows: list[int]) -> Floats:
     """For each two of some words, the number of passages that hold both."""
-    lists = [occurs.indices[occurs.indptr[row] : occurs.indptr[row + 1]] for row in rows]
-    _, columns = np.unique(np.concatenate(lists), return_inverse=True)
-    present = np.zeros((len(rows), columns.max() + 1))
-    present[np.repeat(np.arange(len(rows)), [len(passages) for passages in lists]), columns] = 1
+    part = occurs[rows]
+    passages, columns = np.unique(part.indices, return_inverse=True)
+    shape = len(rows), len(passages)  # without the passages that hold none of them
+    present = sparse.csr_array((part.data, columns, part.indptr), shape, float).toarray()
     return present @ present.T

@@ -1,14 +1,13 @@
-"""Reading one run's dimensions: their top words, a word's make-up, and what two words share."""
+"""Reading a space's dimensions: their words, what they add to a word, and how stable they are."""
 
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import optimize, sparse
 
-from connote.compute.arrays import Floats32, Ints
+from connote.compute.arrays import Floats, Floats32, Ints, Matrix, slices
 from connote.errors import ConnoteError, warn
-from connote.interpret.stability import stability
 from connote.parameters import NonNegative, Parameters, Positive
 from connote.space.model import Space, unit_rows
 from connote.space.opening import SpaceInput, one_run
@@ -39,6 +38,14 @@ class Explaining(Listing):
     words: Positive = 10
 
 
+def highest(values: Matrix, count: int) -> Ints:
+    """The places of the highest values above zero, best first. Of equals, the earlier leads."""
+    places = np.flatnonzero(values > 0)
+    if len(places) > count:
+        places = places[values[places] >= np.partition(values[places], -count)[-count]]
+    return places[np.argsort(-values[places], kind="stable")[:count]]
+
+
 class Dimensions:
     """A run's columns. A dense one's sign is arbitrary, so it is turned long tail up."""
 
@@ -46,9 +53,7 @@ class Dimensions:
         self.run = run
         self.signs = np.ones(run.dims, np.float32)
         if not run.is_sparse:
-            rows = (
-                run.vectors[at : at + _ROWS_AT_ONCE] for at in range(0, len(run), _ROWS_AT_ONCE)
-            )
+            rows = (run.vectors[part] for part in slices(len(run), _ROWS_AT_ONCE))
             skew = sum(np.einsum("ij,ij,ij->j", r, r, r, dtype=np.float64) for r in rows)
             self.signs[skew < 0] = -1
 
@@ -66,49 +71,29 @@ class Dimensions:
         weights[self._columns.indices[part]] = self._columns.data[part]
         return weights
 
-    def top_rows(self, dimension: int, count: int, end: float = 1) -> Ints:
-        """The rows with the highest positive weights, or with `end` below zero, the lowest."""
-        weights = self.column(dimension) * (-1 if end < 0 else 1)
-        rows = np.flatnonzero(weights > 0)
-        if len(rows) > count:
-            rows = rows[weights[rows] >= np.partition(weights[rows], -count)[-count]]
-        return rows[np.argsort(-weights[rows], kind="stable")[:count]]
-
-    def top_words(self, dimension: int, count: int, end: float = 1) -> list[str]:
-        """The words of `top_rows`."""
-        return [self.run.words[row] for row in self.top_rows(dimension, count, end)]
-
-    def table(self, words: int) -> pd.DataFrame:
-        """Each dimension's number of words that are not zero, and its top words."""
-        rows = [
-            (d, np.count_nonzero(self.column(d)), self.top_words(d, words))
-            for d in range(self.run.dims)
-        ]
-        return pd.DataFrame(rows, columns=["dimension", "active", "words"])
+    def top_words(self, dimension: int, count: int, like: float = 0) -> list[str]:
+        """The words with the highest weights; or those at the same end as a weight `like` this."""
+        end = -1 if like * self.signs[dimension] < 0 else 1
+        return [self.run.words[row] for row in highest(self.column(dimension) * end, count)]
 
     def explain(self, word: str, top: int, words: int) -> pd.DataFrame:
         """A word's heaviest dimensions, with the words at the same end of each."""
         weights = self._vector(word)
-        order = np.argsort(-np.abs(weights), kind="stable")[: min(top, np.count_nonzero(weights))]
-        rows = [(d, float(weights[d]), self._words_like(d, words, weights[d])) for d in order]
+        order = highest(np.abs(weights), top)
+        rows = [(d, float(weights[d]), self.top_words(d, words, weights[d])) for d in order]
         return pd.DataFrame(rows, columns=["dimension", "weight", "words"])
 
     def compare(self, first: str, second: str, top: int, words: int) -> pd.DataFrame:
         """The dimensions that add most to two words' cosine, which is the sum over them all."""
         a, b = self._vector(first), self._vector(second)
         parts = unit_rows(a) * unit_rows(b)
-        if not (parts > 0).any():
+        if not len(order := highest(parts, top)):
             warn(f"{first!r} and {second!r} share no dimension.")
-        order = np.argsort(-parts, kind="stable")[: min(top, int((parts > 0).sum()))]
         rows = [
-            (d, parts[d], float(a[d]), float(b[d]), self._words_like(d, words, a[d])) for d in order
+            (d, parts[d], float(a[d]), float(b[d]), self.top_words(d, words, a[d])) for d in order
         ]
         names = ["dimension", "contribution", "weight", "other_weight", "words"]
         return pd.DataFrame(rows, columns=names)
-
-    def _words_like(self, dimension: int, count: int, weight: float) -> list[str]:
-        """The top words at the end of a dimension that a word of this weight is at."""
-        return self.top_words(dimension, count, weight * self.signs[dimension])
 
     def _vector(self, word: str) -> Floats32:
         """A word's vector, which must not be all zeros."""
@@ -121,8 +106,13 @@ class Dimensions:
 
 
 def list_dimensions(space: Space, options: Listing) -> pd.DataFrame:
-    """Each dimension's top words and, for a sparse space of several runs, its stability."""
-    table = Dimensions(one_run(space, options.run)).table(options.words)
+    """Each dimension's active words and top words; in a sparse space of runs, its stability."""
+    columns = Dimensions(one_run(space, options.run))
+    rows = [
+        (d, np.count_nonzero(columns.column(d)), columns.top_words(d, options.words))
+        for d in range(space.dims)
+    ]
+    table = pd.DataFrame(rows, columns=["dimension", "active", "words"])
     if space.is_sparse and len(space.runs) > 1:
         table["stability"] = stability(space, options.run or 0)
     return table
@@ -138,3 +128,30 @@ def sparsity(run: Space) -> dict[str, float]:
         "empty_words": int((by_word == 0).sum()),
         "empty_dimensions": int((by_dimension == 0).sum()),
     }
+
+
+def _moments(run: Space) -> tuple[Floats | sparse.csr_array, Floats, Floats]:
+    """A run's vectors, dense or sparse, and each dimension's mean and standard deviation."""
+    vectors = run.vectors.astype(np.float64)
+    means, squares = np.asarray(vectors.mean(axis=0)), np.asarray((vectors * vectors).mean(axis=0))
+    return vectors, means, np.sqrt(np.maximum(squares - means**2, 1e-300))
+
+
+def stability(space: Space, run: int = 0) -> Floats:
+    """Each dimension's mean correlation, over words, with its match in every other run.
+
+    Dimensions are matched one to one. A dense one's sign is arbitrary, so it does not count.
+    NaN for a single run.
+    """
+    if len(space.runs) == 1:
+        return np.full(space.dims, np.nan)
+    first, first_means, first_spreads = _moments(space.runs[run])
+    total = np.zeros(space.dims)
+    for other, means, spreads in (_moments(r) for i, r in enumerate(space.runs) if i != run):
+        products = first.T @ other / len(space)
+        products = products if isinstance(products, np.ndarray) else products.toarray()
+        covariances = products - np.outer(first_means, means)
+        r = np.clip(covariances / np.outer(first_spreads, spreads), -1, 1)
+        r = r if space.is_sparse else np.abs(r)
+        total += r[optimize.linear_sum_assignment(r, maximize=True)]
+    return total / (len(space.runs) - 1)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from connote.compute.arrays import slices
 from connote.interpret.dimensions import Dimensions
 from connote.space.matching import MatchedItems
 from connote.space.model import Space, unit_rows
@@ -28,7 +29,7 @@ def _packed(array: NDArray[np.number], kind: str) -> str:
 def _neighbours(run: Space, rows: list[int]) -> list[int]:
     """The nearest words to each, in the whole vocabulary."""
     targets = unit_rows(run.take(rows)).astype(np.float32)
-    parts = (run.take(slice(at, at + _ROWS_AT_ONCE)) for at in range(0, len(run), _ROWS_AT_ONCE))
+    parts = map(run.take, slices(len(run), _ROWS_AT_ONCE))
     cosines = np.hstack([targets @ unit_rows(part).astype(np.float32).T for part in parts])
     count = min(_NEIGHBOURS + 1, len(run))
     return np.unique(np.argpartition(-cosines, count - 1, axis=1)[:, :count]).tolist()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import compress
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +15,7 @@ from connote.parameters import Input, Parameters
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
 from connote.space.opening import SpaceInput
+from connote.stats.resampling import all_pairs
 
 _PAIRS_AT_ONCE = 512
 
@@ -39,7 +41,7 @@ class Pairing(Composing):
 def match_items(space: Space, words: Mapping[str, str], compose: bool, loss: str) -> MatchedItems:
     """Find items' words in a space. Warns of those that it lacks, and of the `loss` from that."""
     matched = MatchedItems(space, list(words.values()), compose=compose)
-    unknown = listing(words[item] or item for item in np.array(list(words), object)[~matched.known])
+    unknown = listing(words[item] or item for item in compress(words, ~matched.known))
     if not matched.known.any():
         raise ConnoteError(f"{space.name} has none of these words: {unknown}. Check the spelling.")
     if unknown:
@@ -48,10 +50,10 @@ def match_items(space: Space, words: Mapping[str, str], compose: bool, loss: str
     return matched
 
 
-def pair_cosines(vectors: Floats, first: Ints, second: Ints) -> Floats:
+def pair_cosines(vectors: Floats, pairs: Ints) -> Floats:
     """Runs by pairs, from unit vectors of runs by items by dimensions."""
-    parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(first) or 1, _PAIRS_AT_ONCE))
-    return np.hstack([(vectors[:, first[p]] * vectors[:, second[p]]).sum(axis=-1) for p in parts])
+    parts = np.split(pairs, range(_PAIRS_AT_ONCE, len(pairs), _PAIRS_AT_ONCE))
+    return np.hstack([(vectors[:, p[:, 0]] * vectors[:, p[:, 1]]).sum(axis=-1) for p in parts])
 
 
 class ItemCosines:
@@ -66,14 +68,14 @@ class ItemCosines:
 
     def by_run(self) -> Floats:
         """Runs by pairs, in the order of a matrix's upper triangle."""
-        known, (first, second) = self._matched.known, np.triu_indices(len(self.ids), 1)
-        cosines = pair_cosines(self._matched.run_vectors(), first, second)
-        return np.clip(np.where(known[first] & known[second], cosines, np.nan), -1, 1)
+        pairs = all_pairs(len(self.ids))
+        cosines = pair_cosines(self._matched.run_vectors(), pairs)
+        return np.clip(np.where(self._matched.known[pairs].all(axis=1), cosines, np.nan), -1, 1)
 
     def long_table(self) -> pd.DataFrame:
         """A row for each pair in each run."""
         ids, cosines = np.array(self.ids, object), self.by_run()
-        first, second = np.tile(ids[np.array(np.triu_indices(len(ids), 1))], len(cosines))
+        first, second = np.tile(ids[all_pairs(len(ids)).T], len(cosines))
         runs = np.repeat(np.arange(len(cosines)), cosines.shape[1])
         columns = {"item1": first, "item2": second, "run": runs}
         return pd.DataFrame(columns | {"similarity": cosines.ravel()})

@@ -58,6 +58,7 @@ class Axes:
 
     `signs` is features by endpoints: its product with their unit vectors is the mean of all
     differences between a high and a low one. A feature that has lost an end has a row of zeros.
+    `in_use` are the places of the endpoints that count.
     """
 
     def __init__(
@@ -88,6 +89,7 @@ class Axes:
         self.usable = (sizes > 0).all(axis=0)[:, 0]
         low, high = ends / np.maximum(sizes, 1)
         self.signs = (high - low) * self.usable[:, None]
+        self.in_use = np.flatnonzero(self.signs.any(axis=0))
 
     def ratings(self, items: MatchedItems, dealt: Ints | None = None) -> Floats:
         """Runs by items by features. `dealt` puts other endpoints in the endpoints' places."""
@@ -169,8 +171,9 @@ def rate_items(space: Space, options: Projecting) -> pd.DataFrame:
     axes, stays = axes_apart_from_items(
         {name: matched}, features, [method], options.overlap, name, compose=options.compose
     )
-    ids, ratings = list(words), axes[method, name].ratings(matched).mean(axis=0)
-    rated = np.argwhere((matched.known & stays)[:, None] & axes[method, name].usable)
+    (space_axes,) = axes.values()
+    ids, ratings = list(words), space_axes.ratings(matched).mean(axis=0)
+    rated = np.argwhere((matched.known & stays)[:, None] & space_axes.usable)
     rows = [(ids[i], features[at].name, ratings[i, at]) for i, at in rated]
     return pd.DataFrame(rows, columns=["item", "feature", "rating"])
 
@@ -189,8 +192,8 @@ def check_endpoints(space: Space, features: Sequence[Feature], compose: bool) ->
     """For each feature and method, whether the endpoints agree with one another, over all runs."""
     axes = {method: Axes(space, features, method, compose=compose) for method in METHODS}
     vectors = {m: a.endpoints.run_vectors() for m, a in axes.items()}
-    directions = [unit_rows(axes[method].signs @ vectors[method]) for method in METHODS]
-    crossed = (directions[0] * directions[1]).sum(axis=-1).mean(axis=0)
+    first, second = (unit_rows(axes[method].signs @ vectors[method]) for method in METHODS)
+    crossed = (first * second).sum(axis=-1).mean(axis=0)
     rows = []
     for at, feature in enumerate(features):
         both = all(space_axes.usable[at] for space_axes in axes.values())

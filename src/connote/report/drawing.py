@@ -10,9 +10,12 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+Palette = dict[str, str]
+"""A colour for each name."""
+
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-PALETTE = ("#009E73", "#0072B2", "#999999", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
-_STYLE: Any = {
+COLOURS = ("#009E73", "#0072B2", "#999999", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+_STYLE: Any = {  # Matplotlib types these keys by a private name
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
@@ -41,9 +44,9 @@ def style() -> Iterator[None]:
         yield
 
 
-def colours(names: Iterable[str]) -> dict[str, str]:
+def colours(names: Iterable[str]) -> Palette:
     """A colour for each name, in order."""
-    return {name: PALETTE[i % len(PALETTE)] for i, name in enumerate(dict.fromkeys(names))}
+    return {name: COLOURS[i % len(COLOURS)] for i, name in enumerate(dict.fromkeys(names))}
 
 
 def panels(
@@ -57,6 +60,14 @@ def panels(
     for panel in axes[1:] if share else ():
         (panel.sharex if share == "x" else panel.sharey)(axes[0])
     return figure, axes
+
+
+def name_bars(panel: Axes, names: list[str]) -> None:
+    """Give level bars their names, and a line at zero in place of the panel's left edge."""
+    panel.axvline(0, color="black", lw=0.8)
+    panel.set_yticks(range(len(names)), names)
+    panel.tick_params(axis="y", length=0)
+    panel.spines["left"].set_visible(False)
 
 
 def legend_below(figure: Figure, handles: Mapping[str, Any], most_across: int = 5) -> Figure:

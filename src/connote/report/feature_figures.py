@@ -1,14 +1,12 @@
 """Figures of projection onto features, and of the regressions built on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
-from connote.report.drawing import legend_below, panels
+from connote.report.drawing import Palette, legend_below, name_bars, panels
 
 _METHOD_COLOURS = {
     "regression": "#D55E00",
@@ -33,9 +31,8 @@ def feature_table(scores: pd.DataFrame) -> Figure:
     groups = scores.groupby(["method", "space"], sort=False)
     cells = [rows.set_index("feature").reindex(features) for _, rows in groups]
     values = np.array([cell["value"] for cell in cells], float)
-    size = 2.2 + 0.95 * len(features), 1.0 + 0.4 * len(cells)
-    figure = Figure(figsize=(max(size[0], 5), size[1]), layout="constrained")
-    panel = figure.add_subplot()
+    figure, (panel,) = panels(1, 1.0 + 0.4 * len(cells))
+    figure.set_figwidth(max(2.2 + 0.95 * len(features), 5))
     panel.pcolormesh(values, cmap="RdBu", vmin=-1.9, vmax=1.9, edgecolors="white", linewidth=1.5)
     best = np.nan_to_num(values, nan=-2).max(axis=0)
     for (down, across), value in np.ndenumerate(values):
@@ -62,42 +59,31 @@ def feature_table(scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def _grouped_bars(
-    panel: Axes, rows: pd.DataFrame, along: str, by: str, value: str, palette: Mapping[str, str]
-) -> dict[str, BarContainer]:
-    """A cluster of bars for each value of `along`. Returns a bar for each value of `by`."""
-    names, bars = list(rows[along].unique()), {}
-    width = 0.8 / len(palette)
-    for at, (member, colour) in enumerate(palette.items()):
-        members = rows[rows[by] == member]
-        places = members[along].map(names.index).to_numpy(float) - 0.4 + width * (at + 0.5)
-        bars[member] = panel.barh(places, members[value], width * 0.92, color=colour)
-        panel.hlines(places, members["low"], members["high"], color="black", lw=1)
-    panel.axvline(0, color="black", lw=0.8)
-    panel.set_yticks(range(len(names)), names)
-    panel.set_ylim(len(names) - 0.5, -0.5)
-    panel.tick_params(axis="y", length=0)
-    panel.spines["left"].set_visible(False)
-    return bars
-
-
 def _clustered(
     table: pd.DataFrame,
     along: str,
     by: str,
     value: str,
-    palette: Mapping[str, str],
+    palette: Palette,
     label: str,
     across: int = 2,
 ) -> Figure:
-    """A panel of `_grouped_bars` for each test, with one legend."""
+    """A panel for each test, with a cluster for each of `along` and in it a bar for each `by`."""
     groups = table.groupby("test", sort=False)
     clusters = groups[along].nunique().max()
     height = 1.4 + clusters * (0.08 + 0.11 * len(palette))
     figure, axes = panels(groups.ngroups, height, across, share="x")
     figure.set_figwidth(8 if groups.ngroups > 1 or across == 1 else 5.5)
+    width, bars = 0.8 / len(palette), {}
     for panel, (test, rows) in zip(axes, groups, strict=True):
-        bars = _grouped_bars(panel, rows, along, by, value, palette)
+        names = list(rows[along].unique())
+        for at, (member, colour) in enumerate(palette.items()):
+            members = rows[rows[by] == member]
+            places = members[along].map(names.index).to_numpy(float) - 0.4 + width * (at + 0.5)
+            bars[member] = panel.barh(places, members[value], width * 0.92, color=colour)
+            panel.hlines(places, members["low"], members["high"], color="black", lw=1)
+        name_bars(panel, names)
+        panel.set_ylim(len(names) - 0.5, -0.5)
         size = f" (n = {rows['n'].iloc[0]:,})" if "n" in rows else ""
         panel.set(xlabel=label, title=f"{test}{size}")
     return legend_below(figure, bars)
@@ -109,7 +95,7 @@ def method_bars(scores: pd.DataFrame, methods: Sequence[str]) -> Figure:
     return _clustered(scores, "space", "method", "value", palette, scores["label"].iloc[0])
 
 
-def weight_bars(weights: pd.DataFrame, palette: Mapping[str, str], *, stacked: bool) -> Figure:
+def weight_bars(weights: pd.DataFrame, palette: Palette, *, stacked: bool) -> Figure:
     """Each feature's weight in each space. Long names need their panels `stacked`."""
     shown = {space: palette[space] for space in weights["space"].unique()}
     return _clustered(

@@ -1,16 +1,15 @@
 """The report's sections, and which figures each calls for."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from connote.evaluation.registry import tasks
-from connote.report.drawing import PALETTE, colours
+from connote.report.drawing import COLOURS, Palette, colours
 from connote.report.feature_figures import feature_table, method_bars, weight_bars
-from connote.report.score_figures import bootstrap_histograms, score_bars
-from connote.report.sweep_figures import grid_lines, sweep_lines
+from connote.report.score_figures import bootstrap_histograms, grid_lines, score_bars, sweep_lines
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -46,8 +45,7 @@ _WEIGHTS = (
 )
 
 
-@dataclass(frozen=True)
-class Drawn:
+class Drawn(NamedTuple):
     """A figure, what its file's name ends with, and how to read it."""
 
     suffix: str
@@ -55,8 +53,7 @@ class Drawn:
     caption: str
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """Some entries of [tests], and their figures."""
 
     name: str
@@ -87,7 +84,7 @@ def sections(tables: Tables) -> Iterator[Section]:
         alone = test.entry in swept or test.entry in set(apart)
         groups.setdefault(test.section or (test.entry if alone else ""), {})[test.entry] = None
     steady = scores.loc[~scores["entry"].isin(swept), "space"].unique()
-    shared = colours(steady) if len(steady) <= len(PALETTE) else {}
+    shared = colours(steady) if len(steady) <= len(COLOURS) else {}
     for name, entries in groups.items():
         rows = scores[scores["entry"].isin(entries)]
         title = name or ("Agreement with people" if len(entries) > 1 else next(iter(entries)))
@@ -102,7 +99,7 @@ def _caption(rows: pd.DataFrame, text: str) -> str:
 
 
 def _figures(
-    rows: pd.DataFrame, tables: Tables, swept: set[str], palette: Mapping[str, str]
+    rows: pd.DataFrame, tables: Tables, swept: set[str], palette: Palette
 ) -> Iterator[Drawn]:
     """A section's figures. Where bars would show a sweep, lines do."""
     as_bars = rows["figure"].isin(["bars", "bars and dimensions"])
@@ -128,9 +125,7 @@ def _figures(
         yield from _method_figures(fitted, tables, palette)
 
 
-def _method_figures(
-    fitted: pd.DataFrame, tables: Tables, palette: Mapping[str, str]
-) -> Iterator[Drawn]:
+def _method_figures(fitted: pd.DataFrame, tables: Tables, palette: Palette) -> Iterator[Drawn]:
     """A fitted model beside each of its controls, and its weights."""
     uncaptioned, methods = fitted.assign(caption=""), fitted["method"].unique().tolist()
     for method, text in _VERSUS.items():

@@ -1,5 +1,6 @@
 """A Methods paragraph, from the tables that the manifests fill, with its references."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from connote.methods.registry import SPACE_METHODS
 from connote.version import __version__
 
 Rows = Sequence[Mapping[str, Any]]
+"""A table's rows as pandas gives them, whose cells have no declared type."""
 
 _REFERENCES = {
     "Agirre et al. 2009": "A study on similarity and relatedness using distributional and "
@@ -62,35 +64,36 @@ def _values(rows: Rows, key: str) -> list[str]:
 
 
 def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
+    """The sentences on the corpora, and on each method's spaces with their settings."""
     if corpora := tables.get("corpora"):
-        words: dict[str, list[int]] = {}
-        for row in corpora:  # a sweep's variants are named once
-            words.setdefault(row["corpus"].partition("[")[0], []).append(row["words"])
+        words, chosen = defaultdict(list), {}
+        for row in corpora:
+            name = row["corpus"].partition("[")[0]  # a sweep's variants are named once
+            words[name].append(row["words"])
+            if _values([row], "chosen"):
+                chosen[name] = row["chosen"]
         sizes = (
             f"{name} ({f'{min(n):,} to ' * (min(n) < max(n))}{counted(max(n), 'word')})"
             for name, n in words.items()
         )
         yield f"The corpora were {listing(sizes, 20)}."
-        chosen = {
-            r["corpus"].partition("[")[0]: r["chosen"] for r in corpora if _values([r], "chosen")
-        }
         yield from (f"The corpus {name} was {how}." for name, how in chosen.items())
     sentences = {method.name: method.sentence for method in SPACE_METHODS.values()}
     family = {row["space"]: row["family"] for row in tables.get("sweeps", ())}
     spaces = tables.get("spaces", ())
     for method in _values(spaces, "method"):
-        groups: dict[str, list[Mapping[str, Any]]] = {}
+        groups = defaultdict(list)
         for row in spaces:
             if row["method"] == method:
-                groups.setdefault(str(family.get(row["space"], row["space"])), []).append(row)
-        described: dict[str, list[str]] = {}
+                groups[str(family.get(row["space"], row["space"]))].append(row)
+        described = defaultdict(list)
         for name, rows in groups.items():
-            found = {key: _values(rows, key) for key in rows[0] if key not in _NO_SETTINGS}
-            settings = (f"{k.replace('_', ' ')} {' or '.join(v)}" for k, v in found.items() if v)
-            described.setdefault(", ".join(settings), []).append(name)
+            values = {key: _values(rows, key) for key in rows[0] if key not in _NO_SETTINGS}
+            settings = (f"{k.replace('_', ' ')} {' or '.join(v)}" for k, v in values.items() if v)
+            described[", ".join(settings)].append(name)
         parts = "; ".join(f"{listing(names, 20)} ({text})" for text, names in described.items())
-        made = f"learned by {sentences[method]}" if sentences.get(method) else f"{method}"
-        yield f"These spaces were {made}: {parts}."
+        origin = f"learned by {sentences[method]}" if sentences.get(method) else method
+        yield f"These spaces were {origin}: {parts}."
 
 
 def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:

@@ -48,11 +48,6 @@ def _runs_of(rows: Rows, columns: Sequence[str]) -> list[Rows]:
     return [list(run) for _, run in groupby(rows, lambda row: [_cell(row[c]) for c in columns])]
 
 
-def _inline(svg: bytes) -> Markup:
-    """A figure to put in the page as it is. Matplotlib has escaped the text in it."""
-    return Markup(svg[svg.index(b"<svg") :].decode())
-
-
 def render(
     title: str,
     description: str,
@@ -73,8 +68,10 @@ def render(
             for drawn, name in zip(section.figures, file_names(names).values(), strict=True):
                 exported = export(drawn.figure)
                 files |= {f"figures/{name}.{kind}": content for kind, content in exported.items()}
-                figures.append({"svg": _inline(exported["svg"]), "caption": drawn.caption})
-            shown.append({"title": section.title, "entries": section.entries, "figures": figures})
+                # Matplotlib has escaped the text in it.
+                svg = exported["svg"][exported["svg"].index(b"<svg") :].decode()
+                figures.append({"svg": Markup(svg), "caption": drawn.caption})
+            shown.append(section._asdict() | {"figures": figures})
     rows = {name: table.to_dict("records") for name, table in tables.items() if name not in _LONG}
     paragraph, references = methods(rows)
     files["methods.txt"] = "\n".join([paragraph, "", *references, ""]).encode()

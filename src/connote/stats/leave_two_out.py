@@ -7,15 +7,11 @@ mean, its ridge penalty, and its weights.
 import numpy as np
 from scipy.linalg import helmert
 
-from connote.compute.arrays import Bools, Floats, Floats32, Ints, Ints32, Matrix
+from connote.compute.arrays import Bools, Floats, Floats32, Ints, Ints32, normalised, slices
+from connote.stats.resampling import all_pairs
 
 PENALTIES = np.geomspace(1e-4, 5000, 24)
 _FOLDS_AT_ONCE = 8
-
-
-def all_pairs(words: int) -> Ints:
-    """The held-out words of each fold."""
-    return np.transpose(np.triu_indices(words, 1))
 
 
 def stable_voxels(responses: Floats32, count: int) -> Ints32 | None:
@@ -28,11 +24,8 @@ def stable_voxels(responses: Floats32, count: int) -> Ints32 | None:
     if voxels <= count or repeats < 2:
         return None
     values = responses - responses.mean(axis=0, dtype=np.float64)
-    first, second = np.triu_indices(repeats, 1)
     sums, squares = values.sum(axis=0), (values**2).sum(axis=0)
-    products = [
-        (values[:, p] * values[:, q]).sum(axis=0) for p, q in zip(first, second, strict=True)
-    ]
+    products = {(p, q): (values[:, p] * values[:, q]).sum(axis=0) for p, q in all_pairs(repeats)}
     chosen = np.empty((words * (words - 1) // 2, count), np.int32)
     for fold, held in enumerate(all_pairs(words)):
         a, b = values[held]
@@ -41,15 +34,11 @@ def stable_voxels(responses: Floats32, count: int) -> Ints32 | None:
         varies = spread > 1e-10 * squares
         scale = varies / np.sqrt(np.where(varies, spread, 1))
         # Over pairs p < q, the sum of u[p] u[q] is half of (Σu)² − Σu².
-        stability = sum(
-            products[k] * scale[p] * scale[q]
-            for k, (p, q) in enumerate(zip(first, second, strict=True))
-        )
+        stability = sum(product * scale[p] * scale[q] for (p, q), product in products.items())
         for removed in (a * scale, b * scale, total * scale / np.sqrt(words - 2)):
             stability -= (removed.sum(axis=0) ** 2 - (removed**2).sum(axis=0)) / 2
-        chosen[fold] = np.argpartition(np.where(varies.any(axis=0), -stability, np.inf), count)[
-            :count
-        ]
+        unsteadiness = np.where(varies.any(axis=0), -stability, np.inf)
+        chosen[fold] = np.argpartition(unsteadiness, count)[:count]
     return chosen
 
 
@@ -95,24 +84,17 @@ class Ridge:
         low, high = np.sort(order[self.pairs], axis=1).T
         image_folds = low * (2 * words - low - 1) // 2 + high - low - 1
         right = np.empty(len(self.pairs), bool)
-        for at in range(0, len(right), _FOLDS_AT_ONCE):
-            part = slice(at, at + _FOLDS_AT_ONCE)
+        for part in slices(len(right), _FOLDS_AT_ONCE):
             data = by_voxel if voxels is None else by_voxel[voxels[image_folds[part]]]
             coordinates = data @ self._turns[part].swapaxes(1, 2)
             best = (coordinates**2 @ self._errors[part].swapaxes(1, 2)).argmin(axis=2)
-            folds = np.arange(at, at + len(best))[:, None]
+            folds = np.arange(part.start, part.stop)[:, None]
             guessed = np.einsum("fvhk,fvk->fhv", self._guesses[folds, :, best], coordinates)
             seen = centred[self.pairs[part]]
             if voxels is not None:
                 seen = np.take_along_axis(seen, voxels[image_folds[part], None], axis=2)
             seen += seen.sum(axis=1, keepdims=True) / (words - 2)  # less the training words' mean
-            guessed, seen = _unit(guessed), _unit(seen)
+            guessed, seen = normalised(guessed), normalised(seen)
             margin = ((guessed[:, 0] - guessed[:, 1]) * (seen[:, 0] - seen[:, 1])).sum(axis=1)
             right[part] = margin > 0
         return right
-
-
-def _unit(rows: Matrix) -> Matrix:
-    """Rows at unit length, in their own precision. Zeros stay zeros."""
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return rows / np.where(lengths > 0, lengths, 1)

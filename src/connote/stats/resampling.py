@@ -1,9 +1,9 @@
-"""Bootstrap draws and permutations of a rated sample, and the correlations under them.
+"""Bootstrap draws and permutations of a rated sample.
 
 A draw is a weight for each pair or item, so a thousand draws cost a few matrix products.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,23 +12,29 @@ import numpy as np
 from connote.compute.arrays import Bools, Floats, Ints
 
 
+def all_pairs(count: int) -> Ints:
+    """Every pair of some things, one on each row, in the order of a matrix's upper triangle."""
+    return np.transpose(np.triu_indices(count, 1))
+
+
 @dataclass(frozen=True)
 class Draws:
     """Variants of a sample, one on each row. A part that they all share has one row.
 
-    `copies` counts each item, `weights` each unit, and `targets` are the units' mean ratings.
+    `weights` counts the copies of each unit, and `targets` are the units' mean ratings.
     Under a permutation, item i has the vector of item `order[:, i]`.
     """
 
-    copies: Floats
     weights: Floats
     targets: Floats
     order: Ints | None = None
 
     def __len__(self) -> int:
-        return max(
-            len(self.weights), len(self.targets), 1 if self.order is None else len(self.order)
-        )
+        return len(self.weights if self.order is None else self.order)
+
+
+Predict = Callable[[Draws], Floats]
+"""Gives predictions as draws by runs by units, where one row may stand for all draws."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +73,7 @@ class Sample:
     @cached_property
     def whole(self) -> Draws:
         """The sample as it is."""
-        weights, targets = self.means(np.ones((1, len(self.raters))))
-        return Draws(np.ones((1, len(self.distinct))), weights, targets)
+        return Draws(*self.means(np.ones((1, len(self.raters)))))
 
     def means(self, copies: Floats) -> tuple[Floats, Floats]:
         """For some copies of each rater: which units have a rating, and their means."""
@@ -78,79 +83,28 @@ class Sample:
 
     def bootstrap(self, over: str, count: int, seed: int, step: int) -> Iterator[Draws]:
         """Resample `pairs`, `items`, `raters` or `items+raters`, `step` draws at a time."""
-        streams = np.random.default_rng(seed).spawn(3)
-        sizes = len(self.units), len(self.distinct), len(self.raters)
-
-        def drawn(kind: int, rows: int) -> Floats:
-            size = sizes[kind]
-            return streams[kind].multinomial(size, np.full(size, 1 / size), rows).astype(float)
-
+        of_pairs, of_items, of_raters = np.random.default_rng(seed).spawn(3)
         first, last = self.places[self.units[:, 0]], self.places[self.units[:, -1]]
         for done in range(0, count, step):
             rows = min(step, count - done)
-            copies, weights, targets = self.whole.copies, self.whole.weights, self.whole.targets
+            weights, targets = self.whole.weights, self.whole.targets
             if "raters" in over:
-                weights, targets = self.means(drawn(2, rows))
+                weights, targets = self.means(_copies(of_raters, len(self.raters), rows))
             if over == "pairs":
-                weights = drawn(0, rows)
+                weights = _copies(of_pairs, len(self.units), rows)
             elif "items" in over:
-                copies = drawn(1, rows)
+                copies = _copies(of_items, len(self.distinct), rows)
                 weights = weights * copies[:, first] * np.where(first == last, 1, copies[:, last])
-            yield Draws(copies, weights, targets)
+            yield Draws(weights, targets)
 
     def permutations(self, count: int, seed: int, step: int) -> Iterator[Draws]:
         """Deal the vectors out among the items, as in Mantel's test."""
         random, whole = np.random.default_rng(seed), self.whole
         for done in range(0, count, step):
             dealt = [random.permutation(self.distinct) for _ in range(min(step, count - done))]
-            yield Draws(whole.copies, whole.weights, whole.targets, np.array(dealt)[:, self.places])
+            yield Draws(whole.weights, whole.targets, np.array(dealt)[:, self.places])
 
 
-def weighted_ranks(values: Floats, weights: Floats) -> Floats:
-    """Mid-ranks along the last axis, as if each value occurred as often as its weight says."""
-    order = np.argsort(values, axis=-1, kind="stable")
-    ordered = np.take_along_axis(values, order, -1)
-    opens = np.ones(values.shape, bool)
-    opens[..., 1:] = np.diff(ordered) > 1e-14 * np.abs(ordered).max(axis=-1, keepdims=True)
-    shape = np.broadcast_shapes(values.shape, weights.shape)
-    order = np.broadcast_to(order, shape)
-    mass = np.take_along_axis(np.broadcast_to(weights, shape), order, -1)
-    above = np.cumsum(mass, axis=-1)
-    below = above - mass
-    if not opens.all():
-        below = np.maximum.accumulate(np.where(opens, below, 0), axis=-1)
-        closing = np.where(np.roll(opens, -1, axis=-1), above, np.inf)
-        above = np.minimum.accumulate(closing[..., ::-1], axis=-1)[..., ::-1]
-    ranked = np.empty(shape)
-    np.put_along_axis(ranked, order, (below + above) / 2, -1)
-    return ranked
-
-
-def correlations(predictions: Floats, targets: Floats, weights: Floats, metric: str) -> Floats:
-    """Draws by runs, from predictions of draws by runs by units. One row may stand for all draws.
-
-    NaN where fewer than three units have weight, or where either side is constant.
-    """
-    if predictions.shape[-1] < 3:
-        rows = max(len(predictions), len(targets), len(weights))
-        return np.full((rows, predictions.shape[1]), np.nan)
-    if metric == "spearman":
-        predictions = weighted_ranks(predictions, weights[:, None])
-        targets = weighted_ranks(targets, weights)
-
-    def total(values: Floats, by: Floats) -> Floats:
-        return by @ values[0].T if len(values) == 1 else (values @ by[:, :, None])[..., 0]
-
-    shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-    x = predictions - predictions.mean(axis=-1, keepdims=True)
-    y = targets - (shares * targets).sum(axis=1, keepdims=True)
-    squares = total(x * x, shares)
-    spread_x = squares - total(x, shares) ** 2
-    spread_y = (shares * y * y).sum(axis=1, keepdims=True)
-    defined = (
-        (spread_x > 1e-12 * squares + 1e-24 * np.abs(predictions).max(axis=-1) ** 2)
-        & (spread_y > 1e-24 * np.abs(targets).max(axis=1, keepdims=True) ** 2)
-        & (np.count_nonzero(weights, axis=1) >= 3)[:, None]
-    )
-    scale = np.sqrt(np.where(defined, spread_x * spread_y, 1))
-    return np.where(defined, np.clip(total(x, shares * y) / scale, -1, 1), np.nan)
+def _copies(random: np.random.Generator, size: int, draws: int) -> Floats:
+    """How often each of `size` things comes up in each draw, with replacement."""
+    return random.multinomial(size, np.full(size, 1 / size), draws).astype(float)

@@ -1,6 +1,6 @@
-"""From bootstrap draws and seeds to intervals and tests."""
+"""From scores, seeds and bootstrap draws to intervals and tests."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -64,6 +64,23 @@ def mean_of(values: Floats) -> Estimate:
     return Estimate(float(values.mean()), float(error), max(len(values) - 1.0, 1.0))
 
 
+def mean_interval(scores: Floats, least: float = -1, most: float = 1) -> tuple[float, float]:
+    """Student's 95% interval for the mean of bounded scores; NaN for a single score."""
+    if len(scores) < 2:
+        return np.nan, np.nan
+    half = special.stdtrit(len(scores) - 1, 0.975) * scores.std(ddof=1) / np.sqrt(len(scores))
+    low, high = np.clip([scores.mean() - half, scores.mean() + half], least, most)
+    return float(low), float(high)
+
+
+def share_interval(hits: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a proportion."""
+    z = special.ndtri(0.975)
+    half = z * np.sqrt(hits * (trials - hits) / trials + z**2 / 4)
+    low, high = np.clip((hits + z**2 / 2 + np.array([-half, half])) / (trials + z**2), 0, 1)
+    return float(low), float(high)
+
+
 def seed_difference(first: Floats, second: Floats) -> tuple[str, Estimate] | None:
     """The t-test that two sets of runs allow, and its name; None for two single runs."""
     if len(first) == len(second):
@@ -81,6 +98,7 @@ def from_draws(value: float, draws: Mapping[str, Floats], over: str, size: int) 
     """
 
     def variance(scheme: str) -> float:
+        """The variance of one scheme's draws; NaN if half of them or more failed."""
         usable = draws[scheme][np.isfinite(draws[scheme])]
         return float(usable.var(ddof=1)) if len(usable) > len(draws[scheme]) / 2 else np.nan
 
@@ -98,8 +116,8 @@ def fisher(r: Floats) -> Floats:
 
 
 def permutation_p(observed: float, shuffled: Floats) -> float:
-    """The share of shuffles, the real order included, that score at least as high."""
-    if np.isnan(observed):
+    """The share of shuffles, the real order included, that score at least as high; NaN if none."""
+    if np.isnan(observed) or not len(shuffled):
         return np.nan
     return float((1 + (shuffled >= observed - 1e-12).sum()) / (1 + np.isfinite(shuffled).sum()))
 
@@ -109,18 +127,3 @@ def holm(p: Floats) -> Floats:
     adjusted, order = np.full(len(p), np.nan), np.argsort(p)[: np.isfinite(p).sum()]
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
-
-
-def holm_within(p: Sequence[float], families: Sequence[Hashable]) -> list[float]:
-    """Holm's adjusted p-values, where each is corrected only for the others of its family."""
-    adjusted = np.array(p, float)
-    for family in set(families):
-        members = [own == family for own in families]
-        adjusted[members] = holm(adjusted[members])
-    return adjusted.tolist()
-
-
-def add_holm(rows: Sequence[dict[str, object]]) -> None:
-    """Give each row a `p_holm`, which corrects its `p` for all the rows."""
-    for row, p in zip(rows, holm(np.array([row["p"] for row in rows])), strict=True):
-        row["p_holm"] = float(p)

@@ -1,7 +1,5 @@
 """How well clusters of word vectors recover people's categories."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,9 +7,8 @@ from connote.compute.arrays import Bools, Floats, Ints
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
-from connote.evaluation.task import Task
+from connote.evaluation.task import NamedSpaces, Task
 from connote.judgments.categories import KIND, Categories
-from connote.space.model import Space
 from connote.stats.bisection import repeated_bisection
 
 CLUSTERINGS = 20
@@ -20,9 +17,8 @@ CLUSTERINGS = 20
 
 def purity(clusters: Ints, classes: Ints) -> float:
     """The share of items that are in their cluster's largest class."""
-    table = np.zeros((clusters.max() + 1, classes.max() + 1))
-    np.add.at(table, (clusters, classes), 1)
-    return float(table.max(axis=1).sum() / len(classes))
+    largest = (np.bincount(classes[clusters == c]).max() for c in np.unique(clusters))
+    return float(sum(largest) / len(classes))
 
 
 def mean_purity(vectors: Floats, categories: NDArray[np.str_], seed: int) -> float:
@@ -43,7 +39,7 @@ class CategoriesTask(Task[Categories]):
     metrics = {"purity": "Cluster purity"}
     sentence = "Categories were scored by the purity of clusters found by repeated bisection."
 
-    def score(self, spaces: Mapping[str, Space], test: Categories, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: Categories, setup: Setup) -> Results:
         shared = SharedItems(spaces, test, setup)
         known, categories, seed = shared.known, np.array(test.categories), setup.scoring.seed
         shared.start(known, "item")
@@ -51,6 +47,7 @@ class CategoriesTask(Task[Categories]):
         order = np.array(sorted(range(len(keys)), key=keys.__getitem__))  # whatever the file's is
 
         def purities(runs: Floats, chosen: Bools) -> Floats:
+            """Each run's purity on the chosen items."""
             rows = order[chosen[order]]
             return np.array([mean_purity(run[rows], categories[rows], seed) for run in runs])
 

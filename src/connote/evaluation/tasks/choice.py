@@ -1,16 +1,13 @@
 """Multiple choice: whether the right answer is nearer the target than every wrong one."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from connote.compute.arrays import Bools, Floats
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
-from connote.evaluation.task import Task
+from connote.evaluation.task import NamedSpaces, Task
 from connote.judgments.choices import KIND, Choices
-from connote.space.model import Space
 
 
 def _accuracy(right: Bools) -> Floats:
@@ -25,7 +22,7 @@ class ChoiceTask(Task[Choices]):
     takes = KIND
     metrics = {"accuracy": "Accuracy"}
 
-    def score(self, spaces: Mapping[str, Space], test: Choices, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: Choices, setup: Setup) -> Results:
         shared, questions = SharedItems(spaces, test, setup), test.questions
         usable = np.array([shared.known[question].all() for question in questions])
         shared.start(usable, "question")

@@ -1,6 +1,5 @@
 """Brain decoding as a score: its mean over participants and runs, and its permutation test."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -13,13 +12,11 @@ from connote.errors import warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
-from connote.evaluation.task import Task
+from connote.evaluation.task import NamedSpaces, Task
 from connote.judgments.brain import KIND, BrainImages
 from connote.space.matching import MatchedItems
-from connote.space.model import Space
-from connote.stats.correlations import mean_interval
 from connote.stats.leave_two_out import Ridge, stable_voxels
-from connote.stats.uncertainty import permutation_p
+from connote.stats.uncertainty import mean_interval, permutation_p
 
 _FEWEST_WORDS = 6
 
@@ -28,10 +25,10 @@ class _Decoder:
     """Participants' images of some of the words, with each fold's voxels chosen."""
 
     def __init__(self, test: BrainImages, words: Bools, setup: Setup) -> None:
-        self._words, self._seed, self._resources = words, setup.scoring.seed, setup.resources
+        self._words, self._setup = words, setup
         self.count = int(words.sum())
         self.folds = self.count * (self.count - 1) // 2
-        self._participants = len(test.responses)
+        self._people = range(len(test.responses))
         if self.count < _FEWEST_WORDS:
             return
         check_memory(
@@ -45,33 +42,31 @@ class _Decoder:
 
     def accuracies(self, matched: MatchedItems, permutations: int, label: str) -> Floats:
         """Runs by orders by participants. The first order is the true one; all share the others."""
-        runs, resources = matched.space.runs, self._resources
-        scores = np.full((len(runs), 1 + permutations, self._participants), np.nan)
+        runs, resources = matched.space.runs, self._setup.resources
+        scores = np.full((len(runs), 1 + permutations, len(self._people)), np.nan)
         if self.count < _FEWEST_WORDS:
             return scores
-        random = np.random.default_rng(self._seed)
-        orders = [
-            np.arange(self.count),
-            *(random.permutation(self.count) for _ in range(permutations)),
-        ]
+        random = np.random.default_rng(self._setup.scoring.seed)
+        shuffles = (random.permutation(self.count) for _ in range(permutations))
+        orders = [np.arange(self.count), *shuffles]
         with Meter(label, scores.size * self.folds, unit="folds", show=resources.progress) as meter:
 
             def decode(ridge: Ridge, order: Ints, person: int) -> float:
+                """One participant's accuracy, with the images in some order."""
                 right = ridge.matches(self._images[person], self._voxels[person], order)
                 meter.advance(self.folds)
                 return float(right.mean())
 
             for i, run in enumerate(runs):
                 ridge = Ridge(matched.vectors(run)[self._words])
-                people = range(self._participants)
-                tasks = [partial(decode, ridge, order, p) for order in orders for p in people]
+                tasks = [partial(decode, ridge, order, p) for order in orders for p in self._people]
                 scores[i].flat = run_all(tasks, resources.cores, meter.stop)
         return scores
 
 
 def _p_value(accuracies: Floats) -> float:
     """The share of orders, the true one included, that do at least as well as the true one."""
-    return permutation_p(accuracies[0], accuracies[1:]) if len(accuracies) > 1 else np.nan
+    return permutation_p(accuracies[0], accuracies[1:])
 
 
 class DecodingTask(Task[BrainImages]):
@@ -86,7 +81,7 @@ class DecodingTask(Task[BrainImages]):
     )
     uses = ("permutations",)
 
-    def score(self, spaces: Mapping[str, Space], test: BrainImages, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: BrainImages, setup: Setup) -> Results:
         shared = SharedItems(spaces, test, setup)
         known = shared.known
         shared.start(known, "item")

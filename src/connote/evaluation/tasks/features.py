@@ -1,6 +1,5 @@
 """Projections set against people's ratings of features."""
 
-from collections.abc import Mapping
 from functools import partial
 from itertools import product
 
@@ -13,13 +12,11 @@ from connote.evaluation.options import Setup
 from connote.evaluation.raters import clean
 from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
-from connote.evaluation.task import Task
+from connote.evaluation.task import NamedSpaces, Task
 from connote.evaluation.tasks.proposal import FEWEST_RATED, held_out_ratings
 from connote.interpret.projection import usual_method
 from connote.judgments.features import Feature, context_free_features, feature_called, read_features
-from connote.judgments.ratings import KIND, FeatureRatings, Scale
-from connote.space.model import Space
-from connote.stats.correlations import CORRELATIONS
+from connote.judgments.ratings import KIND, FeatureRatings
 from connote.stats.resampling import Draws, Sample
 
 
@@ -68,10 +65,7 @@ class FeaturesTask(Task[FeatureRatings]):
     figure = "grid of features"
     uses = ("permutations", "interval", "clean", "features", "method")
 
-    def scales(self, test: FeatureRatings) -> Mapping[str | None, Scale]:
-        return dict(test.scales.items())
-
-    def score(self, spaces: Mapping[str, Space], test: FeatureRatings, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: FeatureRatings, setup: Setup) -> Results:
         shared, scoring = SharedItems(spaces, test, setup), setup.scoring
         defined, results = rated_features(test, setup), shared.results
         features = list(defined.values())
@@ -87,7 +81,7 @@ class FeaturesTask(Task[FeatureRatings]):
             sample = Sample(items[:, None], ratings[items], shared.word_numbers())
             predictors = []
             for method, (name, matched) in product(methods, shared.matched.items()):
-                own, own_scores = items, {}
+                own, on_its_own = items, None
                 if method == "proposed":
                     vectors = matched.run_vectors()
                     predict = partial(held_out_ratings, vectors, sample)
@@ -97,10 +91,9 @@ class FeaturesTask(Task[FeatureRatings]):
                     along = places[method, name][:, :, at]
                     predict = partial(_fixed, along, items)
                     own = np.flatnonzero(rated & stays & matched.known)
-                    people = np.nanmean(ratings[own], axis=1)
-                    own_scores = {m: r(along[:, own], people) for m, r in CORRELATIONS.items()}
+                    on_its_own = along[:, own], np.nanmean(ratings[own], axis=1)
                 coverage = shared.coverage(name, len(items), rated.sum(), len(own))
-                predictors.append(Predictor(name, method, predict, coverage, own_scores))
+                predictors.append(Predictor(name, method, predict, coverage, on_its_own))
             Correlator(shared, sample, predictors, feature).record()
         return shared.finish(
             "a score needs usable endpoints, and 3 items whose ratings vary "

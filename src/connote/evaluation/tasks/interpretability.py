@@ -1,6 +1,7 @@
 """Measures of how readable a space's dimensions are that need no people."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from connote.corpus.store import Corpus, CorpusLike
 from connote.errors import ConnoteError, counted, warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Coverage, Results
-from connote.evaluation.task import Task
+from connote.evaluation.task import NamedSpaces, Task
 from connote.evaluation.tasks.intrusion import IntrusionTask, build_sets, detect
 from connote.interpret.coherence import coherence
 from connote.interpret.dimensions import Dimensions, sparsity
@@ -57,19 +58,6 @@ def _check_independent(name: str, space: Space, judge: Space) -> None:
         )
 
 
-def _mean_over_dimensions(place: str, dims: int, runs: list[Floats]) -> tuple[Floats, Coverage]:
-    """Each run's mean over the dimensions that have a value, and how many those are."""
-    scored = [values[np.isfinite(values)] for values in runs]
-    count = round(np.mean([len(values) for values in scored]))
-    if count < dims:
-        warn(
-            f"{place} leaves out {dims - count:,} of {counted(dims, 'dimension')}, which have too "
-            "few words or unknown ones."
-        )
-    means = np.array([values.mean() if len(values) else np.nan for values in scored])
-    return means, Coverage(count, dims - count, count)
-
-
 class InterpretabilityTask(Task[Judges]):
     """Each space's sparsity; with a judge, its intrusion rate; and with a corpus, its coherence."""
 
@@ -84,28 +72,42 @@ class InterpretabilityTask(Task[Judges]):
     def headline(self, setup: Setup) -> str:
         return ""
 
-    def score(self, spaces: Mapping[str, Space], test: Judges, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: Judges, setup: Setup) -> Results:
         results, judge = Results(), test.space
+
+        def add_mean(name: str, metric: str, runs: list[Floats], least: int) -> None:
+            """Record each run's mean over the dimensions that have a value."""
+            space, scored = spaces[name], [values[np.isfinite(values)] for values in runs]
+            count = round(np.mean([len(values) for values in scored]))
+            if lost := space.dims - count:
+                warn(
+                    f"{test.name}, {name}: {metric} leaves out {lost:,} of "
+                    f"{counted(space.dims, 'dimension')}, which have too few words or unknown ones."
+                )
+            means = np.array([values.mean() if len(values) else np.nan for values in scored])
+            coverage = Coverage(count, lost, count)
+            results.add_score(name, space, test.name, metric, means, coverage, bounds=(least, 1))
+
         for name, space in spaces.items():
             if judge is not None:
                 _check_independent(name, space, judge)
-        read = {name: [Dimensions(run) for run in space.runs] for name, space in spaces.items()}
+        dimensions = {
+            name: [Dimensions(run) for run in space.runs] for name, space in spaces.items()
+        }
         if test.corpus is not None:  # one pass over the text serves every space
-            every = [run for runs in read.values() for run in runs]
+            every = list(chain(*dimensions.values()))
             groups = [r.top_words(d, COHERENCE_WORDS) for r in every for d in range(r.run.dims)]
             ends = np.cumsum([run.run.dims for run in every])
             coherences = iter(np.split(coherence(groups, test.corpus), ends))
         for name, space in spaces.items():
-            measures = []  # each metric, its least value, and each run's value by dimension
             if judge is not None:
-                sets = [build_sets(name, r, np.random.default_rng(test.seed)) for r in read[name]]
+                sets = [
+                    build_sets(name, r, np.random.default_rng(test.seed)) for r in dimensions[name]
+                ]
                 caught = [detect(list(run.values()), judge) for run in sets]
-                measures.append(("automatic_intrusion", 0, caught))
+                add_mean(name, "automatic_intrusion", caught, least=0)
             if test.corpus is not None:
-                measures.append(("automatic_npmi", -1, [next(coherences) for _ in space.runs]))
-            for metric, least, runs in measures:
-                mean = _mean_over_dimensions(f"{test.name}, {name}: {metric}", space.dims, runs)
-                results.add_score(name, space, test.name, metric, *mean, bounds=(least, 1))
+                add_mean(name, "automatic_npmi", [next(coherences) for _ in space.runs], least=-1)
             figures, words = [sparsity(r) for r in space.runs], Coverage(len(space), 0, len(space))
             for metric in figures[0]:
                 by_run = np.array([run[metric] for run in figures], float)
@@ -114,7 +116,7 @@ class InterpretabilityTask(Task[Judges]):
         return results
 
 
-def examples(test: str, spaces: Mapping[str, Space], words: Sequence[str], seed: int) -> Results:
+def examples(test: str, spaces: NamedSpaces, words: Sequence[str], seed: int) -> Results:
     """Five dimensions of each space drawn at random, and some words' heaviest ones.
 
     Words are explained in the spaces that are sparse, or in all if none is.
@@ -123,8 +125,8 @@ def examples(test: str, spaces: Mapping[str, Space], words: Sequence[str], seed:
     for name, space in spaces.items():
         columns, key = Dimensions(space), {"space": name, "test": test}
         for dimension in np.random.default_rng(seed).permutation(space.dims)[:5].tolist():
-            row = {"dimension": dimension, "words": columns.top_words(dimension, 5)}
-            results.rows["dimensions"].append({**key, **row})
+            top = columns.top_words(dimension, 5)
+            results.rows["dimensions"].append({**key, "dimension": dimension, "words": top})
         for word in words if space.is_sparse or not any_sparse else ():
             try:
                 rows = columns.explain(word, 5, 10).to_dict("records")

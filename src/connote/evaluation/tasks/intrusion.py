@@ -11,8 +11,8 @@ from connote.compute.arrays import Floats, Floats32
 from connote.errors import ConnoteError, listing, warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results, Score
-from connote.evaluation.task import Task
-from connote.interpret.dimensions import Dimensions
+from connote.evaluation.task import NamedSpaces, Task
+from connote.interpret.dimensions import Dimensions, highest
 from connote.io.reading import PathLike, existing, plain_name
 from connote.judgments.intrusion_answers import (
     KIND,
@@ -25,7 +25,7 @@ from connote.parameters import Input, NonNegative, Parameters, Positive
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
 from connote.space.opening import SpacesInput
-from connote.stats.correlations import share_interval
+from connote.stats.uncertainty import share_interval
 
 TOP = 5
 
@@ -65,22 +65,22 @@ def build_sets(
     """
     run = dimensions.run
     prominent = np.zeros(len(run), bool)
-    for dimension in range(run.dims):
-        tenth = _tenth(dimensions.column(dimension))
-        prominent[dimensions.top_rows(dimension, tenth)] = True
+    for weights in map(dimensions.column, range(run.dims)):
+        prominent[highest(weights, _tenth(weights))] = True
     sets = {}
     for dimension in range(run.dims):
-        weights, top = dimensions.column(dimension), dimensions.top_rows(dimension, TOP)
+        weights = dimensions.column(dimension)
+        leading = highest(weights, max(TOP, _tenth(weights)))
         low = weights == 0 if run.is_sparse else weights <= np.median(weights)
-        low[dimensions.top_rows(dimension, max(TOP, _tenth(weights)))] = False
-        if len(top) == TOP and len(candidates := np.flatnonzero(low & prominent)):
+        low[leading] = False
+        if len(leading) >= TOP and len(candidates := np.flatnonzero(low & prominent)):
             intruder = random.choice(candidates)
-            words = [run.words[row] for row in random.permutation([*top, intruder])]
+            words = [run.words[row] for row in random.permutation([*leading[:TOP], intruder])]
             sets[dimension] = IntrusionSet(name, words, run.words[intruder])
     return sets
 
 
-def draw_sets(spaces: Mapping[str, Space], options: Drawing) -> pd.DataFrame:
+def draw_sets(spaces: NamedSpaces, options: Drawing) -> pd.DataFrame:
     """A row for each set that people are to see, with all the spaces' shuffled together."""
     random, rows = np.random.default_rng(options.seed), []
     for name, space in spaces.items():
@@ -150,9 +150,9 @@ class IntrusionTask(Task[IntrusionVotes]):
 
     name = "intrusion"
     takes = KIND
-    metrics = {"intrusion": "Intruders shown by people"}
+    metrics = {"intrusion": "Intruders found by people"}
 
-    def score(self, spaces: Mapping[str, Space], test: IntrusionVotes, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: IntrusionVotes, setup: Setup) -> Results:
         named = {name: name for name in spaces} | {s.name: name for name, s in spaces.items()}
         origins = sorted({shown.space for shown in test.sets.values()})
         if not (chosen := {key: s for key, s in test.sets.items() if s.space in named}):

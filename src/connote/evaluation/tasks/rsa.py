@@ -1,19 +1,16 @@
 """Representational similarity analysis: each participant's matrix scored, and the group tested."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from connote.compute.arrays import Floats, Ints
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.evaluation.correlating import Correlator, contrasts
-from connote.evaluation.long_tables import add_rater_scores
+from connote.evaluation.correlating import Correlator, Predictor, contrasts
 from connote.evaluation.results import Reliability
 from connote.evaluation.shared_items import SharedItems
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
-from connote.stats.correlations import CORRELATIONS, mean_interval, pearson, ranks
-from connote.stats.uncertainty import mean_of
+from connote.stats.correlations import CORRELATIONS, pearson, ranks
+from connote.stats.uncertainty import mean_interval, mean_of
 
 
 def _built_in(name: str, shared: SharedItems) -> Floats:
@@ -43,12 +40,9 @@ def _covariates(shared: SharedItems, test: Similarities, pairs: Ints) -> Floats:
         ]
         pair_places = np.array(places)[pairs]
         if isinstance(covariate, Similarities):
-            values = dict(
-                zip(map(frozenset, covariate.pairs.tolist()), covariate.mean, strict=True)
-            )
-            columns.append(
-                np.array([values.get(frozenset(p), np.nan) for p in pair_places.tolist()])
-            )
+            rated = map(frozenset, covariate.pairs.tolist())
+            values = dict(zip(rated, covariate.mean, strict=True))
+            columns.append([values.get(frozenset(p), np.nan) for p in pair_places.tolist()])
         else:
             for scale in covariate.scales.values():
                 means = np.ma.masked_invalid(scale.ratings).mean(axis=1).filled(np.nan)
@@ -109,32 +103,30 @@ def score_participants(correlator: Correlator, test: Similarities) -> None:
         for part in (covariate.scales if isinstance(covariate, FeatureRatings) else [name])
     ]
     method = f"cosine, controlling for {' and '.join(controlled)}" if controlled else "cosine"
-    predictors = [
-        replace(each, method=method, coverage=each.coverage._replace(own_n=len(sample.units)))
-        for each in correlator.predictors
-    ]
+    count = len(sample.units)
+    cosines = {
+        Predictor(each.space, method, each.predict, each.coverage._replace(own_n=count)): runs
+        for each, (runs,) in correlator.predictions.items()
+    }
     for metric in CORRELATIONS:
-        people = np.full((len(usable), len(sample.units)), np.nan)
-        scores = [np.empty((len(usable), p.shape[1])) for p in correlator.predictions]
+        people = np.full((len(usable), count), np.nan)
+        scores = {each: np.empty((len(usable), len(runs))) for each, runs in cosines.items()}
         for i, rater in enumerate(usable):
             has = sample.answered[:, rater]
-            people[i, has] = _residuals(
-                sample.ratings[None, has, rater], covariates[:, has], metric
-            )
-            for by_person, predictions in zip(scores, correlator.predictions, strict=True):
-                model = _residuals(predictions[0][:, has], covariates[:, has], metric)
-                by_person[i] = pearson(model, people[i, has])
+            ratings, controls = sample.ratings[None, has, rater], covariates[:, has]
+            people[i, has] = _residuals(ratings, controls, metric)
+            for predictor, runs in cosines.items():
+                model = _residuals(runs[:, has], controls, metric)
+                scores[predictor][i] = pearson(model, people[i, has])
         ceilings, name = _ceilings(people, "pearson" if controlled else metric), f"rsa_{metric}"
-        for predictor, by_person in zip(predictors, scores, strict=True):
+        for predictor, by_person in scores.items():
             means = by_person.mean(axis=1)
             score = correlator.add_score(predictor, name, by_person.mean(axis=0))
             score.set_interval("participants", mean_interval(means))
             score.set_beside(ceilings, means.mean())
             score.p = np.nan if np.isnan(score.low) else mean_of(means).above_zero()
-            key = {"space": predictor.space, "method": method, **correlator.key, "metric": name}
-            add_rater_scores(shared.results, key, usable, by_person)
-        for a, b in contrasts(predictors):
+            correlator.add_rater_scores(predictor, name, usable, by_person)
+        for a, b in contrasts(list(scores)):
             lead = mean_of(scores[a].mean(axis=1) - scores[b].mean(axis=1))
             if not np.isnan(lead.value):
-                sides = predictors[a], predictors[b]
-                correlator.add_difference(name, *sides, "participants", "paired t", lead)
+                correlator.add_difference(name, a, b, "participants", "paired t", lead)

@@ -1,7 +1,7 @@
 """Cosines set against people's ratings of similarity."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,37 +13,33 @@ from connote.evaluation.options import Setup
 from connote.evaluation.raters import clean
 from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
-from connote.evaluation.task import Task
+from connote.evaluation.task import NamedSpaces, Task
 from connote.evaluation.tasks.rsa import score_participants
 from connote.interpret.items import pair_cosines
-from connote.judgments.ratings import Scale
 from connote.judgments.similarities import KIND, Similarities
-from connote.space.matching import MatchedItems
-from connote.space.model import Space
-from connote.stats.correlations import CORRELATIONS
-from connote.stats.resampling import Draws, Sample
+from connote.stats.resampling import Draws, Predict, Sample
 
 _LARGEST_GRAMS = 1 << 25
 
 
-def cosine_predictions(vectors: Floats, pairs: Ints) -> Callable[[Draws], Floats]:
+def cosine_predictions(vectors: Floats, pairs: Ints) -> Predict:
     """The pairs' cosines under any draws, from unit vectors of runs by items by dimensions."""
 
     @cache
     def grams() -> Floats:
+        """Every cosine in each run, which many permutations then look up."""
         return vectors @ np.swapaxes(vectors, 1, 2)
 
-    observed = pair_cosines(vectors, *pairs.T)[None]
+    observed = pair_cosines(vectors, pairs)[None]
 
     def predict(draws: Draws) -> Floats:
+        """The cosines as they are, unless a permutation deals the vectors to other items."""
         if draws.order is None:
             return observed
-        first, second = np.moveaxis(draws.order[:, pairs], -1, 0)
+        dealt = draws.order[:, pairs]
         if len(vectors) * vectors.shape[1] ** 2 > _LARGEST_GRAMS:
-            return np.array(
-                [pair_cosines(vectors, a, b) for a, b in zip(first, second, strict=True)]
-            )
-        return np.swapaxes(grams()[:, first, second], 0, 1)
+            return np.array([pair_cosines(vectors, draw) for draw in dealt])
+        return np.swapaxes(grams()[:, dealt[..., 0], dealt[..., 1]], 0, 1)
 
     return predict
 
@@ -58,7 +54,17 @@ def pair_sample(shared: SharedItems, test: Similarities, *, selves: bool) -> tup
     people = np.ma.masked_invalid(ratings).mean(axis=1).filled(np.nan)
     words, known = shared.word_numbers(), shared.known[test.pairs].all(axis=1)
     apart = _apart(words.tolist(), test, selves)
-    _say_what_is_alike(test, shared.matched, int((known & ~apart).sum()))
+    of_word: dict[str, dict[str, str]] = defaultdict(dict)
+    for matched in shared.matched.values():
+        for item, word in zip(test.ids, matched.words, strict=True):
+            of_word[word].setdefault(item.lower(), item)
+    alike = [f"{' and '.join(i.values())} ({w})" for w, i in of_word.items() if w and len(i) > 1]
+    if alike:
+        lost = counted(int((known & ~apart).sum()), "pair")
+        warn(
+            f"{test.name}: different items have the same word: {listing(alike)}. Each keeps "
+            f"its ratings, less {lost} between them. `items` can tell them apart."
+        )
     usable = known & apart & np.isfinite(people)
     return Sample(test.pairs[usable], ratings[usable], words), people
 
@@ -73,10 +79,7 @@ class SimilarityTask(Task[Similarities]):
     uses = ("permutations", "interval", "clean", "rsa", "covariates")
     interacts = True
 
-    def scales(self, test: Similarities) -> Mapping[str | None, Scale]:
-        return {None: Scale(test.ratings, test.raters)}
-
-    def score(self, spaces: Mapping[str, Space], test: Similarities, setup: Setup) -> Results:
+    def score(self, spaces: NamedSpaces, test: Similarities, setup: Setup) -> Results:
         shared, pairs = SharedItems(spaces, test, setup), test.pairs
         shared.start(shared.known[pairs].all(axis=1), "pair")
         sample, people = pair_sample(shared, test, selves=True)
@@ -85,11 +88,10 @@ class SimilarityTask(Task[Similarities]):
             own = matched.known[pairs].all(axis=1) & ~np.isnan(people)
             own &= _apart(matched.rows, test, selves=True)
             vectors = matched.run_vectors()
-            cosines = pair_cosines(vectors, *pairs[own].T)
-            own_scores = {metric: r(cosines, people[own]) for metric, r in CORRELATIONS.items()}
+            on_its_own = pair_cosines(vectors, pairs[own]), people[own]
             coverage = shared.coverage(name, count, len(pairs), own.sum())
             predict = cosine_predictions(vectors, sample.units)
-            predictors.append(Predictor(name, "cosine", predict, coverage, own_scores))
+            predictors.append(Predictor(name, "cosine", predict, coverage, on_its_own))
         correlator = Correlator(shared, sample, predictors)
         correlator.record()
         if np.max([score.value for score in shared.results.scores]) < -3 / np.sqrt(count + 3):
@@ -106,19 +108,3 @@ def _apart(words: Sequence[object], test: Similarities, selves: bool) -> Bools:
     """Which pairs have two words; with `selves`, also those of an item with itself."""
     ids = [item.lower() for item in test.ids]
     return np.array([words[a] != words[b] or (selves and ids[a] == ids[b]) for a, b in test.pairs])
-
-
-def _say_what_is_alike(
-    judgments: Similarities, matches: Mapping[str, MatchedItems], lost: int
-) -> None:
-    """Warn of different items that have one word, and of the pairs `lost` between them."""
-    groups: dict[str, dict[str, str]] = defaultdict(dict)
-    for matched in matches.values():
-        for item, word in zip(judgments.ids, matched.words, strict=True):
-            groups[word].setdefault(item.lower(), item)
-    alike = [f"{' and '.join(g.values())} ({w})" for w, g in groups.items() if w and len(g) > 1]
-    if alike:
-        warn(
-            f"{judgments.name}: different items have the same word: {listing(alike)}. Each keeps "
-            f"its ratings, less {counted(lost, 'pair')} between them. `items` can tell them apart."
-        )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated
 
 from connote.errors import ConnoteError
-from connote.evaluation.options import Evaluating, Fitting
+from connote.evaluation.options import Evaluating, Solving
 from connote.evaluation.results import Results, Row
 from connote.evaluation.runner import describe_test, read_tests
 from connote.evaluation.selection import select
@@ -13,7 +13,7 @@ from connote.stats.correlations import CORRELATIONS
 from connote.study.testing.entry import Bench, PreparedTest, SpaceNames, StudyTest
 
 
-class JudgmentTest(StudyTest, Evaluating, Fitting):
+class JudgmentTest(StudyTest, Evaluating, Solving):
     """Spaces compared on each of some sets of judgments, by whichever task takes them."""
 
     metric: Annotated[str, OneOf(CORRELATIONS)] = "pearson"

@@ -62,6 +62,7 @@ class Fitter:
         totals, options = np.zeros((count, len(places), len(sample.units))), self._options(places)
 
         def work(part: slice) -> None:
+            """Fill in the predictions of some of the draws."""
             for i in range(part.start, part.stop):
                 pairs = sample.units if draws.order is None else draws.order[i][sample.units]
                 weights, targets = (v[i % len(v)] for v in (draws.weights, draws.targets))

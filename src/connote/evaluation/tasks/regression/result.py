@@ -1,4 +1,4 @@
-"""Models of similarity fitted to people's ratings."""
+"""What `connote.regress` returns: models of similarity fitted to people's ratings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,12 +11,14 @@ from connote.errors import ConnoteError, listing, warn
 from connote.evaluation.options import Regressing
 from connote.evaluation.results import Results
 from connote.evaluation.runner import read_tests
-from connote.evaluation.tasks.regression.scores import Fitted, RegressionTask, fit_models
+from connote.evaluation.tasks.regression.models import Fitted
+from connote.evaluation.tasks.regression.task import RegressionTask, fit_models
 from connote.io.notebook import scores_html
 from connote.judgments.similarities import Similarities
 from connote.judgments.stimuli import Items, read_items
 from connote.space.matching import MatchedItems
 from connote.space.opening import named_spaces
+from connote.stats.resampling import all_pairs
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Regression:
             `space`, `item1`, `item2` and `similarity`, which is empty where a word is unknown.
         """
         words = read_items(items)
-        ids, pairs = np.array(list(words), object), np.transpose(np.triu_indices(len(words), 1))
+        ids, pairs = np.array(list(words), object), all_pairs(len(words))
         if not len(pairs):
             raise ConnoteError("A pair needs two items. Name more.")
         tables = []
