@@ -129,12 +129,12 @@ def test_proposed_endpoints_never_see_the_item(world, tmp_path):
 
 
 def test_proposed_endpoints_find_nothing_in_noise():
-    random, found = np.random.default_rng(0), []
+    random, scores = np.random.default_rng(0), []
     for _ in range(80):
         table = pd.DataFrame({"word": ITEMS, "size": random.normal(size=16)})
         space = space_of([random.normal(size=(16, 50)) + 1], ITEMS)
-        found.append(connote.evaluate(space, table, method="proposed")["value"][0])
-    assert abs(np.mean(found)) < 0.1
+        scores.append(connote.evaluate(space, table, method="proposed")["value"][0])
+    assert abs(np.mean(scores)) < 0.1
 
 
 def test_every_layout_of_ratings_gives_one_result(world, tmp_path):

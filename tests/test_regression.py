@@ -40,11 +40,11 @@ def fit(x, y, penalty):
 
 
 def one_out(x, y, penalty, pairs=PAIRS):
-    found = np.zeros(len(y))
+    predicted = np.zeros(len(y))
     for item in np.unique(pairs):
         held = (pairs == item).any(axis=1)
-        found[held] += fit(x[~held], y[~held], penalty)(x[held]) / 2
-    return found
+        predicted[held] += fit(x[~held], y[~held], penalty)(x[held]) / 2
+    return predicted
 
 
 def test_the_model_and_its_controls_by_hand():
@@ -84,8 +84,8 @@ def test_copies_of_an_item_share_a_fold():
     draws = next(sample.bootstrap("items", 5, 0, 5))
     with workers(2) as pool:
         places = unit(space.vectors)[None, :COUNT, :4]
-        found = Fitter(sample, "nonnegative", 0.3, pool).predict(places, draws)
-    for weights, predictions in zip(draws.weights, found[:, 0], strict=True):
+        held_out = Fitter(sample, "nonnegative", 0.3, pool).predict(places, draws)
+    for weights, predictions in zip(draws.weights, held_out[:, 0], strict=True):
         rows = np.repeat(np.arange(len(y)), weights.astype(int))
         expected = one_out(gaps[rows, :4], y[rows], 0.3, PAIRS[rows])
         assert predictions[rows] == pytest.approx(expected, abs=1e-6)

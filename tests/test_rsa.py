@@ -68,8 +68,8 @@ def test_matrices_go_to_and_come_from_rsatoolbox(group, tmp_path):
     assert loaded.dissimilarities[0] == pytest.approx(1 - cosines(space.vectors))
     names = {"conds": [*WORDS[:-1], "cafe"]}
     rsatoolbox.rdm.RDMs(distances, pattern_descriptors=names).save(str(tmp_path / "people.h5"))
-    found = connote.evaluate(space, tmp_path / "people.h5", rsa=True, items={"cafe": "café"})
+    scored = connote.evaluate(space, tmp_path / "people.h5", rsa=True, items={"cafe": "café"})
     expected = connote.evaluate(space, folder, distance=True, rsa=True)
-    assert found["value"].tolist() == pytest.approx(expected["value"].tolist())
+    assert scored["value"].tolist() == pytest.approx(expected["value"].tolist())
     with pytest.raises(ConnoteError, match="two or more participants"):
         connote.evaluate(space, folder / "p0.csv", distance=True, rsa=True)

@@ -42,20 +42,20 @@ def test_a_weighted_draw_equals_the_sample_written_out(over, metric):
     predictions = random.integers(0, 12, (1, 2, 36)) / 7
     draws = next(Sample(pairs, ratings, np.arange(9)).bootstrap(over, 20, 0, 20))
     copies = np.random.default_rng(0).spawn(3)[1].multinomial(9, np.full(9, 1 / 9), 20)
-    found = correlations(predictions, draws.targets, draws.weights, metric.__name__[:-1])
+    drawn = correlations(predictions, draws.targets, draws.weights, metric.__name__[:-1])
     for i in range(20):
         weights, targets = (v[i % len(v)] for v in (draws.weights, draws.targets))
         if over == "items":
             assert (weights == copies[i][pairs].prod(axis=1)).all()
         rows = np.repeat(np.arange(36), weights.astype(int))
-        assert found[i, 1] == pytest.approx(
+        assert drawn[i, 1] == pytest.approx(
             metric(predictions[0, 1, rows], targets[rows].round(13))[0]
         )
 
 
 def test_tests_over_seeds_match_scipy(world):
     runs, ratings = world
-    spaces = {name: space_of(found) for name, found in runs.items()}
+    spaces = {name: space_of(vectors) for name, vectors in runs.items()}
     table = connote.compare(spaces, pair_table(ratings, 14), draws=0).query("metric == 'pearson'")
     r = {n: [stats.pearsonr(cosines(v), ratings.mean(1))[0] for v in vs] for n, vs in runs.items()}
     expected = {
@@ -72,8 +72,8 @@ def test_tests_over_seeds_match_scipy(world):
 
 
 def test_holm_by_hand():
-    found = holm(np.array([0.04, 0.01, np.nan, 0.03, 0.6]))
-    assert found == pytest.approx([0.09, 0.04, np.nan, 0.09, 0.6], nan_ok=True)
+    adjusted = holm(np.array([0.04, 0.01, np.nan, 0.03, 0.6]))
+    assert adjusted == pytest.approx([0.09, 0.04, np.nan, 0.09, 0.6], nan_ok=True)
 
 
 def test_mantel_matches_scipys_permutation_test():
@@ -86,8 +86,8 @@ def test_mantel_matches_scipys_permutation_test():
     exact = stats.permutation_test(
         [np.arange(6)], statistic, permutation_type="pairings", alternative="greater"
     )
-    found = connote.evaluate(space_of([vectors]), pair_table(ratings, 6), permutations=20_000)
-    assert found["p"][0] == pytest.approx(exact.pvalue, abs=0.012)
+    shuffled = connote.evaluate(space_of([vectors]), pair_table(ratings, 6), permutations=20_000)
+    assert shuffled["p"][0] == pytest.approx(exact.pvalue, abs=0.012)
 
 
 def score(spaces, test, setup):
@@ -110,15 +110,15 @@ def test_intervals_cover_and_tests_keep_their_size():
         runs = np.concatenate([first, second], axis=1)
         spaces = {name: space_of([run]) for name, run in zip("ab", runs, strict=True)}
         results = score(spaces, judged(ratings, count), setup)
-        found = {
+        outcomes = {
             f"covers {r['over']}": r["low"] < truth < r["high"]
             for r in results.rows["intervals"]
             if r["space"] == "a"
         }
-        found |= {f"rejects {d.over}": d.p < 0.05 for d in results.differences}
+        outcomes |= {f"rejects {d.over}": d.p < 0.05 for d in results.differences}
         results.extend([score(spaces, judged(others, count, "other", count), setup)])
         crossed = interaction("x", results, ["test", "other"], ["a", "b"], "pearson")
-        rows.append(found | {"rejects interaction": crossed[0]["p"] < 0.05})
+        rows.append(outcomes | {"rejects interaction": crossed[0]["p"] < 0.05})
     rates = pd.DataFrame(rows).mean()
     print(rates)
     for over in ("items", "items+raters"):
@@ -141,14 +141,14 @@ def test_the_interval_over_raters_covers_the_score_for_other_raters():
 
 @pytest.mark.filterwarnings("ignore:.*well below zero")
 def test_shuffled_judgments_show_no_skill():
-    random, found = np.random.default_rng(0), []
+    random, scores = np.random.default_rng(0), []
     for _ in range(400):
         latent = random.normal(size=(10, 5))
         ratings = rate(random, latent[random.permutation(10)], 1)
         setup = Setup(Scoring(permutations=199), metric="pearson")
-        found.append(score({"s": space_of([latent])}, judged(ratings, 10), setup).scores[0])
-    assert abs(np.mean([row.value for row in found])) < 0.025
-    assert 0.025 < np.mean([row.p <= 0.05 for row in found]) < 0.08
+        scores.append(score({"s": space_of([latent])}, judged(ratings, 10), setup).scores[0])
+    assert abs(np.mean([row.value for row in scores])) < 0.025
+    assert 0.025 < np.mean([row.p <= 0.05 for row in scores]) < 0.08
 
 
 def test_reliability_and_the_ceiling():
@@ -178,10 +178,10 @@ def test_cleaning_says_who_went_and_why(world):
             break
         kept.pop(np.argmin(r))
     with pytest.warns(ConnoteWarning, match=f"dropped {8 - len(kept)} of 8"):
-        found = connote.evaluate(space_of(runs["single"]), table, clean="paper")
+        scored = connote.evaluate(space_of(runs["single"]), table, clean="paper")
     expected = stats.pearsonr(cosines(runs["single"][0]), ratings[:, kept].mean(1))[0]
     assert 4 not in kept
-    assert found["value"][0] == pytest.approx(expected, abs=1e-6)
+    assert scored["value"][0] == pytest.approx(expected, abs=1e-6)
     with pytest.warns(ConnoteWarning, match="over a quarter"):
         connote.raters(pair_table(np.random.default_rng(0).random((91, 8)), 14), clean="paper")
     with pytest.raises(ConnoteError, match="each rater gave one answer throughout"):
@@ -190,10 +190,10 @@ def test_cleaning_says_who_went_and_why(world):
 
 def test_an_interval_that_the_data_cannot_give_is_said(world):
     with pytest.warns(ConnoteWarning, match="no interval over raters"):
-        found = connote.evaluate(
+        scored = connote.evaluate(
             space_of(world[0]["a"]), pair_table(world[1][:, :1], 14), interval="raters"
         )
-    assert set(found["interval"]) == {"none"}
+    assert set(scored["interval"]) == {"none"}
 
 
 def test_long_tables_rebuild_the_scores_and_name_nobody(world, tmp_path):

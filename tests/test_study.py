@@ -249,3 +249,4 @@ def test_a_study_of_sparse_spaces(study, topics, monkeypatch):
     assert again.query("metric == 'intrusion'")[["space", "value"]].to_numpy().tolist() == [
         ["nnse[dims=12]", 1]
     ]
+    assert "Intruders found by people" in result.report.read_text("utf-8")

@@ -62,10 +62,8 @@ class Shift(Parameters):
 
 def measure_shifts(options: Shift, resources: Resources) -> pd.DataFrame:
     """A row for each word: its shift, the test of it, and its neighbours on each side."""
-    corpora, words = (
-        [as_corpus(options.first), as_corpus(options.second)],
-        like_words(options.words),
-    )
+    corpora = [as_corpus(options.first), as_corpus(options.second)]
+    words = like_words(options.words)
     permutations = options.permutations or max(199, 50 * len(words) - 1)
     people = _people(corpora, options.by)
     _warn_of_overlap(*corpora)

@@ -24,7 +24,17 @@ def _varies(values: Floats) -> Bools:
 
 def ranks(values: Floats) -> Floats:
     """Ranks along the last axis. Ties share their mean rank, even if rounding has parted them."""
-    return weighted_ranks(values, np.ones(1)) + 0.5 if values.size else values
+
+    def rank(row: Floats) -> Floats:
+        """One row's ranks. This is up to twice as quick as `weighted_ranks` with equal weights."""
+        order = np.argsort(row, kind="stable")
+        opens = np.append(True, np.diff(row[order]) > 1e-14 * np.abs(row).max())
+        bounds = np.append(np.flatnonzero(opens), len(row))
+        ranked = np.empty(len(row))
+        ranked[order] = ((bounds[:-1] + bounds[1:] + 1) / 2)[np.cumsum(opens) - 1]
+        return ranked
+
+    return np.apply_along_axis(rank, -1, values) if values.size else values
 
 
 def spearman(predictions: Floats, targets: Floats) -> Floats:
