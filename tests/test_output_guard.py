@@ -78,6 +78,35 @@ def test_a_named_data_sets_own_file_is_an_input(monkeypatch):
         connote.evaluate("a.space", "rg65", output="data/rg65/EN-RG-65.txt", force=True)
 
 
+def test_a_vector_file_is_an_input_once_it_is_loaded():
+    connote.convert("a.space", "v.csv")
+    with pytest.raises(ConnoteError, match="among the inputs"):
+        connote.evaluate(connote.load("v.csv"), "ratings.csv", output="v.csv", force=True)
+
+
+@pytest.mark.parametrize("on", ["people", {"people/a/one.csv": "a note"}])
+def test_a_file_is_an_input_however_it_is_reached(on):
+    Path("people/a").mkdir(parents=True)
+    shutil.copy("ratings.csv", "people/a/one.csv")
+    with pytest.raises(ConnoteError, match="among the inputs"):
+        connote.evaluate("a.space", on, output="people/a/one.csv", force=True)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_never_replaced():
+    os.mkfifo("pipe")
+    with pytest.raises(ConnoteError, match="pipe or a device"):
+        connote.evaluate("a.space", "ratings.csv", output="pipe", force=True)
+    assert Path("pipe").is_fifo()
+
+
+@pytest.mark.parametrize("options", [{"like": "otter", "space": "a.space"}, {"size": "2k"}])
+def test_a_word_or_a_size_may_name_the_output_too(options):
+    name = next(iter(options.values()))
+    first = connote.context("a.corpus", name, **options).size
+    assert connote.context("a.corpus", name, force=True, **options).size == first
+
+
 def test_an_output_may_lie_in_a_folder_of_inputs():
     Path("texts").mkdir()
     Path("texts/a.txt").write_text("some words")

@@ -111,22 +111,18 @@ def test_a_folder_of_tables_keeps_an_input_that_is_in_it(command):
 
 
 @pytest.mark.parametrize("command", [connote.evaluate, connote.compare])
-@pytest.mark.parametrize("output", ["tb/evaluation.csv", "tb/runs.csv", "tb/manifest.json", "tb"])
+@pytest.mark.parametrize("output", ["tb/runs.csv", "tb/manifest.json", "tb"])
 def test_one_name_is_not_given_to_two_outputs(command, output):
     for _ in ("into a new folder", "over old tables"):
         refused("two outputs|is a folder", command, SPACES, "pairs.csv", output=output, tables="tb")
         connote.evaluate("a.txt", "more.csv", tables="tb", force=True)
 
 
-def test_the_scores_name_is_refused_before_any_file_is_read():
-    refused(
-        "two outputs",
-        connote.evaluate,
-        "absent.txt",
-        "pairs.csv",
-        output="tb/evaluation.csv",
-        tables="tb",
-    )
+def test_one_name_will_do_for_two_outputs_that_are_the_same():
+    scores = connote.evaluate("a.txt", "pairs.csv", output="tb/evaluation.csv", tables="tb")
+    assert pd.read_csv("tb/evaluation.csv")["value"].tolist() == pytest.approx(scores["value"])
+    clash = {"output": "tb/evaluation.csv", "tables": "tb"}
+    refused("two outputs", connote.compare, SPACES, "pairs.csv", **clash)
 
 
 def test_the_main_table_may_stand_among_the_others():

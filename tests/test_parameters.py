@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 import pytest
 from annotated_types import Interval
 
@@ -56,12 +57,11 @@ def test_a_refusal_names_the_option_and_what_it_takes(values, message):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_signature_has_the_declared_defaults_and_every_option_has_help(name):
     function = getattr(connote, name)
-    arguments = inspect.signature(function).parameters
     for option in options_of(function).values():
         assert option.help, option.name
-        default = arguments[option.name].default if option.name in arguments else MISSING
-        if default not in (inspect.Parameter.empty, MISSING) and option.default is not MISSING:
-            assert (default or None) == (option.default or None), option.name
+        declared = option.owner.options[option.name].default
+        if MISSING not in (declared, option.default):
+            assert (declared or None) == (option.default or None), option.name
 
 
 def test_every_function_has_a_command():
@@ -99,3 +99,17 @@ def test_no_message_below_the_command_line_names_a_flag():
             code = re.sub(r'(?s)""".*?"""', "", file.read_text("utf-8"))
             assert not flags & set(re.findall(r"--[a-z][a-z-]+", code)), file
             assert not re.findall(r"`connote [a-z]", code), file
+
+
+def test_conditions_may_come_from_an_iterator(topics):
+    assert len(connote.context(topics, where=iter(["topic=nature"]))) == len(topics) / 2
+
+
+@pytest.mark.filterwarnings("ignore:.*2 rows with no rating")
+def test_loose_forms_that_can_mean_only_one_thing(trained, ratings_file):
+    headless = pd.DataFrame({0: ["otters swim"], 1: ["a"]})
+    assert connote.build_corpus(headless, text_field=0).tokens(0) == ["otters", "swim"]
+    plain = connote.evaluate(trained, ratings_file, missing=7)
+    assert plain["n"][0] == 13
+    loose = {"missing": ["NA", None, 7], "kind": "", "item_columns": [" word1", "word2 "]}
+    assert connote.evaluate(trained, ratings_file, **loose).equals(plain)

@@ -135,6 +135,12 @@ def test_a_field_of_the_wrong_type_is_refused(entry, message):
         connote.plan(study(spaces=f"x = {entry}"))
 
 
+def test_an_override_of_none_unsets_a_field():
+    file = study('a = { from = "all", where = "topic=nature", size = 500 }')
+    sizes = connote.run(file, overrides={"corpora.a.size": None}).tables["corpora"]["documents"]
+    assert sizes.tolist() == [400, 200]
+
+
 def test_a_grid_of_many_small_spaces_shares_one_corpus(command):
     """In a process of its own, since a race on the corpus's files would be a crash."""
     study(spaces='grid = { corpus = "all", dims = [2, 3, 4], window = [1, 2, 3, 4, 5], seeds = 4 }')

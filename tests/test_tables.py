@@ -97,6 +97,13 @@ def test_a_value_that_no_row_has_is_refused(tmp_path):
             connote.evaluate(SPACE, tmp_path / "r.csv", where=where)
 
 
+@pytest.mark.parametrize("where", ["group!=excluded", "group!=", "rating!=99"])
+def test_leaving_out_what_is_not_there_gets_a_note(tmp_path, where):
+    TRIALS.to_csv(tmp_path / "r.csv", index=False)
+    with pytest.warns(ConnoteWarning, match="leaves none out"):
+        assert sorted(kept(tmp_path, where)) == sorted(TRIALS["rating"])
+
+
 def test_a_value_to_leave_out_need_be_in_only_one_persons_file(tmp_path):
     TRIALS.to_csv(tmp_path / "a.csv", index=False)
     TRIALS.assign(Group="main", rating=TRIALS["rating"] + 2).to_csv(tmp_path / "b.csv", index=False)

@@ -16,7 +16,7 @@ import itertools
 import os
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache, cached_property
 from typing import Annotated, ClassVar, Literal, Self, TypeVar, dataclass_transform, get_args
 
@@ -29,7 +29,7 @@ T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., object])
 InputKind = Literal[
     "corpus", "space", "size", "words", "items", "features", "judgments", "texts", "file", "model",
-    "list", "conditions", "test", "overrides",
+    "list", "conditions", "test", "overrides", "vectors",
 ]  # fmt: skip
 
 
@@ -42,7 +42,7 @@ class Input:
     built_in: Collection[str] = ()
     """Names that stand for no file."""
     files_of: Callable[[str], Iterable[object]] | None = None
-    """Gives the files that a name stands for, such as a data set's."""
+    """Gives the files that a text stands for, where it need not be a path."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,13 @@ class Several:
     """Marks a list, for which one value will do. With `commas`, a text such as `a,b` is split."""
 
     commas: bool = False
+
+    def split(self, value: object) -> tuple[object, ...]:
+        """The entries of a value."""
+        if isinstance(value, str):
+            value = filter(str.strip, value.split(",")) if self.commas else [value]
+        entries = map(_plain, value if isinstance(value, Iterable) else [value])
+        return tuple(e.strip() if self.commas and isinstance(e, str) else e for e in entries)
 
 
 @dataclass(frozen=True)
@@ -155,6 +162,8 @@ class Option:
             float: ("a number", "numbers"),
             str: ("text", "texts"),
         }[self.base_type]
+        if self.base_type is str and int in _parts(self.hint):
+            return "a whole number or text"
         noun = many if several else one
         if span is None:
             return noun
@@ -170,17 +179,19 @@ class Option:
 
     def checked(self, value: object) -> object:
         """A value in its plain form, or an error that names the option. None is the default."""
-        if value is None and self.default is not MISSING:
+        is_empty = isinstance(value, str) and not value and self.default in (None, ())
+        if (value is None and self.default is not MISSING) or is_empty:
             return False if isinstance(self.default, bool) else self.default
         if reads := self.mark(Input):
-            return list(value) if reads.many and isinstance(value, Iterator) else value
+            # An iterator can be read only once. Documents may be too many to hold.
+            return list(value) if isinstance(value, Iterator) and reads.kind != "texts" else value
         if self.base_type is bool:
             return bool(value)
         several, plain = self.mark(Several), _plain(value)
-        if several and several.commas and isinstance(plain, str):
-            plain = [part.strip() for part in plain.split(",") if part.strip()]
-        values = plain if isinstance(plain, Iterable) and not isinstance(plain, str) else [plain]
-        plain = tuple(map(_plain, values)) if several else plain
+        if several:
+            plain = several.split(plain)
+        elif type(plain) is int and int not in _parts(self.hint) and self.base_type is str:
+            plain = str(plain)  # such as a column that is headed 2024
         if choices := self.mark(OneOf):
             for choice in plain if isinstance(plain, tuple) else [plain]:
                 check_choice(f"`{self.name}`", choice, choices.choices)
@@ -226,16 +237,18 @@ class Parameters:
         """Each thing that is to be read, which no output may replace."""
         for name, option in self.options.items():
             if reads := option.mark(Input):
-                for source in _each(getattr(self, name)) if reads.many else [getattr(self, name)]:
-                    yield source
+                value = getattr(self, name)
+                if isinstance(value, Mapping) and reads.kind == "space":
+                    value = list(value.values())  # its keys are only names
+                for source in _each(value) if reads.many else [value]:
                     if reads.files_of and isinstance(source, str):
                         yield from reads.files_of(source)
+                    else:
+                        yield source
 
 
 def _each(value: object) -> Iterable[object]:
     """The entries of a collection; or else the one value, which a table or a space is."""
-    if isinstance(value, Mapping):
-        return value.values()
     is_one = isinstance(value, str) or hasattr(value, "vectors") or hasattr(value, "columns")
     return value if isinstance(value, Collection) and not is_one else [value]
 
@@ -256,7 +269,11 @@ def takes(*classes: type[Parameters]) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         options: dict[str, Option] = {}
         for name, argument in inspect.signature(function).parameters.items():
-            options |= declared if argument.kind is argument.VAR_KEYWORD else {name: declared[name]}
+            if argument.kind is argument.VAR_KEYWORD:
+                options |= declared | options
+            else:  # a function may need what its class does not, or the reverse
+                default = MISSING if argument.default is argument.empty else argument.default
+                options[name] = replace(declared[name], default=default)
         vars(function)["options"] = options
         lines = ["Parameters", "----------"]
         for name, option in options.items():
@@ -274,11 +291,12 @@ _INPUTS: dict[InputKind, str] = {
     "space": "a space, or the path of one or of a vector file",
     "size": "a number of words, as in 2.7M, or a corpus to match",
     "words": "words, a file of them, or a named data set",
-    "items": "words, a mapping from ids to words, a DataFrame or a file",
+    "items": "a file; in Python also words, a mapping from ids to words, or a DataFrame",
     "features": "a built-in name, a TOML or CSV file, or Feature objects",
     "judgments": "a named data set, a file, a folder or a DataFrame",
     "texts": "files, folders, globs or documents",
     "file": "a path",
+    "vectors": "a space, a vector file, or another library's vectors",
     "model": "a name or a folder",
     "list": "words, or a file of them",
     "overrides": "KEY=VALUE texts, or a mapping",

@@ -8,7 +8,6 @@ import pandas as pd
 
 from connote.api.outputs import TableOutput
 from connote.compute.resources import Resources
-from connote.errors import ConnoteError
 from connote.evaluation.interaction import comparison_table
 from connote.evaluation.options import Cleaning, Evaluating, Regressing, Scoring, Solving, Sources
 from connote.evaluation.raters import Screening, rater_table
@@ -61,11 +60,6 @@ def _guarded(
         if folder := None if tables is None else ResultsFolder(guard, tables, "tables"):
             folder.check_empty()
             folder.claim(["evaluation.csv"])
-            certain = folder.path.resolve() / "evaluation.csv"  # the others depend on the test
-            if output is not None and Path(output).expanduser().resolve() == certain:
-                raise ConnoteError(
-                    f"{output} is named for two outputs. Choose another name for one."
-                )
 
         def write(results: Results, table: pd.DataFrame) -> None:
             """Write the outputs that were asked for."""

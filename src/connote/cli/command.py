@@ -1,8 +1,7 @@
 """A command made from a function: its arguments, flags and help come from the declared options."""
 
-import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,12 +10,13 @@ import click
 
 import connote
 from connote.cli.wording import FLAGS, flag_of, in_flags
+from connote.errors import ConnoteError
 
 if TYPE_CHECKING:
     from connote.parameters import Option
 
 JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print a JSON list of rows.")
-_PATHS = ("corpus", "space", "items", "list", "texts", "file")
+_PATHS = ("corpus", "space", "items", "list", "texts", "file", "vectors")
 _METAVARS = {"size": "WORDS|CORPUS", "words": "WORDS|FILE", "conditions": "CONDITION"}
 _METAVARS |= {"features": "NAME|FILE", "judgments": "FILE|NAME", "overrides": "KEY=VALUE"}
 
@@ -41,12 +41,13 @@ class Call:
         return getattr(connote, self.function)(**self.options | changes)
 
 
-def _numbers(text: str) -> list[float]:
+def _numbers(_: click.Context, flag: click.Parameter, text: str | None) -> list[float] | None:
     """Numbers that were typed with commas between them."""
     try:
-        return [int(p) if p.strip().lstrip("-").isdecimal() else float(p) for p in text.split(",")]
+        return None if text is None else [float(part) for part in text.split(",")]
     except ValueError:
-        raise click.BadParameter(f"write numbers with commas between, not {text!r}.") from None
+        message = f"{flag.opts[0]} {text}: write numbers with commas between, as in 1,7."
+        raise ConnoteError(message) from None
 
 
 class Command(click.Command):
@@ -85,24 +86,19 @@ class Command(click.Command):
         names = [*self._arguments, *(name for name in self.options if name not in self._arguments)]
         return [*(self._parameter(self.options[name]) for name in names), *self._extras]
 
-    @cached_property
-    def _needed(self) -> set[str]:
-        """The options that must be given."""
-        arguments = inspect.signature(getattr(connote, self.function)).parameters.values()
-        return {*self._required, *(a.name for a in arguments if a.default is a.empty)}
-
     def _parameter(self, option: "Option") -> click.Parameter:
         """The argument or the flag for one option."""
         from connote.parameters import Input, OneOf, Several
 
-        name, needed = option.name, option.name in self._needed
+        name, needed = option.name, option.default is MISSING or option.name in self._required
         reads, several, choices = option.mark(Input), option.mark(Several), option.mark(OneOf)
+        of_numbers = several is not None and option.base_type is float
         convert: Callable[[str], object] = option.base_type
         metavar = _METAVARS.get(reads.kind) if reads else None
         if option.is_path or (reads and reads.kind in _PATHS):
             convert, metavar = Path, "PATH"
-        elif several and option.base_type is float:
-            convert, metavar = _numbers, "N,N..."
+        elif of_numbers:
+            convert, metavar = str, "N,N..."
         if name in self._arguments:
             count = -1 if self._arguments[name] else 1
             return click.Argument([name], type=convert, nargs=count, required=needed)
@@ -122,6 +118,7 @@ class Command(click.Command):
             multiple=repeats,
             required=needed,
             metavar=metavar,
+            callback=_numbers if of_numbers else None,
             help=" ".join([text, *notes]),
         )
 

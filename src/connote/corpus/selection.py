@@ -16,7 +16,9 @@ from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.folders import StagedFolder
 from connote.parameters import Input
 
-SizeInput = Annotated[int | CorpusLike, Input("size")]
+SizeInput = Annotated[
+    int | CorpusLike, Input("size", files_of=lambda text: [] if parse_size(text) else [text])
+]
 
 REVISION = 1
 """Raised by any change that makes a seed or a condition choose other documents."""

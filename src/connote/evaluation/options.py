@@ -22,9 +22,15 @@ from connote.parameters import Input, NonNegative, OneOf, Parameters, Several
 from connote.space.opening import SpacesInput
 from connote.stats.uncertainty import SCHEMES
 
+
+def _files_of(text: str) -> list[PathLike]:
+    """What may be read for a text: the path or glob that it is, or a data set's files."""
+    return [text, *local_files(text)]
+
+
 Source: TypeAlias = PathLike | pd.DataFrame
 Sources: TypeAlias = Source | Iterable[Source]
-JudgmentsInput = Annotated[Sources, Input("judgments", many=True, files_of=local_files)]
+JudgmentsInput = Annotated[Sources, Input("judgments", many=True, files_of=_files_of)]
 ItemsInput = Annotated[Items | None, Input("items")]
 FeaturesInput = Annotated[Features | None, Input("features")]
 
@@ -110,7 +116,7 @@ class Evaluating(Reading, Scoring):
     features: FeaturesInput = None
     """The endpoints for ratings of features: nature, transportation, or a TOML or CSV file. By
     default, a named data set's own, or else the built-in adjectives."""
-    covariates: Annotated[Sources, Input("judgments", True, BUILT_IN_COVARIATES, local_files)] = ()
+    covariates: Annotated[Sources, Input("judgments", True, BUILT_IN_COVARIATES, _files_of)] = ()
     """What RSA controls for: frequency, length, or files with a number for each pair or item."""
 
 

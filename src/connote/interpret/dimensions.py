@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, sparse
+import scipy  # which loads `optimize` only when it is used
+from scipy import sparse
 
 from connote.compute.arrays import Floats, Floats32, Ints, Matrix, slices
 from connote.errors import ConnoteError, warn
@@ -153,5 +154,5 @@ def stability(space: Space, run: int = 0) -> Floats:
         covariances = products - np.outer(first_means, means)
         r = np.clip(covariances / np.outer(first_spreads, spreads), -1, 1)
         r = r if space.is_sparse else np.abs(r)
-        total += r[optimize.linear_sum_assignment(r, maximize=True)]
+        total += r[scipy.optimize.linear_sum_assignment(r, maximize=True)]
     return total / (len(space.runs) - 1)

@@ -23,10 +23,10 @@ from connote.io.writing import hidden_beside, new_file, unwritable
 
 
 def _paths_of(source: object) -> list[Path]:
-    """Where an input is: a path, what a glob matches, or the folder that it was opened from."""
+    """Where an input is: a path, what a glob matches, or what an object was read from."""
     path = source
     if not isinstance(source, str | os.PathLike):
-        path = getattr(source, "path", None) or getattr(source, "run_of", None)
+        path = getattr(source, "path", None) or getattr(source, "read_from", None)
     if isinstance(path, str | os.PathLike):
         with suppress(OSError, ValueError, RuntimeError):  # a text that could be no path
             return matches(path) if str(path) else []
@@ -43,9 +43,12 @@ def _destroys(output: Path, source: Path) -> bool:
     """Whether replacing an output would change an input. Both exist."""
     if _within(source, output):
         return True
-    if source.is_dir() and read_manifest(source):
+    if not source.is_dir() or not _within(output, source):
+        return False
+    if read_manifest(source):
         return any(_within(output, part) for part in stored_parts(source))
-    return source.is_dir() and output.is_file() and output.parent.samefile(source)
+    # Readers of a folder pass over what connote has stored below it.
+    return not any(_within(at, source) and read_manifest(at) for at in output.resolve().parents)
 
 
 def remove_if_empty(folder: Path) -> None:
@@ -88,8 +91,9 @@ class OutputGuard:
         """Refuse a file that may not be written. None, for no output, is always allowed."""
         if output is None:
             return
-        if (path := Path(output).expanduser()).is_dir():
-            raise ConnoteError(f"{path} is a folder. Give the output a file name.")
+        if (path := Path(output).expanduser()).exists() and not path.is_file():
+            what = "a folder" if path.is_dir() else "a pipe or a device"
+            raise ConnoteError(f"{path} is {what}. Give the output a file name.")
         self.protect_inputs([path])
         if path.exists() and not self.force:
             raise ConnoteError(f"{path} exists already. Choose another name, or pass `force=True`.")
@@ -126,7 +130,10 @@ class OutputGuard:
             raise unwritable(Path(output), error) from error
 
     def write(self, output: PathLike, content: bytes, *, claimed: bool = False) -> None:
-        """Write an output file."""
+        """Write an output file. Two outputs may have one name only if they are the same."""
+        staged = self._changes.get(Path(output).expanduser().resolve())
+        if staged and staged.is_file() and staged.read_bytes() == content:
+            return
         with self.open(output, claimed=claimed) as file:
             file.write(content)
 

@@ -5,8 +5,6 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
-import pooch
-
 from connote.compute.progress import log
 from connote.errors import ConnoteError, warn
 from connote.io.reading import cache_folder, data_folder, file_hash
@@ -101,6 +99,8 @@ def source_file(name: str, path: str) -> Path:
             "that path under a folder, and name the folder in CONNOTE_DATA."
         )
     log.info("Downloading %s", path)
+    import pooch  # slow to import, and needed only here
+
     pooch.get_logger().setLevel("WARNING")
     try:
         pooch.retrieve(url, f"sha256:{digest}", cached.name, cached.parent)

@@ -4,14 +4,20 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
+from pydantic import BeforeValidator
 
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.io.tables import Table
+from connote.io.tables import Table, is_number, number
 from connote.io.where import Where
 from connote.parameters import Input, Numbers, Parameters, Several
 
 _COMMON_CODES = (-999, -99, -9, -1, 99, 999, 9999)
+
+
+def _without_blanks(codes: Sequence[object]) -> tuple[object, ...]:
+    """Codes less those, such as "NA" or None, that always mean no answer."""
+    return tuple(code for code in codes if is_number(str(code)) or number(str(code)) is None)
 
 
 class ReadingOptions(Parameters):
@@ -25,7 +31,7 @@ class ReadingOptions(Parameters):
     """Read only the rows that meet these, as in task=similarity, group!=pilot or rt>200."""
     scale: Numbers | None = None
     """The lowest and the highest rating. Others are left out."""
-    missing: Numbers = ()
+    missing: Annotated[Numbers, BeforeValidator(_without_blanks)] = ()
     """Numbers that mark a missing answer."""
     distance: bool = False
     """Higher ratings mean less alike."""
@@ -38,7 +44,10 @@ class ReadingOptions(Parameters):
         if len(self.item_columns) > 2:
             raise ConnoteError("Give `item_columns` two columns, or for features one.")
         if self.scale is not None and not (len(self.scale) == 2 and self.scale[0] < self.scale[1]):
-            raise ConnoteError(f"Give `scale` its low end and its high end, not {self.scale}.")
+            raise ConnoteError(
+                f"Give `scale` its low end and its high end, "
+                f"not {listing(f'{end:g}' for end in self.scale)}."
+            )
 
     def apply(self, values: Floats, table: Table) -> Floats:
         """Ratings as similarities, with NaN for those that are missing or off the scale."""

@@ -27,7 +27,7 @@ class Imported(LoadOptions, SpaceMethod):
     name = "imported"
     sentence = ""
 
-    source: Annotated[SpaceLike, Input("file"), InStudy("file")]
+    source: Annotated[SpaceLike, Input("vectors"), InStudy("file")]
     """A space, or another tool's vectors."""
 
     def open(self) -> Space:

@@ -98,7 +98,7 @@ class Space:
         self.arrays: Mapping[str, Matrix] = {}
         self.manifest: dict[str, Any] = {"method": "imported"}
         self.folder: Folder | None = None
-        self.run_of: Path | None = None  # for one of a stored space's runs, that space's folder
+        self.read_from: Path | None = None  # a vector file, or the folder that this is a run of
         self._runs: list[Self] = []
         shape = self.vectors.shape
         if len(shape) != 2 or 0 in shape or shape[0] != len(self.words):
@@ -138,7 +138,7 @@ class Space:
         for run, (seed, vectors, arrays) in zip(self.runs, runs, strict=False):
             run.seed, run.vectors, run.arrays = seed, vectors, arrays
             if run is not self:
-                run.run_of = self.path
+                run.read_from = self.path
                 run.folder, run.manifest = None, {**self.manifest, "seed": seed}
         return self
 

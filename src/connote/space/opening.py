@@ -34,7 +34,7 @@ class LoadOptions(Parameters):
 class _Load(LoadOptions):
     """The arguments of `load`."""
 
-    path: Annotated[object, Input("file")]
+    path: Annotated[object, Input("vectors")]
     """A space folder; a file of word2vec, GloVe, fastText, NNSE, CSV, Parquet or .npz, which may be
     compressed; gensim's or spaCy's vectors; or a DataFrame."""
 
@@ -61,7 +61,9 @@ def load(path: PathLike | object, *, encoding: str | None = None, escape: bool =
         if (place := existing(path)).is_dir():
             return open_space(place)
         vectors = read_vectors(place, options.encoding, options.escape)
-        return as_imported(vectors, plain_name(place).stem, place)
+        space = as_imported(vectors, plain_name(place).stem, place)
+        space.read_from = place.absolute()
+        return space
     if (imported := from_object(path)) is None:
         raise ConnoteError(
             f"A {type(path).__name__} holds no vectors. Give a path, or gensim's or spaCy's."

@@ -88,7 +88,7 @@ class Files:
                 return self._judgments(text)
             case "features":
                 return text if text in features.BUILT_IN else self.find_one(text)
-            case "file" | "items" | "list":
+            case "file" | "vectors" | "items" | "list":
                 return self.find_one(text)
         return text
 

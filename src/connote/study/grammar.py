@@ -116,6 +116,7 @@ def _check_written(key: str, option: Option | None, value: object) -> None:
 def entry_from(kind: type[Entry], table: Mapping[str, object]) -> Entry:
     """The checked parameters that a table gives, once it has no sweep."""
     fields, values = fields_of(kind), {}
+    table = {key: value for key, value in table.items() if value is not None}  # unset in Python
     if "optional" in table:
         _check_written("optional", None, table["optional"])
     for key, option in fields.items():

@@ -8,7 +8,7 @@ from itertools import compress
 
 import pandas as pd
 
-from connote.errors import ConnoteError, counted, listing, suggest, warn
+from connote.errors import ConnoteError, counted, listing, nearest, suggest, warn
 from connote.io import roles
 from connote.io.delimited import Row
 from connote.io.tables import Table, check_commas, is_number
@@ -25,7 +25,8 @@ class RowFilter:
     """Keeps the rows that meet `where` in each of so many tables, without regard to case.
 
     The value after a != need not be in every table, since each may be one person's. But if the
-    last has been read and none had it, it is a slip of the pen.
+    last has been read and none had it, a note says so; and a word that is much like another in
+    that column is refused, as a slip of the pen.
     """
 
     def __init__(self, where: Where, tables: int) -> None:
@@ -57,7 +58,9 @@ class RowFilter:
         self._seen[name] |= here
         if not self._unread and value.casefold() not in self._seen[name]:
             choices = suggest(value, self._seen[name].values())
-            raise ConnoteError(f"{table}: no row has {name}={value}. {choices}")
+            if nearest(value, self._seen[name]) and not re.search(r"\d", value):
+                raise ConnoteError(f"{table}: no row has {name}={value}. {choices}")
+            warn(f"{table}: no row has {name}={value}, so {condition} leaves none out. {choices}")
         return value.casefold() in here
 
 
