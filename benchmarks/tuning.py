@@ -30,7 +30,7 @@ from connote.stats.uncertainty import Estimate
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CONTROLS = ("general", "centred", "adapted on random documents", "the same, centred")
 BLENDS = [
-    tuning.Blend(*values)
+    tuning.Blend.from_values(dict(zip(tuning.Blend.options, values, strict=True)))
     for values in itertools.product((0.02, 0.1, 0.3, 1), (0, 0.3, 0.6, 1.2), (0.1, 0.15, 0.25, 100))
 ]
 

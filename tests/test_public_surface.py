@@ -13,7 +13,7 @@ import connote
 from connote.cli import app
 from connote.evaluation.results import SCORE_COLUMNS
 from connote.methods.registry import CORPUS_METHODS, SPACE_METHODS, space_method
-from connote.study import grammar
+from connote.study.file import grammar
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

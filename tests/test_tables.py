@@ -10,8 +10,8 @@ from worlds import space_of
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.io.roles import Role
 from connote.io.tables import read_table
+from connote.io.tables.roles import Role
 from connote.judgments import datasets
 from connote.judgments.features import read_features
 from connote.judgments.kinds import JudgmentKind, OfWords, only_table

@@ -18,7 +18,7 @@ from connote.cli import COMMANDS, JOBS
 from connote.cli.command import Command
 from connote.methods.registry import CORPUS_METHODS, SPACE_METHODS, space_method
 from connote.parameters import InStudy, Option, Parameters, describe, options_of
-from connote.study.grammar import TESTS, fields_of, kind_of
+from connote.study.file.grammar import TESTS, fields_of, kind_of
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 ONLY_IN_PYTHON = (connote.load, connote.plan)

@@ -13,7 +13,6 @@ Messages speak Python, and mark its names with backticks. The command line rewri
 
 import difflib
 import inspect
-import math
 import numbers
 import warnings
 from collections.abc import Iterable, Iterator
@@ -121,13 +120,3 @@ def check_whole(name: str, value: object, least: int = 1, most: int | None = Non
             return whole
     span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
     raise ConnoteError(f"{name} must be a whole number {span}, not {value!r}.")
-
-
-def check_real(name: str, value: object, least: float, most: float = math.inf) -> float:
-    """Refuse anything but a finite number in range."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        real = float(value)
-        if least <= real <= most and math.isfinite(real):
-            return real
-    span = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
-    raise ConnoteError(f"{name} must be a number {span}, not {value!r}.")

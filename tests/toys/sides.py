@@ -6,7 +6,7 @@ import numpy as np
 
 from connote.evaluation.shared_items import SharedItems
 from connote.evaluation.task import Task
-from connote.io.roles import Role
+from connote.io.tables.roles import Role
 from connote.judgments.kinds import JudgmentKind, only_table
 
 WORD, SIDE = Role("word"), Role("side")

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from connote.api.outputs import FolderOutput
 from connote.compute.resources import Resources
-from connote.corpus.store import Corpus, CorpusLike
+from connote.corpus.store import Corpus, CorpusLike, as_corpus
 from connote.io.reading import PathLike
-from connote.io.where import Where
+from connote.io.tables.where import Where
 from connote.judgments.stimuli import Items
 from connote.methods.corpora.context import Context, Walking
 from connote.methods.corpora.mixture import Mixture
@@ -146,7 +146,7 @@ def categories(
     >>> connote.categories(connote.build_corpus("pages.xml"), "Birds").why("Owl")
     'Birds > Owls > Owl'
     """
-    return Walking(
+    rules = Walking(
         corpus=corpus,
         category=category,
         without=without,
@@ -155,7 +155,8 @@ def categories(
         apart_from=apart_from,
         apart_without=apart_without,
         hidden=hidden,
-    ).walk()
+    )
+    return CategoryWalk(as_corpus(corpus), rules)
 
 
 @takes(Mixture, FolderOutput)

@@ -18,8 +18,8 @@ from connote.interpret.items import ItemCosines, Pairing
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
 from connote.io.results_folder import ResultsFolder
-from connote.io.tables import csv_text, write_csv
-from connote.io.where import Where
+from connote.io.tables.where import Where
+from connote.io.tables.writing import csv_text, write_csv
 from connote.judgments.features import Features
 from connote.judgments.readers import rdm_files
 from connote.judgments.stimuli import Items

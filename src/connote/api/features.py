@@ -9,7 +9,7 @@ from connote.evaluation.tasks.proposal import Proposing, propose_endpoints
 from connote.interpret.projection import Checking, Projecting, check_endpoints, rate_items
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
-from connote.io.tables import write_csv
+from connote.io.tables.writing import write_csv
 from connote.judgments.features import Features, read_features
 from connote.judgments.options import ReadingOptions
 from connote.judgments.stimuli import Items

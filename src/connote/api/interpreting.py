@@ -12,7 +12,7 @@ from connote.interpret.dimensions import Dimensions, Explaining, Listing, list_d
 from connote.interpret.shift import Shift, measure_shifts
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
-from connote.io.tables import write_csv
+from connote.io.tables.writing import write_csv
 from connote.judgments.stimuli import Items
 from connote.parameters import takes
 from connote.space.opening import SpaceLike, Spaces, as_space, named_spaces, one_run

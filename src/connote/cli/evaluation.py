@@ -63,7 +63,7 @@ def raters(call: Call) -> None:
 @command("space", extras=[JSON])
 def similarity(call: Call) -> None:
     """Write the cosines between stimuli, in their order."""
-    from connote.io.tables import csv_text
+    from connote.io.tables.writing import csv_text
 
     table = call() if call.options["long"] else call().reset_index(allow_duplicates=True)
     if call.as_json:

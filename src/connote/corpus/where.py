@@ -5,7 +5,7 @@ import numpy as np
 from connote.compute.arrays import Ints
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError
-from connote.io.where import Condition, Matcher
+from connote.io.tables.where import Condition, Matcher
 
 
 def matching(corpus: Corpus, conditions: list[Condition]) -> Ints:

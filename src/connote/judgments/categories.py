@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.io.roles import CATEGORY, MEMBER
 from connote.io.tables import Table, is_number, repeated
+from connote.io.tables.roles import CATEGORY, MEMBER
 from connote.judgments.kinds import JudgmentKind, OfWords, only_table
 from connote.judgments.options import ReadingOptions
 

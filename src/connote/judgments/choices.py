@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from connote.errors import ConnoteError, listing
-from connote.io.roles import ANSWER, OPTION, TARGET
 from connote.io.tables import Table
+from connote.io.tables.roles import ANSWER, OPTION, TARGET
 from connote.judgments.kinds import JudgmentKind, OfWords, only_table
 from connote.judgments.options import ReadingOptions
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from connote.errors import ConnoteError, counted, listing, suggest, warn
-from connote.io import roles
-from connote.io.tables import Table, read_table, unquoted
+from connote.io.tables import Table, read_table, roles, unquoted
 from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
 

@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, suggest, warn
-from connote.io import reading, roles
+from connote.io import reading
 from connote.io.reading import PathLike, plain_name
-from connote.io.tables import Table, read_table
+from connote.io.tables import Table, read_table, roles
 from connote.judgments import brain, categories, choices, intrusion_answers, ratings, similarities
 from connote.judgments.datasets import DATASETS, files_of, named
 from connote.judgments.kinds import JudgmentKind, Judgments

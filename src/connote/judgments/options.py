@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.tables import Table, is_number, number
-from connote.io.where import Where
+from connote.io.tables.where import Where
 from connote.parameters import Input, Numbers, Parameters, Several
 
 _COMMON_CODES = (-999, -99, -9, -1, 99, 999, 9999)

@@ -12,8 +12,8 @@ import numpy as np
 from connote.compute.arrays import Floats
 from connote.compute.progress import log
 from connote.errors import ConnoteError, listing, warn
-from connote.io.roles import BOOKKEEPING, FEATURE, ONE_RATER, RATED_ITEM, RATER, RATING
 from connote.io.tables import Table, is_number
+from connote.io.tables.roles import BOOKKEEPING, FEATURE, ONE_RATER, RATED_ITEM, RATER, RATING
 from connote.judgments.brain import FEWEST_VOXELS
 from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions

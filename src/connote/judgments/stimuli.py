@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from connote.errors import ConnoteError, listing, warn
 from connote.io.reading import PathLike
-from connote.io.roles import CONDITION, IMAGE, STIMULUS_ID, STIMULUS_WORD
 from connote.io.tables import Table, read_table, repeated
+from connote.io.tables.roles import CONDITION, IMAGE, STIMULUS_ID, STIMULUS_WORD
 
 Items = PathLike | Iterable[str] | Mapping[str, str]
 

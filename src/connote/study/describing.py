@@ -7,8 +7,8 @@ import pandas as pd
 from connote.corpus.store import Corpus
 from connote.methods.method import SpaceMethod
 from connote.space.model import Space
+from connote.study.file.spec import Study
 from connote.study.notes import anonymous
-from connote.study.spec import Study
 from connote.study.testing.entry import PreparedTest
 
 

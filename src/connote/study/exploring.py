@@ -12,7 +12,7 @@ from connote.judgments.features import METHODS
 from connote.methods.method import Job
 from connote.space.model import Space
 from connote.study.cache import Cache
-from connote.study.spec import Study
+from connote.study.file.spec import Study
 from connote.study.testing.entry import PreparedTest
 
 _MOST_SPACES = 8

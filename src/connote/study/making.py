@@ -14,8 +14,8 @@ from connote.methods.method import AnyMethod, Job
 from connote.space.model import Space
 from connote.space.store import open_space
 from connote.study.cache import Cache
-from connote.study.grammar import Entry, as_list, section_named, sources_of
-from connote.study.spec import Study
+from connote.study.file.grammar import Entry, as_list, section_named, sources_of
+from connote.study.file.spec import Study
 
 _NOUNS = {"corpora": "Corpus", "spaces": "Space"}
 

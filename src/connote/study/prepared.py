@@ -11,11 +11,11 @@ from connote.io.results_folder import ResultsFolder
 from connote.io.writing import file_names
 from connote.methods.method import CorpusMethod, Device, SpaceMethod
 from connote.parameters import Input, Parameters
-from connote.study.files import MissingFileError, with_words
-from connote.study.grammar import Entry, sources_of
+from connote.study.file.grammar import Entry, sources_of
+from connote.study.file.overrides import Overrides
+from connote.study.file.paths import MissingFileError, with_words
+from connote.study.file.spec import read_study
 from connote.study.notes import noting
-from connote.study.overrides import Overrides
-from connote.study.spec import read_study
 from connote.study.testing.entry import PreparedTest
 
 

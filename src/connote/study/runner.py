@@ -12,16 +12,16 @@ from connote.errors import listing, warn
 from connote.evaluation.results import Results
 from connote.io.notebook import card, scores_html
 from connote.io.reading import PathLike
-from connote.io.tables import csv_text
+from connote.io.tables.writing import csv_text
 from connote.parameters import takes
 from connote.report.page import render
 from connote.study.cache import Cache
 from connote.study.cluster import connect
 from connote.study.describing import describe
 from connote.study.exploring import explored
+from connote.study.file.overrides import Overrides
 from connote.study.making import Made, make_all
 from connote.study.notes import noting
-from connote.study.overrides import Overrides
 from connote.study.planning import Planner
 from connote.study.prepared import Prepared, StudyOptions
 from connote.study.testing.entry import Bench

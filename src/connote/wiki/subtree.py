@@ -1,8 +1,8 @@
 """The articles under some categories: which they are, why, and whether the walk has drifted."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from connote.compute.progress import log
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError, check_whole, counted, listing, warn
 from connote.io.notebook import card
+from connote.parameters import Names, OneOf, Parameters
 from connote.wiki.site import Site
 from connote.wiki.walk import find_categories, walk
 
@@ -21,27 +22,35 @@ USUAL_DEPTH = 5
 
 _MOST_BELOW = 0.25
 _SUBTREES = 12
+_NO_ROOT = "A walk starts from a category. Name one with `category`."
 
 
-@dataclass(frozen=True)
-class Rules:
-    """What to walk. `depth` is a number, `all`, or None for the default."""
+class Rules(Parameters):
+    """What to walk."""
 
-    category: Sequence[str]
-    without: Sequence[str] = ()
+    category: Names = ()
+    """Keep the articles under these categories, which are at depth 0."""
+    without: Names = ()
+    """Categories that the walk does not enter."""
     depth: int | str | None = None
-    also_reachable: str = "keep"
-    apart_from: Sequence[str] = ()
-    apart_without: Sequence[str] = ()
+    """How deep to go, or "all". By default 5, or to the end if that adds little."""
+    also_reachable: Annotated[str, OneOf(("keep", "drop"))] = "keep"
+    """What becomes of an article that is under `without` and that the walk reaches another way."""
+    apart_from: Names = ()
+    """Another context's roots. Articles that are under both are left out."""
+    apart_without: Names = ()
+    """Categories that the other context's walk does not enter."""
     hidden: bool = False
+    """Enter the wiki's hidden categories, which serve its upkeep."""
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if isinstance(self.depth, str) and self.depth.isdecimal():
             object.__setattr__(self, "depth", int(self.depth))
         if self.depth not in (None, "all"):
             check_whole("`depth`, unless it is 'all',", self.depth, 0)
-        if not self.category:
-            raise ConnoteError("A walk starts from a category. Name one with `category`.")
+        limits = self.without, self.apart_from, self.apart_without, self.hidden
+        if not self.category and (any(limits) or self.depth is not None):
+            raise ConnoteError(_NO_ROOT)
 
 
 class CategoryWalk:
@@ -79,6 +88,8 @@ class CategoryWalk:
     """
 
     def __init__(self, corpus: Corpus, rules: Rules) -> None:
+        if not rules.category:
+            raise ConnoteError(_NO_ROOT)
         self._corpus, self._graph, self._rules = corpus, corpus.category_graph(), rules
         self._lengths = np.diff(corpus.offsets)
         roots, excluded, rivals, not_theirs = (

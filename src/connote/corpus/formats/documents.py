@@ -17,10 +17,10 @@ import pyarrow.parquet as pq
 
 from connote.corpus.batches import BATCH_SIZE, Batch, Record, batch_records, metadata_table
 from connote.errors import ConnoteError, listing, warn
-from connote.io.delimited import Row, guess_separator
 from connote.io.reading import open_text, plain_name
-from connote.io.roles import Role
 from connote.io.tables import Table, read_table, repeated
+from connote.io.tables.delimited import Row, guess_separator
+from connote.io.tables.roles import Role
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Any
 
 from connote.errors import ConnoteError, check_choice, listing, suggest, warn
 from connote.io.reading import PathLike, existing, plain_name, read_text
-from connote.io.roles import FEATURE_NAME
 from connote.io.tables import Table, read_table, repeated
+from connote.io.tables.roles import FEATURE_NAME
 from connote.judgments.datasets import GRAND_ANCHORS, source_file
 
 CONTEXTS = ("nature", "transportation")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from connote.errors import ConnoteError, counted, warn
-from connote.io.roles import Role
 from connote.io.tables import Table, table_of_records, unquoted
+from connote.io.tables.roles import Role
 from connote.judgments import intrusion_answers
 from connote.judgments.kinds import Judgments
 from connote.judgments.options import ReadingOptions

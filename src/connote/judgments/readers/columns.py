@@ -6,8 +6,7 @@ import numpy as np
 
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, suggest
-from connote.io import roles
-from connote.io.tables import Table, check_commas, is_number, number
+from connote.io.tables import Table, check_commas, is_number, number, roles
 
 
 def rater_column(table: Table) -> int | None:

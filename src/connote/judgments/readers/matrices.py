@@ -7,8 +7,8 @@ import numpy as np
 
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.io.delimited import Row
 from connote.io.tables import Table, is_number, number, repeated
+from connote.io.tables.delimited import Row
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.columns import ratings_in
 from connote.judgments.readers.pair_lists import Answers

@@ -6,8 +6,7 @@ import numpy as np
 
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.io import roles
-from connote.io.tables import Table, number
+from connote.io.tables import Table, number, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
 from connote.judgments.readers.rows import warn_of_mixing

@@ -9,10 +9,9 @@ from itertools import compress
 import pandas as pd
 
 from connote.errors import ConnoteError, counted, listing, nearest, suggest, warn
-from connote.io import roles
-from connote.io.delimited import Row
-from connote.io.tables import Table, check_commas, is_number
-from connote.io.where import ORDERS, Condition, Matcher, Where, as_typed, parse_conditions
+from connote.io.tables import Table, check_commas, is_number, roles
+from connote.io.tables.delimited import Row
+from connote.io.tables.where import ORDERS, Condition, Matcher, Where, as_typed, parse_conditions
 from connote.judgments.readers.columns import column_called
 from connote.judgments.readers.questions import pair_in
 

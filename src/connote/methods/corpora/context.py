@@ -1,6 +1,5 @@
 """A context: some of a corpus's documents, chosen by metadata, category, relevance or chance."""
 
-from dataclasses import asdict
 from pathlib import PurePath
 from typing import Annotated
 
@@ -16,51 +15,24 @@ from connote.corpus.store import Corpus, CorpusInput, as_corpus
 from connote.corpus.where import matching
 from connote.errors import ConnoteError, counted, listing
 from connote.io.folders import StagedFolder
-from connote.io.where import Where, parse_conditions
+from connote.io.tables.where import Where, parse_conditions
 from connote.judgments.words import WordsInput, like_words
 from connote.methods.costs import WORDS_COPIED_PER_SECOND, Cost, Size, SizeOf, corpus_cost
 from connote.methods.method import CorpusMethod
 from connote.methods.tuning import likeness
 from connote.methods.tuning.relevance import most_relevant
-from connote.parameters import Input, InStudy, Names, NonNegative, OneOf, Parameters
+from connote.parameters import Input, InStudy, NonNegative
 from connote.space.opening import SpaceInput, as_space
 from connote.wiki.subtree import CategoryWalk, Rules
 
 _WORDS_CHOSEN_PER_SECOND = 1e5
 
 
-class Walking(Parameters):
+class Walking(Rules):
     """A walk down from some of a wiki's categories."""
 
     corpus: CorpusInput
     """A corpus that was built from a wiki's dump."""
-    category: Names = ()
-    """Keep the articles under these categories, which are at depth 0."""
-    without: Names = ()
-    """Categories that the walk does not enter."""
-    depth: int | str | None = None
-    """How deep to go, or "all". By default 5, or to the end if that adds little."""
-    also_reachable: Annotated[str, OneOf(("keep", "drop"))] = Rules.also_reachable
-    """What becomes of an article that is under `without` and that the walk reaches another way."""
-    apart_from: Names = ()
-    """Another context's roots. Articles that are under both are left out."""
-    apart_without: Names = ()
-    """Categories that the other context's walk does not enter."""
-    hidden: bool = False
-    """Enter the wiki's hidden categories, which serve its upkeep."""
-
-    def rules(self) -> Rules | None:
-        """What to walk; None if nothing is said of categories."""
-        lists = self.category, self.without, self.apart_from, self.apart_without
-        return self._rules() if any(lists) or self.hidden or self.depth is not None else None
-
-    def _rules(self) -> Rules:
-        """The options as a walk takes them."""
-        return Rules(**{name: getattr(self, name) for name in Walking.options if name != "corpus"})
-
-    def walk(self) -> CategoryWalk:
-        """What the categories hold."""
-        return CategoryWalk(as_corpus(self.corpus), self._rules())
 
 
 class Context(Walking, CorpusMethod):
@@ -83,8 +55,9 @@ class Context(Walking, CorpusMethod):
     """Seed of the draw, or of the rough vectors."""
 
     def check(self) -> None:
-        conditions, rules = parse_conditions(self.where), self.rules()
-        if not conditions and not rules and self.size is None and self.like is None:
+        super().check()
+        conditions = parse_conditions(self.where)
+        if not conditions and not self.category and self.size is None and self.like is None:
             raise ConnoteError(
                 "Say which documents to keep, with `where`, `category`, `like` or `size`."
             )
@@ -95,18 +68,16 @@ class Context(Walking, CorpusMethod):
         return (selection.REVISION, *(() if self.like is None else likeness.revisions()))
 
     def run(self, output: StagedFolder, resources: Resources) -> Corpus:
-        source, conditions, rules = (
-            as_corpus(self.corpus),
-            parse_conditions(self.where),
-            self.rules(),
-        )
+        source, conditions = as_corpus(self.corpus), parse_conditions(self.where)
         documents, walk = matching(source, conditions), None
         parameters: dict[str, object] = {"where": list(map(str, conditions))}
         columns: dict[str, object] = {}
-        if rules:
-            walk = CategoryWalk(source, rules)
-            documents = _reached(walk, rules, documents)
-            parameters |= asdict(rules) | {"depth": walk.depth}
+        if self.category:
+            walk = CategoryWalk(source, self)
+            documents = _reached(walk, self, documents)
+            parameters |= {name: getattr(self, name) for name in Rules.options} | {
+                "depth": walk.depth
+            }
         if self.like is not None:
             words, guide = (
                 like_words(self.like),

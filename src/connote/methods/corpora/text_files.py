@@ -17,7 +17,7 @@ from connote.io.reading import (
     matches,
     plain_name,
 )
-from connote.io.workbooks import is_workbook
+from connote.io.tables.workbooks import is_workbook
 from connote.wiki.dump import is_dump
 from connote.wiki.sql import is_table
 

@@ -1,6 +1,6 @@
 """A general space tuned to some stimuli."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -95,7 +95,7 @@ class Tune(SpaceMethod):
             "method": self.name,
             "revision": views.REVISION,
             "seed": self.seed,
-            "parameters": {"size": wanted, "epochs": self.epochs, **asdict(blend)},
+            "parameters": {"size": wanted, "epochs": self.epochs, **blend.values()},
             "like": words,
             "forms": {general.words[r[0]]: [general.words[i] for i in r[1:]] for r in forms},
             "repeatable": True,

@@ -11,15 +11,15 @@ of another word's length is filled by its general vector, so other pairs keep ne
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from annotated_types import Interval
 from scipy import sparse
 
 from connote.compute.arrays import Floats, Floats32, Ints, Matrix
-from connote.errors import check_real
 from connote.methods.tuning.relevance import Topic, mentions, words_around
+from connote.parameters import Parameters
 from connote.space.model import unit_rows
 
 REVISION = 1
@@ -35,18 +35,12 @@ _OFFSETS = np.r_[-_REACH:0, 1 : _REACH + 1]
 _NEARNESS = 1 - (np.abs(_OFFSETS) - 1) / _REACH
 
 
-@dataclass(frozen=True)
-class Blend:
+class Blend(Parameters):
     """The views' weights beside the window view's 1, and how sharply mentions are weighted."""
 
-    adapted: float = 0.1
-    documents: float = 0.3
-    temperature: float = 0.15
-
-    def __post_init__(self) -> None:
-        check_real("adapted", self.adapted, 1e-3)
-        check_real("documents", self.documents, 0)
-        check_real("temperature", self.temperature, 0.01)
+    adapted: Annotated[float, Interval(ge=1e-3)] = 0.1
+    documents: Annotated[float, Interval(ge=0)] = 0.3
+    temperature: Annotated[float, Interval(ge=0.01)] = 0.15
 
 
 class ViewRows(NamedTuple):

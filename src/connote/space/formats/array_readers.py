@@ -18,10 +18,10 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from connote.errors import ConnoteError, counted, listing, warn
-from connote.io.delimited import split_rows
 from connote.io.reading import archive_names, open_text, read_text
-from connote.io.roles import NO_DIMENSION, VECTOR_WORD
 from connote.io.tables import Table, check_commas, is_number, number, table_of, unquoted
+from connote.io.tables.delimited import split_rows
+from connote.io.tables.roles import NO_DIMENSION, VECTOR_WORD
 
 Imported = tuple[list[str], NDArray[np.number]]
 """Words, and a row for each."""

@@ -20,7 +20,8 @@ from connote.compute.arrays import Floats32, slices
 from connote.errors import ConnoteError, listing
 from connote.io.outputs import OutputGuard
 from connote.io.reading import plain_name
-from connote.io.tables import as_text, repeated
+from connote.io.tables import repeated
+from connote.io.tables.writing import as_text
 from connote.space.model import Space
 
 _BY_SUFFIX = {".space": "space", "": "space", ".txt": "text", ".vec": "text", ".bin": "binary"}

@@ -9,7 +9,7 @@ from scipy import sparse
 from connote.errors import ConnoteError, listing, warn
 from connote.io.reading import check_encoding, marked_encoding, open_bytes
 from connote.io.tables import read_table
-from connote.io.workbooks import is_workbook
+from connote.io.tables.workbooks import is_workbook
 from connote.space.formats import array_readers
 from connote.space.formats.array_readers import Imported
 from connote.space.formats.word2vec_reader import read_word2vec

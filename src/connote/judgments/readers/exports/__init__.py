@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from connote.errors import ConnoteError
-from connote.io import roles
-from connote.io.delimited import Row
-from connote.io.tables import Table
+from connote.io.tables import Table, roles
+from connote.io.tables.delimited import Row
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.exports.answers import Answer
 from connote.judgments.readers.exports.mturk import read_mturk

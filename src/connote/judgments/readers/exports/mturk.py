@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from connote.errors import ConnoteError
-from connote.io import roles
-from connote.io.tables import Table
+from connote.io.tables import Table, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.exports.answers import Answer, rating_in, records_of
 from connote.judgments.readers.exports.trials import from_trials, items_of

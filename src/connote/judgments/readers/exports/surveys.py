@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from connote.errors import ConnoteError, listing, warn
-from connote.io import roles
-from connote.io.tables import Table, is_number
+from connote.io.tables import Table, is_number, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.exports.answers import Answer, rating_in, records_of
 from connote.judgments.readers.questions import Pairs, by_wording, pair_in

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from connote.errors import ConnoteError, listing
-from connote.io import roles
-from connote.io.tables import Table, is_number, number
+from connote.io.tables import Table, is_number, number, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
 from connote.judgments.readers.exports.answers import Answer, Records, rating_in, records_of

@@ -10,7 +10,7 @@ from connote.judgments import features
 from connote.judgments.loading import means_dataset, unknown_name
 from connote.judgments.words import like_words
 from connote.parameters import Input
-from connote.study.grammar import Entry, as_list
+from connote.study.file.grammar import Entry, as_list
 
 _LONGEST_NAME = 255
 

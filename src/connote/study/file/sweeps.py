@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from connote.errors import ConnoteError, check_choice
 from connote.methods.method import CorpusMethod
 from connote.parameters import Input, Option, Parameters
-from connote.study.grammar import (
+from connote.study.file.grammar import (
     Table,
     as_list,
     entry_from,

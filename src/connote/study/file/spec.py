@@ -11,10 +11,10 @@ from pathlib import Path
 from connote.errors import ConnoteError, check_choice, check_whole, suggest
 from connote.io.reading import read_text
 from connote.methods.method import CorpusMethod, SpaceMethod
-from connote.study.files import Files
-from connote.study.grammar import SECTIONS, Table, as_list, fields_of, kind_of, section_named
-from connote.study.overrides import Overrides, apply_override, parse_overrides
-from connote.study.sweeps import Point, Variants, points, spread_out, variant_name
+from connote.study.file.grammar import SECTIONS, Table, as_list, fields_of, kind_of, section_named
+from connote.study.file.overrides import Overrides, apply_override, parse_overrides
+from connote.study.file.paths import Files
+from connote.study.file.sweeps import Point, Variants, points, spread_out, variant_name
 from connote.study.testing.entry import StudyTest
 
 VERSION = 1

@@ -1,4 +1,4 @@
-"""One `Table` of text for a user's file, sheet or DataFrame; and results written as CSV."""
+"""One `Table` of text for a user's file, sheet or DataFrame."""
 
 import json
 import math
@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from connote.errors import ConnoteError, suggest
-from connote.io.delimited import COMMENT, Row, split_rows
-from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike, existing, plain_name, read_text
-from connote.io.roles import Role
-from connote.io.workbooks import is_workbook, read_sheet
+from connote.io.tables.delimited import COMMENT, Row, split_rows
+from connote.io.tables.roles import Role
+from connote.io.tables.workbooks import is_workbook, read_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -208,30 +207,6 @@ def check_commas(table: Table, columns: Sequence[int]) -> None:
         )
 
 
-def as_text(value: object) -> object:
-    """Keep a spreadsheet from running text as a formula, by the apostrophe it knows."""
-    if isinstance(value, list):
-        value = "; ".join(map(str, value))
-    if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) and not is_number(value):
-        return "'" + value
-    return value
-
-
 def unquoted(cell: str) -> str:
     """A cell less the apostrophe that keeps a spreadsheet from running it."""
     return re.sub(r"^'(?=[=+@-])", "", cell)
-
-
-def csv_text(table: "pd.DataFrame") -> str:
-    """A result table as CSV. Lists are joined by semicolons."""
-    safe = table.set_axis(range(table.shape[1]), axis=1)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].astype(object).map(as_text)
-    header = [as_text(name) for name in table.columns]
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
-
-
-def write_csv(table: "pd.DataFrame", output: PathLike | None, outputs: OutputGuard) -> None:
-    """Write a result table, if an output is named."""
-    if output is not None:
-        outputs.write(output, csv_text(table).encode())

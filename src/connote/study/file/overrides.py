@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 
 from connote.errors import ConnoteError, suggest
-from connote.study.grammar import Table, field_names, kind_of
+from connote.study.file.grammar import Table, field_names, kind_of
 
 Overrides = Mapping[str, object] | Iterable[str]
 

@@ -1,0 +1,1 @@
+"""Reading a study file: its grammar, its sweeps, its overrides and the paths in it."""
