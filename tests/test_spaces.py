@@ -173,5 +173,5 @@ def test_bad_spaces(words, vectors, message):
 
 def test_load_names_the_option_that_is_wrong(tmp_path):
     (tmp_path / "a.txt").write_text("cat 1 0\n")
-    with pytest.raises(ConnoteError, match="`encoding` must be text, not 8"):
-        connote.load(tmp_path / "a.txt", encoding=8)
+    with pytest.raises(ConnoteError, match="`encoding` must be text, not True"):
+        connote.load(tmp_path / "a.txt", encoding=True)
