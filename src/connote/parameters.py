@@ -229,9 +229,9 @@ class Parameters:
         """A copy with other values for some options, which are checked in turn."""
         return self.from_values({**self.values(), **values})
 
-    def values(self) -> dict[str, object]:
-        """Each option's value, by name."""
-        return {name: getattr(self, name) for name in self.options}
+    def values(self, names: Iterable[str] | None = None) -> dict[str, object]:
+        """The value of each of some options, by name; by default, of them all."""
+        return {name: getattr(self, name) for name in (self.options if names is None else names)}
 
     def all_inputs(self) -> Iterator[object]:
         """Each thing that is to be read, which no output may replace."""

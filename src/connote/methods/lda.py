@@ -49,7 +49,7 @@ class Lda(CountedSpace):
             shares = topic_shares(counts.matrix, self.dims, self.passes, self.seed, meter)
         writer, kept = SpaceWriter(output), np.ones(len(words), bool)
         writer.add_run(0, self.seed, shares)
-        parameters = {name: getattr(self, name) for name in ("dims", "passes", "top", "min_count")}
+        parameters = self.values(("dims", "passes", "top", "min_count"))
         return self.finish(
             writer, corpus, words, kept, "cpu", parameters=parameters, seed=self.seed
         )

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar, Generic, NamedTuple, TypeVar
 
+from connote.compute.gpu import DEVICES
 from connote.compute.progress import Meter
 from connote.compute.resources import Resources
 from connote.corpus.store import Corpus
@@ -23,7 +24,7 @@ from connote.parameters import Input, OneOf, Parameters
 from connote.space.model import Space
 
 Made = TypeVar("Made", Corpus, Space)
-Device = Annotated[str, OneOf(("cpu", "cuda"))]
+Device = Annotated[str, OneOf(DEVICES)]
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,9 @@ class CorpusMethod(Method[Corpus]):
         sources = (source for source in self.all_inputs() if isinstance(source, Corpus))
         return super().key() | {"documents": [source.folder.content() for source in sources]}
 
+    def check_files(self) -> None:
+        """Refuse files that cannot be used, before a study starts any work."""
+
     def position(self) -> tuple[str, float] | None:
         """A label and a number that place this corpus along the axis of a sweep."""
         return None
@@ -157,7 +161,7 @@ class SpaceMethod(Method[Space]):
         """The manifest's account of the space. By default, every plain option is a parameter."""
         if parameters is None:
             plain = (name for name, option in self.options.items() if not option.mark(Input))
-            parameters = {name: getattr(self, name) for name in plain}
+            parameters = self.values(plain)
         revision = self.revisions()[0]
         return {"method": self.name, "revision": revision, "parameters": parameters, **facts}
 

@@ -61,8 +61,7 @@ class Prepared:
         for name, corpus in study.corpora.items():
             with study.at("corpora", name), noting(self.notes):
                 self.corpora[name] = corpus = with_words(self._located(corpus), words)
-                if not any(sources_of(corpus)) and not corpus.stored_already():
-                    corpus.key()  # which finds every file
+                corpus.check_files()
         self.guard = OutputGuard(self._inputs, force=True)
         self.outputs = ResultsFolder(self.guard, self.folder.absolute(), "study")
 

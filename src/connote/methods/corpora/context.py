@@ -75,9 +75,7 @@ class Context(Walking, CorpusMethod):
         if self.category:
             walk = CategoryWalk(source, self)
             documents = _reached(walk, self, documents)
-            parameters |= {name: getattr(self, name) for name in Rules.options} | {
-                "depth": walk.depth
-            }
+            parameters |= self.values(Rules.options) | {"depth": walk.depth}
         if self.like is not None:
             words, guide = (
                 like_words(self.like),

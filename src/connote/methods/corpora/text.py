@@ -165,9 +165,7 @@ class Text(CorpusMethod):
         self, batches: Iterable[Batch], resources: Resources
     ) -> tuple[Iterable[Batch], dict[str, object]]:
         """The documents as the options leave them, and those options as the manifest has them."""
-        parameters = {
-            name: getattr(self, name) for name in ("text_field", "whole_files", "encoding")
-        }
+        parameters = self.values(("text_field", "whole_files", "encoding"))
         if self.fraction < 1:
             batches, parameters["fraction"] = thin(batches, self.fraction), self.fraction
         if self.lemmas:
@@ -193,6 +191,10 @@ class Text(CorpusMethod):
         if self != Text(inputs=self.inputs):
             raise ConnoteError(f"{paths[0]} is tokenised already. Leave out the other fields.")
         return Folder.open(paths[0], "corpus")
+
+    def check_files(self) -> None:
+        if not self.stored_already() and self._files:
+            self._phrases()
 
     def key(self) -> dict[str, object]:
         """A file's name is metadata of its documents, and its suffix says how it is read."""

@@ -64,8 +64,9 @@ class Nnse(Fitting, SpaceMethod):
     def _settings(self, columns: int) -> SparseCoding:
         """Correlations shrink with the root of the columns, so past some 700 alpha does too."""
         usual = min(SparseCoding.alpha, round(1.35 / math.sqrt(columns), 3))
-        fitting = {name: getattr(self, name) for name in Fitting.options}
-        return SparseCoding(alpha=self.alpha or usual, **fitting)
+        return SparseCoding.from_values(
+            self.values(Fitting.options) | {"alpha": self.alpha or usual}
+        )
 
     def run(self, output: StagedFolder, resources: Resources) -> Space:
         source = as_space(self.space)
@@ -90,8 +91,11 @@ class Nnse(Fitting, SpaceMethod):
                 arrays = {"dictionary": fitted.dictionary.atoms, "mean": mean}
                 arrays |= {"alpha": np.array([fitted.alpha]), "objective": np.array(fitted.history)}
                 writer.add_run(index, seed, coded.codes, arrays)
-        parameters = {"dims": self.dims, "alpha": None if self.active else settings.alpha}
-        parameters |= {name: getattr(self, name) for name in (*Fitting.options, "center")}
+        parameters: dict[str, object] = {
+            "dims": self.dims,
+            "alpha": None if self.active else settings.alpha,
+        }
+        parameters |= self.values((*Fitting.options, "center"))
         inputs = [source.as_input(), *([context.as_input()] if context else [])]
         origin = self.origin(parameters, seed=self.seed, repeatable=self.device == "cpu")
         origin |= {"device": self.device, "inputs": inputs}

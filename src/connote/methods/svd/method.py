@@ -74,7 +74,7 @@ class Svd(Reduction, Counting, CountedSpace):
                 f"{corpus.path}: these counts have only {counted(vectors.shape[1], 'dimension')} "
                 f"to give, not {self.dims:,}. Lower `dims`, or use more text."
             )
-        parameters = {name: getattr(self, name) for name in (*Reduction.options, *Counting.options)}
+        parameters = self.values((*Reduction.options, *Counting.options))
         parameters |= {"counts": tuple(factors), "cutoff": self.cutoff_for("window", corpus.size)}
         kept = np.asarray(vectors.any(axis=1))
         arrays = {name: array[kept] if array.ndim == 2 else array for name, array in arrays.items()}
@@ -93,8 +93,8 @@ class Svd(Reduction, Counting, CountedSpace):
     def parts(self, resources: Resources) -> list[Job]:
         """The SVD of each kind of count, which a sweep shares. Its pieces are the text's shards."""
         corpus, words, widths = self._plan
-        key = {"svd": reduction.REVISION, "input": corpus.text_hash()}
-        key |= {"words": digest(words.tolist())} | {n: getattr(self, n) for n in Counting.options}
+        key: dict[str, object] = {"svd": reduction.REVISION, "input": corpus.text_hash()}
+        key |= {"words": digest(words.tolist())} | self.values(Counting.options)
         key |= {} if self.device == "cpu" else {"device": self.device}
         return [
             Job(
