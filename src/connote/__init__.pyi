@@ -7,8 +7,6 @@ from .api.corpora import mix as mix
 from .api.evaluation import compare as compare
 from .api.evaluation import evaluate as evaluate
 from .api.evaluation import raters as raters
-from .api.evaluation import regress as regress
-from .api.evaluation import similarity as similarity
 from .api.features import check_features as check_features
 from .api.features import project as project
 from .api.features import propose as propose
@@ -23,6 +21,8 @@ from .api.interpreting import interpretability as interpretability
 from .api.interpreting import intruders as intruders
 from .api.interpreting import score_intrusion as score_intrusion
 from .api.interpreting import shift as shift
+from .api.regression import regress as regress
+from .api.similarities import similarity as similarity
 from .api.spaces import encode as encode
 from .api.spaces import lda as lda
 from .api.spaces import nnse as nnse

@@ -1,38 +1,21 @@
 """Testing spaces against people, and against one another."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Sequence
 
 import pandas as pd
 
-from connote.api.outputs import TableOutput
+from connote.api.scoring import TablesOutput, guarded
 from connote.compute.resources import Resources
 from connote.evaluation.interaction import comparison_table
-from connote.evaluation.options import Cleaning, Evaluating, Regressing, Scoring, Solving, Sources
+from connote.evaluation.options import Cleaning, Evaluating, Scoring, Sources
 from connote.evaluation.raters import Screening, rater_table
-from connote.evaluation.results import Results
 from connote.evaluation.runner import evaluate_spaces, read_judgments
-from connote.evaluation.tasks.regression.result import Regression, regress_spaces
-from connote.interpret.items import ItemCosines, Pairing
-from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
-from connote.io.results_folder import ResultsFolder
 from connote.io.tables.where import Where
-from connote.io.tables.writing import csv_text, write_csv
 from connote.judgments.features import Features
-from connote.judgments.readers import rdm_files
 from connote.judgments.stimuli import Items
-from connote.parameters import Parameters, takes
-from connote.space.opening import SpaceLike, Spaces, as_space
-
-
-class TablesOutput(TableOutput):
-    """Where a test's main table goes, and where all of its tables go."""
-
-    tables: PathLike | None = None
-    """A folder for every table: all intervals, comparisons, raters and predictions. By default,
-    these are not made."""
+from connote.parameters import takes
+from connote.space.opening import Spaces
 
 
 class Comparing(Evaluating, Resources, TablesOutput):
@@ -41,35 +24,6 @@ class Comparing(Evaluating, Resources, TablesOutput):
     interaction: bool = False
     """Given two spaces and two tests of similarity, test instead whether the first space's lead is
     greater in the first test."""
-
-
-class CosinesOutput(TableOutput):
-    """Where the cosines go."""
-
-    output: PathLike | None = None
-    """A CSV file for the table; or .h5, for each run's cosine distances in rsatoolbox's form."""
-
-
-@contextmanager
-def _guarded(
-    options: Parameters, output: PathLike | None, tables: PathLike | None, force: bool
-) -> Iterator[Callable[[Results, pd.DataFrame], None]]:
-    """Claim a test's outputs, and give the function that writes its tables and its main one."""
-    with OutputGuard(options.all_inputs(), force=force) as guard:
-        guard.claim(output)
-        if folder := None if tables is None else ResultsFolder(guard, tables, "tables"):
-            folder.check_empty()
-            folder.claim(["evaluation.csv"])
-
-        def write(results: Results, table: pd.DataFrame) -> None:
-            """Write the outputs that were asked for."""
-            if folder:
-                folder.write(
-                    {f"{n}.csv": csv_text(t).encode() for n, t in results.tables().items()}
-                )
-            write_csv(table, output, guard)
-
-        yield write
 
 
 @takes(Evaluating, Resources, TablesOutput)
@@ -147,7 +101,7 @@ def evaluate(
         seed=seed,
     )
     resources = Resources(threads=threads, progress=progress)
-    with _guarded(options, output, tables, force) as write:
+    with guarded(options, output, tables, force) as write:
         results = evaluate_spaces(options, resources, tables=tables is not None)
         write(results, scores := results.table())
     return scores
@@ -184,7 +138,7 @@ def compare(
     comparing = Comparing.from_values(
         {"spaces": spaces, "on": on, "interaction": interaction, **options}
     )
-    with _guarded(comparing, comparing.output, comparing.tables, comparing.force) as write:
+    with guarded(comparing, comparing.output, comparing.tables, comparing.force) as write:
         results = evaluate_spaces(comparing, comparing, tables=True)
         write(results, table := comparison_table(results, crossed=comparing.interaction))
     return table
@@ -231,120 +185,3 @@ def raters(
         kind=kind,
     )
     return rater_table(read_judgments(options.on, options), options.clean)
-
-
-@takes(Regressing, Resources, TablesOutput)
-def regress(
-    spaces: Spaces,
-    on: Sources,
-    *,
-    features: Features | None = None,
-    method: str | None = None,
-    overlap: str = Scoring.overlap,
-    solver: str = Solving.solver,
-    penalty: float | None = None,
-    items: Items | None = None,
-    compose: bool = False,
-    column: str | None = None,
-    item_columns: str | Sequence[str] = (),
-    where: Where = (),
-    scale: tuple[float, float] | None = None,
-    missing: Sequence[float] = (),
-    distance: bool = False,
-    clean: str = Scoring.clean,
-    interval: str = Scoring.interval,
-    draws: int = Scoring.draws,
-    permutations: int = Scoring.permutations,
-    seed: int = Scoring.seed,
-    threads: int | None = None,
-    tables: PathLike | None = None,
-    force: bool = False,
-) -> Regression:
-    """Predict similarity from features or dimensions, validated on items left out.
-
-    With features, it is predicted from items' differences along them. Without, it is predicted from
-    what items share in each of the space's own dimensions, and the weights say which of those
-    account for the ratings.
-
-    Returns
-    -------
-    Regression
-        The scores of the model and its controls, the weights, and `predict` for other items.
-
-    Examples
-    --------
-    >>> import connote, pandas as pd
-    >>> words = ["ant", "rat", "cat", "dog", "cow", "whale"]
-    >>> space = connote.Space(words, [[i + 1, 6 - i] for i in range(6)])
-    >>> pairs = [(words[i], words[j], 6 - j + i) for j in range(6) for i in range(j)]
-    >>> model = connote.regress(space, pd.DataFrame(pairs, columns=["word1", "word2", "rating"]))
-    >>> model.scores["method"].unique().tolist()
-    ['regression', 'cosine', 'both items left out', 'intercept alone']
-    """
-    options = Regressing(
-        spaces=spaces,
-        on=on,
-        features=features,
-        method=method or (),
-        overlap=overlap,
-        solver=solver,
-        penalty=penalty,
-        items=items,
-        compose=compose,
-        column=column,
-        item_columns=item_columns,
-        where=where,
-        scale=scale,
-        missing=missing,
-        distance=distance,
-        clean=clean,
-        interval=interval,
-        draws=draws,
-        permutations=permutations,
-        seed=seed,
-    )
-    resources = Resources(threads=threads)
-    with _guarded(options, None, tables, force) as write:
-        results, regression = regress_spaces(options, resources, tables=tables is not None)
-        write(results, regression.scores)
-    return regression
-
-
-@takes(Pairing, CosinesOutput)
-def similarity(
-    space: SpaceLike,
-    items: Items,
-    *,
-    long: bool = False,
-    compose: bool = False,
-    output: PathLike | None = None,
-    force: bool = False,
-) -> pd.DataFrame:
-    """Give the cosines between stimuli, in their order.
-
-    Returns
-    -------
-    DataFrame
-        Items by items; or, if `long`, the columns `item1`, `item2`, `run` and `similarity`. A
-        stimulus with no word keeps its place, empty.
-
-    Examples
-    --------
-    >>> import connote
-    >>> space = connote.Space(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
-    >>> connote.similarity(space, ["cat", "dog"]).round(2)
-          cat  dog
-    item
-    cat   1.0  0.8
-    dog   0.8  1.0
-    """
-    options = Pairing(space=space, items=items, long=long, compose=compose)
-    with OutputGuard(options.all_inputs(), force=force) as guard:
-        guard.claim(output)
-        cosines = ItemCosines(opened := as_space(space), options)
-        table = cosines.long_table() if long else cosines.matrix()
-        if output is not None and Path(output).suffix.lower() in rdm_files.SUFFIXES:
-            guard.write(output, rdm_files.rdm_file(cosines.ids, 1 - cosines.by_run(), opened.name))
-        elif output is not None:
-            write_csv(table if long else table.reset_index(allow_duplicates=True), output, guard)
-    return table
