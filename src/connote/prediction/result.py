@@ -1,0 +1,172 @@
+"""What `predict` gives: a similarity for each pair of stimuli, its interval, and its evidence."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from connote.compute.arrays import Floats
+from connote.errors import ConnoteError, counted, listing, needs_extra
+from connote.io.notebook import card
+from connote.prediction.paragraph import methods
+
+STIMULI_COLUMNS = (
+    "item", "word", "category", "sense", "definition", "chosen_by", "other_senses", "doubt",
+)  # fmt: skip
+MEASURE = "1 - predicted similarity"
+
+
+class Prediction:
+    """People's expected judgment of how alike each pair of some stimuli is.
+
+    `connote.predict` makes one. Its matrices are in the order of the stimuli, and are labelled by
+    their ids.
+
+    Attributes
+    ----------
+    similarity : DataFrame
+        Items by items, from 0 (a rating scale's lowest point) to 1 (its highest).
+    low, high : DataFrame
+        The ends of a 95% interval for people's mean rating of each pair, on that scale.
+    distances : DataFrame
+        One less the similarity, with a diagonal of exactly 0.
+    stimuli : DataFrame
+        A row for each `item`: its `word` and `category`, the `sense` and `definition` that it got,
+        what that was `chosen_by`, its `other_senses`, and any `doubt` about it.
+    methods : str
+        A paragraph for a paper, and then its references.
+    notes : list of str
+        What was left out or decided.
+    record : dict
+        What made it: the versions, the sources with their hashes, and any that were missing.
+
+    Examples
+    --------
+    >>> import connote
+    >>> prediction = connote.predict(["otter", "beaver", "hammer"])
+    >>> prediction.similarity.loc["otter"].drop("otter").idxmax()
+    'beaver'
+    """
+
+    def __init__(
+        self,
+        *,
+        stimuli: pd.DataFrame,
+        similarity: ArrayLike,
+        low: ArrayLike,
+        high: ArrayLike,
+        vectors: ArrayLike | None = None,
+        record: Mapping[str, Any],
+        notes: Iterable[str] = (),
+    ) -> None:
+        columns = list(dict.fromkeys([*STIMULI_COLUMNS, *stimuli.columns]))
+        self.stimuli = stimuli.reindex(columns=columns, fill_value="").reset_index(drop=True)
+        self.similarity, self.low, self.high = map(self._labelled, (similarity, low, high))
+        self.record, self.notes = dict(record), list(notes)
+        self._vectors: Floats | None = None if vectors is None else np.asarray(vectors, float)
+
+    def _labelled(self, matrix: ArrayLike) -> pd.DataFrame:
+        """A square array with the items' ids on both sides."""
+        ids = self.stimuli["item"].tolist()
+        return pd.DataFrame(np.asarray(matrix, float), pd.Index(ids, name="item"), ids)
+
+    @property
+    def distances(self) -> pd.DataFrame:
+        """One less the similarity, with a diagonal of exactly 0."""
+        distances = 1 - self.similarity.to_numpy()
+        np.fill_diagonal(distances, 0)
+        return self._labelled(distances)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph that says what ran, and then its references, one on each line."""
+        paragraph, references = methods(self.stimuli, self.record)
+        return "\n".join([paragraph, "", *references]).strip()
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give a row for each pair, once, in the order of the matrix's upper triangle.
+
+        Returns
+        -------
+        DataFrame
+            `item1`, `item2`, `similarity`, `low`, `high`, and whether people `rated` the pair.
+
+        Examples
+        --------
+        >>> import connote
+        >>> connote.predict(["otter", "beaver", "hammer"]).to_frame()[["item1", "item2"]]
+            item1   item2
+        0   otter  beaver
+        1   otter  hammer
+        2  beaver  hammer
+        """
+        ids = self.similarity.index
+        first, second = pairs = np.triu_indices(len(ids), 1)
+        matrices = {"similarity": self.similarity, "low": self.low, "high": self.high}
+        values = {name: matrix.to_numpy()[pairs] for name, matrix in matrices.items()}
+        return pd.DataFrame({"item1": ids[first], "item2": ids[second], **values, "rated": False})
+
+    def to_rdms(self) -> Any:
+        """Give the distances to rsatoolbox, which must be installed.
+
+        Returns
+        -------
+        rsatoolbox.rdm.RDMs
+            One matrix, with the pattern descriptors `item` and `category`.
+
+        Examples
+        --------
+        >>> import connote
+        >>> connote.predict(["otter", "beaver", "hammer"]).to_rdms().n_cond
+        3
+        """
+        with needs_extra("rsa", "rsatoolbox's objects"):
+            from rsatoolbox.rdm import RDMs
+        return RDMs(
+            self.distances.to_numpy()[np.newaxis],
+            dissimilarity_measure=MEASURE,
+            pattern_descriptors={
+                name: self.stimuli[name].tolist() for name in ("item", "category")
+            },
+        )
+
+    def why(self, first: str, second: str) -> pd.DataFrame:
+        """Give the readable dimensions that two items share, and that set them apart from the rest.
+
+        Parameters
+        ----------
+        first : str
+            An item's id.
+        second : str
+            Another's.
+
+        Returns
+        -------
+        DataFrame
+            A row for each dimension, the most telling first.
+        """
+        raise ConnoteError("The readable dimensions are not in place.")
+
+    def _facts(self) -> dict[str, str]:
+        """What there is to say at a glance."""
+        stimuli = self.stimuli
+        facts = {
+            "categories": listing(dict.fromkeys(filter(None, stimuli["category"])), 6),
+            "little is known of": listing(stimuli["item"][stimuli["doubt"] != ""], 6),
+            "sources": listing(self.record.get("sources", ())),
+            "missing sources": listing(self.record.get("missing", ())),
+        }
+        return {name: text for name, text in facts.items() if text}
+
+    def _size(self) -> str:
+        """How many items and pairs it has."""
+        size = len(self.stimuli)
+        return f"{counted(size, 'item')}, {counted(size * (size - 1) // 2, 'pair')}"
+
+    def __repr__(self) -> str:
+        return f"<Prediction: {self._size()}>"
+
+    def _repr_html_(self) -> str:
+        return card(f"Prediction: {self._size()}", self._facts())
