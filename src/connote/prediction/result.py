@@ -1,6 +1,7 @@
 """What `predict` gives: a similarity for each pair of stimuli, its interval, and its evidence."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from connote.compute.arrays import Floats
-from connote.errors import ConnoteError, counted, listing, needs_extra
+from connote.errors import ConnoteError, counted, listing, needs_extra, suggest, warn
 from connote.io.notebook import card
 from connote.prediction.paragraph import methods
+from connote.prediction.reasons import Reason, Reasons
 
 STIMULI_COLUMNS = (
     "item", "word", "category", "sense", "definition", "chosen_by", "other_senses", "doubt",
@@ -135,19 +137,60 @@ class Prediction:
     def why(self, first: str, second: str) -> pd.DataFrame:
         """Give the readable dimensions that two items share, and that set them apart from the rest.
 
+        The rest is their category, if they share one with three more items; or else the whole set.
+        The dimensions describe the English word vectors, which are one part of the blend, and in
+        which a word's senses are mixed.
+
         Parameters
         ----------
         first : str
-            An item's id.
+            An item's id, or its word.
         second : str
             Another's.
 
         Returns
         -------
         DataFrame
-            A row for each dimension, the most telling first.
+            Up to four rows, the most telling first: the `dimension`, its top `words`, the lesser
+            `weight` of the two items, and the mean weight of the `others`. There may be none.
+
+        Examples
+        --------
+        >>> import connote
+        >>> prediction = connote.predict(["whale", "shark", "horse", "cow", "sheep"])
+        >>> "ocean" in prediction.why("whale", "shark")["words"].sum()
+        True
         """
-        raise ConnoteError("The readable dimensions are not in place.")
+        pair = self._place(first), self._place(second)
+        if pair[0] == pair[1]:
+            raise ConnoteError(f"{first!r} and {second!r} are one item. Name two.")
+        if self._reasons is None:
+            raise ConnoteError(
+                "The reasons come from the English word vectors, which this prediction did not "
+                "use. Run `connote.fetch('english-vectors')`, and predict again with them."
+            )
+        if unknown := [self.similarity.index[i] for i in pair if not self._reasons.known[i]]:
+            warn(f"There are no reasons, for want of a word vector for {listing(unknown)}.")
+        return pd.DataFrame(self._reasons.of_pair(*pair), columns=list(Reason._fields))
+
+    @cached_property
+    def _reasons(self) -> Reasons | None:
+        """The items on the readable dimensions, if they have word vectors."""
+        if self._vectors is None:
+            return None
+        words, categories = (self.stimuli[name].tolist() for name in ("word", "category"))
+        return Reasons(self._vectors, words, categories)
+
+    def _place(self, name: object) -> int:
+        """The row of the item that has an id, or else of the only one that has a word."""
+        ids, text = self.stimuli["item"].astype(str), str(name)
+        loose = (column.str.casefold() == text.casefold() for column in (ids, self.stimuli["word"]))
+        for fits in (ids == text, *loose):
+            if fits.sum() > 1:
+                raise ConnoteError(f"{text!r} may be {listing(ids[fits])}. Name one by its id.")
+            if fits.any():
+                return int(fits.argmax())
+        raise ConnoteError(f"{text!r} is not among the stimuli. {suggest(text, ids)}")
 
     def _facts(self) -> dict[str, str]:
         """What there is to say at a glance."""
@@ -170,3 +213,8 @@ class Prediction:
 
     def _repr_html_(self) -> str:
         return card(f"Prediction: {self._size()}", self._facts())
+
+
+def reasons_of(prediction: Prediction) -> Reasons | None:
+    """What `why` answers from, for the report."""
+    return prediction._reasons

@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-import jinja2
 import pandas as pd
-from markupsafe import Markup
 
 from connote.evaluation.registry import tasks
 from connote.io.writing import file_names
 from connote.report.drawing import export, style
 from connote.report.figures import sections
 from connote.report.methods import Rows, methods
+from connote.report.templating import inline, templates
 from connote.version import __version__
 
 _LONG = ("predictions", "ratings", "rater_scores", "runs", "items", "bootstrap")
@@ -68,20 +67,12 @@ def render(
             for drawn, name in zip(section.figures, file_names(names).values(), strict=True):
                 exported = export(drawn.figure)
                 files |= {f"figures/{name}.{kind}": content for kind, content in exported.items()}
-                # Matplotlib has escaped the text in it.
-                svg = exported["svg"][exported["svg"].index(b"<svg") :].decode()
-                figures.append({"svg": Markup(svg), "caption": drawn.caption})
+                figures.append({"svg": inline(exported["svg"]), "caption": drawn.caption})
             shown.append(section._asdict() | {"figures": figures})
     rows = {name: table.to_dict("records") for name, table in tables.items() if name not in _LONG}
     paragraph, references = methods(rows)
     files["methods.txt"] = "\n".join([paragraph, "", *references, ""]).encode()
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("connote.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates()
     environment.filters |= {"cell": _cell, "score": _score, "known": pd.notna, "chance": _chance}
     environment.filters |= {"varying": _varying, "runs_of": _runs_of}
     page = environment.get_template("report.html").render(

@@ -1,0 +1,1 @@
+"""Figures of a labelled matrix, each drawn on one pair of axes."""
