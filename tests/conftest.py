@@ -13,12 +13,17 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from connote.io.reading import cache_folder
+
 # Numba's cache misses edits to imported files, so each test session compiles afresh,
 # unless a cache is named.
 SCRATCH = tempfile.mkdtemp(prefix="connote-tests-")
 atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 os.environ.setdefault("NUMBA_CACHE_DIR", f"{SCRATCH}/numba")
+# The tests have a cache of their own. Parallel workers inherit the name of the user's.
+USERS_CACHE = os.environ.setdefault("CONNOTE_USERS_CACHE", str(cache_folder().absolute()))
 os.environ["CONNOTE_CACHE"] = f"{SCRATCH}/downloads"
+os.environ["CONNOTE_OFFLINE"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -86,6 +91,22 @@ def data():
     return folder
 
 
+@pytest.fixture(scope="session")
+def sources():
+    """Links the user's fetched sources into the tests' cache, and gives their folders."""
+    from connote.prediction.sources.registry import SOURCES, source_folder, stored
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CONNOTE_CACHE", USERS_CACHE)
+        fetched = {name: stored(name) for name in SOURCES}
+        if missing := [f"connote fetch {name}" for name in SOURCES if not fetched[name]]:
+            pytest.skip(f"needs the sources of predictions: {'; '.join(missing)}")
+        patch.setenv("CONNOTE_CACHE", f"{SCRATCH}/downloads")
+        for folder in fetched.values():
+            folder.copy_to(cache_folder() / folder.path.name)
+        return {name: source_folder(name) for name in SOURCES}
+
+
 @pytest.fixture
 def command(tmp_path):
     """Run the command line in a process of its own, in the test's folder."""
@@ -139,6 +160,9 @@ class Site(BaseHTTPRequestHandler):
             headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
         body = content[start : (start + len(content)) // 2 if fault == "cut" else None]
         return self.reply(206 if start else 200, headers, body)
+
+    def do_HEAD(self):
+        self.reply(200 if self.path in self.server.files else 404, {})
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 from connote.compute.resources import Resources
 from connote.errors import ConnoteError, suggest, warn
@@ -15,7 +16,8 @@ from connote.judgments.experiments.options import Collect
 from connote.judgments.experiments.pages import task_page
 from connote.judgments.features import Features
 from connote.judgments.stimuli import Items
-from connote.parameters import Parameters, takes
+from connote.parameters import Input, Parameters, takes
+from connote.prediction.sources.registry import SOURCES, fetch_source
 from connote.space.glove import GLOVE, GLOVE_HOME, fetch_glove
 from connote.wiki import remote
 from connote.wiki.fetching import fetch_wiki
@@ -85,18 +87,22 @@ class _Fetch(Parameters):
     """What to download, and from where."""
 
     name: str
-    """A wiki, such as simplewiki or enwiki; glove (from 42 billion words of Common Crawl) or
-    glove-6b; or a named data set."""
+    """A source of predictions: english-vectors, wordnet or encoder; a named data set; glove (from
+    42 billion words of Common Crawl) or glove-6b; or a wiki, such as simplewiki or enwiki."""
     output: PathLike | None = None
     """The folder to download into; by default in the cache, where studies look too."""
+    from_folder: Annotated[PathLike | None, Input("file")] = None
+    """A folder or an archive that holds the source, to take in place of a download."""
     mirror: str | None = None
     """Another address that has the same files."""
     contact: str | None = None
     """Your e-mail or web address, which Wikimedia asks for; by default CONNOTE_CONTACT."""
     force: bool = False
-    """Replace a wiki's dump that is there by the newest."""
+    """Replace a wiki's dump that is there by the newest, or fetch a source again."""
 
     def check(self) -> None:
+        if self.from_folder is not None and self.mirror:
+            raise ConnoteError("Give `from_folder` or `mirror`, not both.")
         if self.mirror is not None and not re.match(r"https?://", self.mirror):
             raise ConnoteError(f"{self.mirror} is no web address. Start it with https://.")
         if self.contact and not (self.contact.isascii() and self.contact.isprintable()):
@@ -110,6 +116,7 @@ def fetch(
     name: str,
     output: PathLike | None = None,
     *,
+    from_folder: PathLike | None = None,
     mirror: str | None = None,
     contact: str | None = None,
     force: bool = False,
@@ -128,8 +135,23 @@ def fetch(
     >>> [file.name for file in connote.fetch("rg65").iterdir()]
     ['EN-RG-65.txt']
     """
-    asked = _Fetch(name=name, mirror=mirror, contact=contact or os.environ.get("CONNOTE_CONTACT"))
+    contact = contact or os.environ.get("CONNOTE_CONTACT")
+    asked = _Fetch(name=name, from_folder=from_folder, mirror=mirror, contact=contact)
     folder, wanted = Path(output or cache_folder()).expanduser(), asked.name.strip().casefold()
+    if (source := re.sub(r"[_ ]", "-", wanted)) in SOURCES:
+        if output:
+            raise ConnoteError(
+                f"{source} goes to the cache, where predictions find it. Leave out `output`, and "
+                "set CONNOTE_CACHE to move the cache."
+            )
+        return fetch_source(
+            source, from_folder=asked.from_folder, mirror=mirror, force=force, progress=progress
+        )
+    if asked.from_folder is not None:
+        raise ConnoteError(
+            f"`from_folder` is for the sources of predictions, and {name} is none. "
+            f"{suggest(name, SOURCES)} A folder of data sets is named in CONNOTE_DATA."
+        )
     if wanted in GLOVE:
         return fetch_glove(wanted, folder, mirror or GLOVE_HOME, Downloader(progress=progress))
     if remote.WIKI.fullmatch(wanted):
@@ -140,7 +162,7 @@ def fetch(
         home, folder = (mirror or remote.HOME).rstrip("/"), folder if output else folder / wanted
         return fetch_wiki(wanted, folder, home, Downloader(asked.contact, progress=progress), force)
     if not named(name):
-        choices = suggest(name, ["simplewiki", "enwiki", *GLOVE, *DATASETS])
+        choices = suggest(name, [*SOURCES, "simplewiki", "enwiki", *GLOVE, *DATASETS])
         raise ConnoteError(f"There is no {name} to fetch. {choices}")
     if output or mirror:
         raise ConnoteError(

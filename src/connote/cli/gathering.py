@@ -11,7 +11,7 @@ def collect(call: Call) -> None:
 
 @command("name")
 def fetch(call: Call) -> None:
-    """Download a wiki, GloVe or a data set, and print where it is."""
+    """Download a source of predictions, a data set, GloVe or a wiki, and print where it is."""
     print(call())
 
 

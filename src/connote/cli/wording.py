@@ -6,6 +6,7 @@ from collections.abc import Mapping
 FLAGS = {
     "output": ["--output", "-o"],
     "from_space": ["--from"],
+    "from_folder": ["--from"],
     "covariates": ["--covariate"],
     "overrides": ["--set"],
     "tokenised": ["--tokenised", "--tokenized"],
@@ -15,6 +16,7 @@ FLAGS = {
 """The flags that are more than their parameter's name with hyphens."""
 
 _COMMANDS = {"build_corpus": "corpus", "plan": "run --dry-run"}
+_FIRST_TEXT = re.compile(r"'([^']*)'(?:, )?")
 _MARKED = re.compile(r"`(?:connote\.(\w+)(?:\((.*?)\))?|(\w+)(?:=([^`]+))?)`")
 
 
@@ -37,7 +39,11 @@ def in_flags(text: str, options: Mapping[str, str | None]) -> str:
         function, argument, name, value = mark.groups()
         if function is None:
             return (options[name] or flag_of(name, value)) if name in options else mark[0]
-        flag = f" {flag_of(*argument.split('=', 1))}" if argument else ""
-        return f"`connote {_COMMANDS.get(function, function.replace('_', '-'))}{flag}`"
+        words = ["connote", _COMMANDS.get(function, function.replace("_", "-"))]
+        if by_position := _FIRST_TEXT.match(argument or ""):
+            words, argument = [*words, by_position[1]], argument[by_position.end() :]
+        if argument:
+            words.append(flag_of(*argument.split("=", 1)))
+        return f"`{' '.join(words)}`"
 
     return _MARKED.sub(typed, text)

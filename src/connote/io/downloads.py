@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import requests
@@ -20,7 +21,15 @@ _LATER = "Try later, or use `mirror`; what has been downloaded is kept."
 _BROKEN = (requests.RequestException, urllib3.exceptions.HTTPError)
 
 
-class NotFoundError(ConnoteError):
+class DownloadError(ConnoteError):
+    """A download failed. `cause` is the message less its remedy."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause}. {remedy}" if remedy else cause)
+        self.cause = cause
+
+
+class NotFoundError(DownloadError):
     """The server has nothing at an address."""
 
 
@@ -30,16 +39,21 @@ class _AnnouncedRetry(urllib3.Retry):
     def sleep(self, response: urllib3.BaseHTTPResponse | None = None) -> None:
         wait = (self.get_retry_after(response) if response else 0) or self.get_backoff_time()
         if wait > _LONGEST_WAIT:
-            raise ConnoteError(f"The server asks for a wait of over an hour. {_LATER}")
+            raise DownloadError("The server asks for a wait of over an hour", _LATER)
         log.info("The server is busy; waiting %s", duration(wait))
         super().sleep(response)
 
 
 class Downloader:
-    """Makes one request at a time. `contact` tells the server who is asking."""
+    """Makes one request at a time. `contact` tells the server who is asking.
 
-    def __init__(self, contact: str | None = None, *, progress: bool = True) -> None:
-        self._session, self._progress = requests.Session(), progress
+    `patience` is the seconds that `check_reachable` waits for a connection.
+    """
+
+    def __init__(
+        self, contact: str | None = None, *, progress: bool = True, patience: float = 30
+    ) -> None:
+        self._session, self.progress, self._patience = requests.Session(), progress, patience
         operator = f" ({contact})" if contact else ""
         agent = f"connote/{__version__}{operator} python-requests/{requests.__version__}"
         self._session.headers.update({"User-Agent": agent, "Accept-Encoding": "identity"})
@@ -58,8 +72,16 @@ class Downloader:
             return reply
         reply.close()
         if reply.status_code == 404:
-            raise NotFoundError(f"There is nothing at {url}. Check the name and the mirror.")
-        raise ConnoteError(f"{url} was refused ({reply.status_code} {reply.reason}). {_LATER}")
+            raise NotFoundError(f"There is nothing at {url}", "Check the name and the mirror.")
+        raise DownloadError(f"{url} was refused ({reply.status_code} {reply.reason})", _LATER)
+
+    def check_reachable(self, url: str) -> None:
+        """Fail at once, with no second try, if no server answers."""
+        try:
+            with suppress(requests.ReadTimeout):  # a slow server is there all the same
+                requests.head(url, headers=self._session.headers, timeout=self._patience)
+        except _BROKEN as error:
+            raise _unreachable(url, error) from error
 
     def text(self, url: str) -> str:
         """A small page."""
@@ -90,9 +112,9 @@ class Downloader:
                     time.sleep(failures / 2)
             if not _matches(partial, checksum):
                 partial.unlink()
-                raise ConnoteError(
-                    f"{url} does not have its published hash, so it was not kept. Try again, or "
-                    "use another `mirror`."
+                raise DownloadError(
+                    f"{url} does not have its published hash, so it was not kept",
+                    "Try again, or use another `mirror`.",
                 )
             return partial.replace(path)
 
@@ -103,7 +125,7 @@ class Downloader:
                 return
             resumed = reply.headers.get("Content-Range", "").startswith(f"bytes {had}-")
             size = int(reply.headers.get("Content-Length", 0)) or None
-            meter = Meter(label, size, unit="bytes", show=self._progress)
+            meter = Meter(label, size, unit="bytes", show=self.progress)
             with partial.open("ab" if resumed else "wb") as file, meter:
                 while piece := reply.raw.read1(1 << 20, decode_content=False):
                     file.write(piece)
@@ -117,7 +139,7 @@ def _matches(path: Path, checksum: tuple[str, str] | None) -> bool:
 
 def _unreachable(url: str, error: Exception) -> ConnoteError:
     """The message for a connection that keeps failing."""
-    return ConnoteError(
-        f"{url} could not be reached ({type(error).__name__}). Check the connection and run this "
-        "again, which resumes; or use `mirror`."
+    return DownloadError(
+        f"{url} could not be reached ({type(error).__name__})",
+        "Check the connection and run this again, which resumes; or use `mirror`.",
     )

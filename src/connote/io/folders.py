@@ -30,6 +30,7 @@ from connote.version import __version__
 FORMAT = 1
 MANIFEST = "manifest.json"
 _DATA = re.compile(r"data-[0-9a-f]{12}(-[0-9a-f]+)?")
+_MAKERS = {"corpus": "connote.build_corpus", "space": "connote.train", "source": "connote.fetch"}
 _WRITE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -90,7 +91,7 @@ class Folder:
         if manifest is None:
             if _has_data(place):
                 raise damaged(place, f"{MANIFEST} is missing or unreadable")
-            maker = {"corpus": "connote.build_corpus", "space": "connote.train"}[kind]
+            maker = _MAKERS[kind]
             raise ConnoteError(f"{path} is not a connote {kind}. Make one with `{maker}`.")
         if manifest["kind"] != kind:
             raise ConnoteError(f"{path} is a {manifest['kind']}, where a {kind} is needed.")

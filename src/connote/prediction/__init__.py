@@ -1,0 +1,1 @@
+"""Views of stimuli in their context, and their blend into predicted judgments."""

@@ -1,0 +1,1 @@
+"""What predictions draw on: how each source is fetched, kept and read."""
