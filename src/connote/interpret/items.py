@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 from itertools import compress
-from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
 from connote.compute.arrays import Floats, Ints
 from connote.errors import ConnoteError, listing, warn
-from connote.judgments.stimuli import Items, read_items
-from connote.parameters import Input, Parameters
+from connote.judgments.stimuli import StimuliInput, read_items
+from connote.parameters import Parameters
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
 from connote.space.opening import SpaceInput
@@ -32,8 +31,8 @@ class Pairing(Composing):
 
     space: SpaceInput
     """The space to read the vectors from."""
-    items: Annotated[Items, Input("items")]
-    """The stimuli, in order: words, or ids and their words."""
+    items: StimuliInput
+    """The stimuli, in order: words with commas between, a named data set, or a file of them."""
     long: bool = False
     """Give a row for each pair in each run, rather than one matrix from the space's own vectors."""
 

@@ -1,46 +1,39 @@
-"""Words, however a user gives them."""
+"""Stimuli of which only the words matter."""
 
 import os
-from pathlib import Path
+import re
 from typing import Annotated
 
 from connote.errors import ConnoteError, warn
-from connote.io.reading import PathLike
-from connote.judgments.datasets import local_files, named
-from connote.judgments.loading import load_judgments
-from connote.judgments.options import ReadingOptions
-from connote.judgments.stimuli import Items, read_items
+from connote.io.labels import read_label
+from connote.judgments.datasets import named
+from connote.judgments.stimuli import Items, files_of, is_file, names_table, read_items
 from connote.parameters import Input
 
-
-def _is_file(text: PathLike) -> bool:
-    """Whether a text, which may be too long for a path, names a file."""
-    return os.path.isfile(Path(text).expanduser())  # noqa: PTH113
-
-
-def _files_of(text: str) -> list[Path]:
-    """What is read for a text, which is nothing if it is only words."""
-    return [Path(text)] if _is_file(text) else local_files(text.removesuffix(":"))
-
-
-WordsInput = Annotated[Items, Input("words", files_of=_files_of)]
+WordsInput = Annotated[Items, Input("words", files_of=files_of)]
 
 _ALSO_A_WORD = "men"
-_LISTS = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
+
+
+def _is_words(text: str) -> bool:
+    """Whether a text that names no file is words. Here one needs no comma, unless it is a path."""
+    if text.strip().casefold() == _ALSO_A_WORD:
+        warn(f"Took {text!r} as a word. For the items of that data set, write '{text}:'.")
+        return True
+    if named(text.removesuffix(":")) or names_table(text):
+        return False
+    if "," in text:
+        return True
+    is_path = re.search(r"[/\\]", read_label(text).word)
+    return not is_path and not (":" in text and named(text.partition(":")[0]))
 
 
 def like_words(like: Items) -> list[str]:
-    """Words from a list, a file, a text with commas between them, or a named data set's items."""
-    if isinstance(like, str | os.PathLike) and not _is_file(like):
-        if (text := str(like)).strip().casefold() == _ALSO_A_WORD:
-            warn(f"Took {text!r} as a word. For the items of that data set, write '{text}:'.")
-            like = [text]
-        elif named(name := text.removesuffix(":")):
-            like = [word for test in load_judgments(name, ReadingOptions()) for word in test.labels]
-        elif isinstance(like, str) and not text.lower().endswith(_LISTS):
-            like = text.split(",")
-    if isinstance(like, list | tuple | set):
-        like = {str(word): str(word) for word in (sorted(like) if isinstance(like, set) else like)}
+    """The distinct labels of some stimuli. A repeat does no harm here, so a list may have one."""
+    if isinstance(like, str) and not is_file(like) and _is_words(like):
+        like = like.split(",")
+    if isinstance(like, list | tuple) and all(isinstance(w, str | os.PathLike) for w in like):
+        like = list(dict.fromkeys(map(str, like)))
     if not (words := [*dict.fromkeys(filter(None, map(str.strip, read_items(like).values())))]):
         raise ConnoteError("No word is named. Give some, as in hammer,saw,chisel.")
     return words
