@@ -1,7 +1,7 @@
 """Dissimilarity matrices in rsatoolbox's HDF5 layout, in and out."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -24,16 +24,29 @@ def _h5py() -> ModuleType:
     return h5py
 
 
-def rdm_file(ids: Sequence[str], distances: Floats, name: str) -> bytes:
-    """A file with one matrix for each run, from runs by pairs in the upper triangle's order."""
+def rdm_file(
+    ids: Sequence[str],
+    distances: Floats,
+    name: str,
+    *,
+    descriptors: Mapping[str, Sequence[str]] | None = None,
+    measure: str = "cosine",
+) -> bytes:
+    """A file with one matrix for each run, from runs by pairs in the upper triangle's order.
+
+    `descriptors` have a text for each item, such as its category. `measure` names the distances.
+    """
     content = io.BytesIO()
-    with _h5py().File(content, "w") as file:
+    # In HDF5's oldest format, an attribute holds 64 KB, which is some 4,000 texts.
+    with _h5py().File(content, "w", libver=("v108", "v108")) as file:
         file["dissimilarities"] = distances
-        file.attrs["dissimilarity_measure"] = "cosine"
+        file.attrs["dissimilarity_measure"] = measure
         file.create_group("descriptors").attrs["space"] = name
         file.create_group("rdm_descriptors")["run"] = np.arange(len(distances))
         # rsatoolbox decodes a dataset of text as ASCII, but takes an attribute as it is.
-        file.create_group("pattern_descriptors").attrs["item"] = list(ids)
+        patterns = file.create_group("pattern_descriptors")
+        for key, texts in {"item": ids, **(descriptors or {})}.items():
+            patterns.attrs[key] = [str(text) for text in texts]
     return content.getvalue()
 
 
