@@ -11,6 +11,7 @@ from connote.evaluation.options import Cleaning, Evaluating, Scoring, Sources
 from connote.evaluation.raters import Screening, rater_table
 from connote.evaluation.runner import evaluate_spaces, read_judgments
 from connote.io.reading import PathLike
+from connote.io.tables.stated import Columns
 from connote.io.tables.where import Where
 from connote.judgments.features import Features
 from connote.judgments.stimuli import Items
@@ -33,6 +34,8 @@ def evaluate(
     *,
     items: Items | None = None,
     compose: bool = False,
+    columns: Columns = (),
+    sheet: str | None = None,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
     where: Where = (),
@@ -81,6 +84,8 @@ def evaluate(
         on=on,
         items=items,
         compose=compose,
+        columns=columns,
+        sheet=sheet,
         column=column,
         item_columns=item_columns,
         where=where,
@@ -149,6 +154,8 @@ def raters(
     on: Sources,
     *,
     clean: str = Cleaning.clean,
+    columns: Columns = (),
+    sheet: str | None = None,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
     where: Where = (),
@@ -177,6 +184,8 @@ def raters(
     options = Screening(
         on=on,
         clean=clean,
+        columns=columns,
+        sheet=sheet,
         column=column,
         item_columns=item_columns,
         where=where,

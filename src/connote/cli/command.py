@@ -95,6 +95,7 @@ class Command(click.Command):
         of_numbers = several is not None and option.base_type is float
         convert: Callable[[str], object] = option.base_type
         metavar = _METAVARS.get(reads.kind) if reads else None
+        metavar = "ROLE=COLUMN,..." if name == "columns" else metavar
         if option.is_path or (reads and reads.kind in _PATHS):
             convert, metavar = Path, "PATH"
         elif of_numbers:

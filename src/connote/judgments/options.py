@@ -9,6 +9,7 @@ from pydantic import BeforeValidator
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.tables import Table, is_number, number
+from connote.io.tables.stated import Columns, parse_columns
 from connote.io.tables.where import Where
 from connote.parameters import Input, Numbers, Parameters, Several
 
@@ -20,7 +21,22 @@ def _without_blanks(codes: Sequence[object]) -> tuple[object, ...]:
     return tuple(code for code in codes if is_number(str(code)) or number(str(code)) is None)
 
 
-class ReadingOptions(Parameters):
+class TableOptions(Parameters):
+    """Where in a file the judgments are."""
+
+    columns: Annotated[Columns, Input("conditions")] = ()
+    """Which column has which role, where the file does not show it, as in rater=ID,rating=resp.
+    The roles are rater, rating, item1, item2, item3, pair, item, feature, category, target, choice,
+    odd, option, answer, set, phase, practice and ignore."""
+    sheet: str | None = None
+    """The sheet of a workbook to read; or a pattern such as P*, for a sheet for each person."""
+
+    def check(self) -> None:
+        super().check()
+        parse_columns(self.columns)
+
+
+class ReadingOptions(TableOptions):
     """A file's kind, its columns and rows, and what its numbers mean."""
 
     column: str | None = None
@@ -36,8 +52,8 @@ class ReadingOptions(Parameters):
     distance: bool = False
     """Higher ratings mean less alike."""
     kind: str | None = None
-    """The kind of test, such as similarity, features, categories, choice or brain, where the file
-    does not show it."""
+    """The kind of test, such as similarity, features, triplets, categories, choice or brain, where
+    the file does not show it."""
 
     def check(self) -> None:
         super().check()
