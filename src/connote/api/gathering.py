@@ -11,7 +11,7 @@ from connote.errors import ConnoteError, suggest, warn
 from connote.io.downloads import Downloader
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike, cache_folder
-from connote.judgments.datasets import DATASETS, files_of, named
+from connote.judgments.datasets import DATASETS, FAMILIES, files_of, named
 from connote.judgments.experiments.options import Collect
 from connote.judgments.experiments.pages import task_page
 from connote.judgments.features import Features
@@ -162,7 +162,7 @@ def fetch(
         home, folder = (mirror or remote.HOME).rstrip("/"), folder if output else folder / wanted
         return fetch_wiki(wanted, folder, home, Downloader(asked.contact, progress=progress), force)
     if not named(name):
-        choices = suggest(name, [*SOURCES, "simplewiki", "enwiki", *GLOVE, *DATASETS])
+        choices = suggest(name, [*SOURCES, "simplewiki", "enwiki", *GLOVE, *FAMILIES, *DATASETS])
         raise ConnoteError(f"There is no {name} to fetch. {choices}")
     if output or mirror:
         raise ConnoteError(

@@ -25,6 +25,11 @@ class Dataset(NamedTuple):
 
 _LEUVEN = ("birds", "clothing", "fruit", "mammals", "sports", "tools", "vehicles")
 _GRAND = ("animals", "clothing", "professions", "sports")
+_RICHIE_BHATIA = (
+    "birds", "clothing", "fruit", "furniture", "professions", "sports", "vegetables", "vehicles",
+)  # fmt: skip
+_SPA_VERB = (1, 3, 4, 5, 8, 9, 11, 13, 16, 17)
+_KIM = ("habitat", "food", "shape", "skin", "color")
 GRAND_ANCHORS = "grand2022/features.xlsx"
 
 
@@ -49,13 +54,44 @@ DATASETS = {
     ),
     **{f"leuven:{name}": _leuven(name) for name in _LEUVEN},
     **{f"grand2022:{name}": Dataset(f"grand2022/{name}_", "Grand et al. 2022") for name in _GRAND},
+    **dict.fromkeys(
+        (f"richie-bhatia2021:{name}" for name in _RICHIE_BHATIA),
+        Dataset(
+            "richie-bhatia2021/",
+            "Richie and Bhatia 2021, with labels recovered from a third party's copy",
+        ),
+    ),
+    **{
+        f"spa-verb:{number}": Dataset(f"spa-verb/class{number}.", "Majewska et al. 2021", "CC BY")
+        for number in _SPA_VERB
+    },
+    "things": Dataset("things/", "Hebart et al. 2020"),
+    **{f"kim2019:{name}": Dataset("kim2019/", "Kim, Elli and Bedny 2019") for name in _KIM},
+    "binder2016": Dataset("binder2016/", "Binder et al. 2016"),
+}
+FAMILIES = list(dict.fromkeys(name.partition(":")[0] for name in DATASETS if ":" in name))
+
+# Other spellings. A plain word, such as `binder`, cannot be one, since it may be a stimulus.
+_ALSO = {
+    "richiebhatia": "richiebhatia2021",
+    "richie2021": "richiebhatia2021",
+    "things48": "things",
+    "things:48": "things",
+    "kim2019:colour": "kim2019:color",
+    **{f"spaverb:class{number}": f"spaverb:{number}" for number in _SPA_VERB},
 }
 
 
 def named(text: str) -> list[str]:
     """The data sets that a name means. A family, such as `leuven`, means all its members."""
-    wanted = text.strip().casefold().replace("-", "")
-    return [name for name in DATASETS if wanted in (name.replace("-", ""), name.partition(":")[0])]
+    family, colon, member = _plain(text).partition(":")
+    wanted = _ALSO.get(_plain(text)) or _ALSO.get(family, family) + colon + member
+    return [name for name in DATASETS if wanted in (_plain(name), _plain(name).partition(":")[0])]
+
+
+def _plain(name: str) -> str:
+    """A name less its case, hyphens and underscores."""
+    return name.strip().casefold().replace("-", "").replace("_", "")
 
 
 @cache
@@ -77,7 +113,7 @@ def files_of(name: str) -> list[Path]:
 
 def local_files(name: str) -> list[Path]:
     """The files of a data set or family that are on this machine; none, for any other text."""
-    paths = [path for member in named(name) for path in _paths_of(member)]
+    paths = list(dict.fromkeys(path for member in named(name) for path in _paths_of(member)))
     paths += [GRAND_ANCHORS] if name == "grand2022" else []  # as which it also names features
     folders = (data_folder(), cache_folder()) if paths else ()
     return [top / path for top in folders if top for path in paths if (top / path).is_file()]
