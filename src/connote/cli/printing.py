@@ -70,7 +70,7 @@ def print_scores(table: "pd.DataFrame", as_json: bool) -> None:
         "test": True,
         "feature": table["feature"].notna().any(),
         "metric space": True,
-        "method": {*table["method"].dropna()} - {"cosine"},
+        "method": {*table["method"].dropna()} - {"cosine", "matrix"},
         "value": True,
         "low high interval": table["low"].notna().any(),
         "p": table["p"].notna().any(),

@@ -52,16 +52,19 @@ class Predictor:
     coverage: Coverage
     own: tuple[Floats, Floats] | None = None
     resampled: bool = True
+    has_gaps: bool = False
+    """Whether a permutation can deal a pair an empty cell, which leaves it out of that draw."""
 
 
 def contrasts(
     predictors: Sequence[Predictor], crossed: Sequence[Sequence[str]] = ()
 ) -> list[tuple[Predictor, Predictor]]:
-    """Which to compare: spaces under the first method, and each space's first method with the rest.
+    """Which to compare: spaces under their first methods, and each one's first with its others.
 
     Of many spaces, only the first is compared with the others, and the `crossed` pairs.
     """
-    leads = [each for each in predictors if each.method == predictors[0].method]
+    firsts = {each.space: each for each in reversed(predictors)}
+    leads = [each for each in predictors if firsts[each.space] is each]
     pairs = list(combinations(leads, 2))
     if len(leads) > _MOST_SPACES_IN_ALL_PAIRS:
         wanted = [set(names) for names in crossed]
@@ -124,9 +127,12 @@ class Correlator:
         for draws in batches:
             for predictor in self.predictors:
                 if predictor.resampled:
-                    predictions = predictor.predict(draws)
+                    predictions, weights = predictor.predict(draws), draws.weights
+                    if predictor.has_gaps:
+                        weights = weights * np.isfinite(predictions).all(axis=1)
+                        predictions = np.nan_to_num(predictions)
                     for metric in self._metrics:
-                        scores = correlations(predictions, draws.targets, draws.weights, metric)
+                        scores = correlations(predictions, draws.targets, weights, metric)
                         parts[predictor, metric].append(scores.mean(axis=1))
         return {key: np.concatenate(batches) for key, batches in parts.items()}
 
@@ -139,7 +145,7 @@ class Correlator:
         """Record a predictor's score."""
         return self.shared.results.add_score(
             predictor.space,
-            self.shared.matched[predictor.space].space,
+            self.shared.models[predictor.space],
             self.shared.test,
             metric,
             by_run,
@@ -232,7 +238,7 @@ class Correlator:
     def _histograms(self, metric: str) -> Iterator[Row]:
         """The distribution over pairs, as in Supplementary Figures 3 and 4 of Iordan et al."""
         methods = {predictor.method for predictor in self.predictors}
-        if methods != {"cosine"} or len(self.predictors) > _MOST_SPACES_IN_ALL_PAIRS:
+        if methods - {"cosine", "matrix"} or len(self.predictors) > _MOST_SPACES_IN_ALL_PAIRS:
             return
         for predictor in self.predictors:
             draws = self._drawn[predictor, metric].get("pairs", np.zeros(0))

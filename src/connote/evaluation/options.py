@@ -18,7 +18,9 @@ from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
 from connote.judgments.stimuli import Items
-from connote.parameters import Input, NonNegative, OneOf, Parameters, Several
+from connote.parameters import Input, InStudy, NonNegative, OneOf, Parameters, Several
+from connote.space.matrices.squares import SIGNS
+from connote.space.models import ModelsInput
 from connote.space.opening import SpacesInput
 from connote.stats.uncertainty import SCHEMES
 
@@ -109,8 +111,12 @@ class Reading(ReadingOptions):
 class Evaluating(Reading, Scoring):
     """Which spaces to score on which judgments, and how."""
 
-    spaces: SpacesInput
-    """The spaces to score, on the items that all of them know."""
+    spaces: ModelsInput
+    """The models to score, on the items that all of them know: spaces, predictions or their
+    folders, labelled matrices, or rsatoolbox's RDMs."""
+    model_values: Annotated[str | None, OneOf(SIGNS), InStudy(None)] = None
+    """What the numbers are in a model that is a matrix. By default its diagonal or its name shows
+    that, and a note says what was taken."""
     items: ItemsInput = None
     """Ids and the words that stand for them; by default, each item's own name is its word."""
     features: FeaturesInput = None
@@ -123,6 +129,8 @@ class Evaluating(Reading, Scoring):
 class Regressing(Evaluating, Solving):
     """Which ratings to fit a model to, and from what."""
 
+    spaces: SpacesInput
+    """The spaces to score, on the items that all of them know."""
     on: JudgmentsInput
     """The ratings of similarity, of one test: a file, a folder or glob with a file for each person,
     or a named data set such as leuven:mammals."""

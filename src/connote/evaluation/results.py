@@ -11,6 +11,7 @@ import pandas as pd
 
 from connote.compute.arrays import Floats
 from connote.space.model import Space
+from connote.space.models import Model
 from connote.stats.uncertainty import holm, mean_interval
 
 Row = Mapping[str, object]
@@ -164,7 +165,7 @@ class Results:
     def add_score(
         self,
         name: str,
-        space: Space,
+        space: Model,
         test: str,
         metric: str,
         by_run: Floats,
@@ -201,9 +202,9 @@ class Results:
         self.scores.append(score)
         self.rows.setdefault("evaluation", [])
         key: Row = {"space": name, "test": test, "feature": feature, "metric": metric}
-        for i, run in enumerate(space.runs):
+        seeds = [run.seed for run in space.runs] if isinstance(space, Space) else []
+        for i in range(len(seeds or by_run)):
             scores = {"score": by_run[i], "own_score": own[i]}
-            self.rows["runs"].append(
-                {**key, "run": i, "seed": run.seed, **scores, "method": method}
-            )
+            seed = seeds[i] if seeds else None
+            self.rows["runs"].append({**key, "run": i, "seed": seed, **scores, "method": method})
         return score

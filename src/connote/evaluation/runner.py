@@ -27,6 +27,7 @@ from connote.evaluation.options import (
 )
 from connote.evaluation.registry import default_tasks, task_for
 from connote.evaluation.results import Results, Row
+from connote.evaluation.shared_items import only_spaces
 from connote.evaluation.task import NamedSpaces, Task
 from connote.judgments.features import read_features
 from connote.judgments.kinds import Judgments
@@ -37,7 +38,8 @@ from connote.judgments.similarities import Similarities
 from connote.judgments.stimuli import read_items
 from connote.parameters import Parameters
 from connote.space.model import Space
-from connote.space.opening import distinct_names, named_spaces
+from connote.space.models import named_models
+from connote.space.opening import distinct_names
 
 REVISION = 3
 """Raised by a change that bears on every task's rows. Each task has a `revision` of its own."""
@@ -185,7 +187,10 @@ def _warn_of_unused(tests: Sequence[LoadedTest[Judgments]]) -> None:
 
 def evaluate_spaces(options: Evaluating, resources: Resources, *, tables: bool) -> Results:
     """Read the tests and the spaces, and score each space on each test."""
-    tests, spaces = read_tests(options, tables=tables), named_spaces(options.spaces)
+    tests = read_tests(options, tables=tables)
+    spaces = named_models(options.spaces, options.model_values, list(tests[0].setup.items))
+    for test in (test for test in tests if not test.task.takes_matrices):
+        only_spaces(spaces, test.data.name)
     _warn_of_unused(tests)
     results = Results().extend(test.score(spaces, resources) for test in tests)
     if not any(score.n for score in results.scores):

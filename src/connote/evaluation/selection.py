@@ -12,7 +12,8 @@ def select(
     scores: Sequence[Score], metric: str, among: Sequence[str], settings: Mapping[str, Hashable]
 ) -> list[Row]:
     """The scores of every space that has the setting of the best of `among`, by its mean score."""
-    scores = [s for s in scores if (s.metric, s.method) == (metric, scores[0].method)]
+    method = next((score.method for score in scores if score.space in among), None)
+    scores = [s for s in scores if (s.metric, s.method) == (metric, method)]
     values = {space: [score.value for score in scores if score.space == space] for space in among}
     means = {
         s: np.mean(v) for s, v in values.items() if s in settings and v and np.isfinite(v).all()

@@ -1,50 +1,103 @@
-"""A test's items in several spaces, so that all are scored on those that they share."""
+"""A test's items in several models, so that all are scored on those that they share."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from connote.compute.arrays import Bools, Floats, Ints
-from connote.errors import counted, listing, warn
+from connote.errors import ConnoteError, counted, listing, warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Coverage, Results, Score
+from connote.interpret.items import pair_cosines
 from connote.interpret.projection import Axes, axes_apart_from_items
 from connote.judgments.features import Feature
 from connote.judgments.kinds import Judgments
 from connote.space.matching import MatchedItems, relabel
+from connote.space.matrices.matrix import MatchedRows
 from connote.space.model import Space
+from connote.space.models import Model, match
+
+
+def only_spaces(models: Mapping[str, Model], test: str) -> dict[str, Space]:
+    """The models of a test that needs vectors, none of which may be a matrix."""
+    spaces = {name: model for name, model in models.items() if isinstance(model, Space)}
+    if others := [name for name in models if name not in spaces]:
+        raise ConnoteError(
+            f"{test} is a test of vectors, and there are none in {listing(others)}: a matrix or a "
+            "prediction has only the similarity of each pair. Give a space, or judgments of "
+            "similarity."
+        )
+    return spaces
 
 
 class SharedItems:
-    """Where a test's items are in each space, and the `results` so far.
+    """Where a test's items are in each of the `models`, and the `results` so far.
 
-    `known` marks the items that every space has. A task calls `start`, adds its scores, and
-    returns what `finish` gives.
+    `known` marks the items that every model has. A task calls `start`, adds its scores, and
+    returns what `finish` gives. One that needs only `similarities` can score matrices too; one
+    that needs vectors asks `matched` for them.
     """
 
-    def __init__(self, spaces: Mapping[str, Space], test: Judgments, setup: Setup) -> None:
+    def __init__(self, spaces: Mapping[str, Model], test: Judgments, setup: Setup) -> None:
         self.test, self.ids, self.setup, self.results = test.name, test.ids, setup, Results()
         self._labels = labels = relabel(test.ids, test.labels, setup.items)
-        self.matched = {
-            name: MatchedItems(space, labels, compose=setup.scoring.compose)
-            for name, space in spaces.items()
-        }
-        self.known = np.all([matched.known for matched in self.matched.values()], axis=0)
+        self.models, compose = spaces, setup.scoring.compose
+        self.found = {name: match(m, test.ids, labels, compose) for name, m in spaces.items()}
+        self.known = np.all([matched.known for matched in self.found.values()], axis=0)
         absent = np.flatnonzero(~self.known).tolist()
         self.missing = list(dict.fromkeys(labels[i] or test.ids[i] for i in absent))
+
+    @cached_property
+    def matched(self) -> dict[str, MatchedItems]:
+        """The items in each space, with their vectors. A matrix among the models is refused."""
+        only_spaces(self.models, self.test)
+        return {name: m for name, m in self.found.items() if isinstance(m, MatchedItems)}
+
+    def similarities(self, name: str, pairs: Ints) -> Floats:
+        """Each run's cosines or cells, with NaN for those that a model lacks.
+
+        `pairs` are places in `ids`, of any shape that ends in 2. The result has runs, and then that
+        shape less its last axis.
+        """
+        if isinstance(found := self.found[name], MatchedRows):
+            return found.similarities(pairs)
+        cosines = pair_cosines(found.run_vectors(), pairs.reshape(-1, 2))
+        cosines = cosines.reshape(len(cosines), *pairs.shape[:-1])
+        return np.where(found.known[pairs].all(axis=-1), cosines, np.nan)
+
+    def has(self, name: str, pairs: Ints) -> Bools:
+        """Which pairs one model has a similarity for."""
+        if isinstance(found := self.found[name], MatchedRows):
+            return np.all(np.isfinite(found.similarities(pairs)), axis=0)
+        return found.known[pairs[..., 0]] & found.known[pairs[..., 1]]
+
+    def scorable(self, pairs: Ints) -> Bools:
+        """Which pairs every model has a similarity for. Warns of a matrix's empty cells."""
+        usable = known = self.known[pairs].all(axis=-1)
+        for name in self.found:
+            has = self.has(name, pairs)
+            if len(empty := np.unique(np.sort(pairs[known & ~has]), axis=0)):
+                names = (f"{self.ids[a]}–{self.ids[b]}" for a, b in empty)
+                warn(
+                    f"{self.test}: left out {counted(len(empty), 'pair')} for which {name} has an "
+                    f"empty cell: {listing(names, 4)}."
+                )
+            usable = usable & has
+        return usable
 
     def start(self, usable: Bools, unit: str) -> None:
         """Say what is left out. `usable` has a place for each `unit`, such as a pair."""
         self.results.rows.setdefault("items", [])  # the first table, which `finish` fills
-        alone = len(self.matched) == 1
-        where = f"not in {next(iter(self.matched))}" if alone else "missing from at least one space"
+        alone = len(self.found) == 1
+        where = f"not in {next(iter(self.found))}" if alone else "missing from at least one space"
         if self.missing:
             warn(
                 f"{self.test}: left out {(~usable).sum():,} of {counted(len(usable), unit)}, for "
                 f"{counted(len(self.missing), 'word')} {where}: {listing(self.missing)}."
                 + ("" if alone else " All are scored on the items they share.")
             )
-        for name, matched in self.matched.items():
+        for name, matched in self.found.items():
             matched.report(f"{self.test}, {name}")
 
     def axes(
@@ -65,7 +118,7 @@ class SharedItems:
     def word_numbers(self) -> Ints:
         """A number for each item, which items share if they have one word in any space."""
         numbers = np.arange(len(self.ids))
-        for matched in self.matched.values():
+        for matched in self.found.values():
             first: dict[tuple[int, ...], int] = {}
             for i, rows in enumerate(matched.rows):
                 if rows and first.setdefault(rows, i) != i:
@@ -74,14 +127,14 @@ class SharedItems:
 
     def coverage(self, name: str, n: int, total: int, own_n: int) -> Coverage:
         """For one space: all scored `n` units of a `total`, and it alone could score `own_n`."""
-        composed = self.matched[name].composed
+        composed = self.found[name].composed
         return Coverage(int(n), int(total - n), int(own_n), self.missing, composed)
 
     def add_share(
         self, name: str, metric: str, by_run: Floats, own: Floats, coverage: Coverage
     ) -> Score:
         """Record a metric from 0 to 1: each run's on the shared items, and on the space's own."""
-        space = self.matched[name].space
+        space = self.models[name]
         return self.results.add_score(
             name, space, self.test, metric, by_run, coverage, own=own, bounds=(0, 1)
         )
@@ -91,7 +144,7 @@ class SharedItems:
         self.results.rows["items"] += (
             {"space": name, "test": self.test, "item": item, "label": label}
             | {"word": word, "shared": shared}
-            for name, matched in self.matched.items()
+            for name, matched in self.found.items()
             for item, label, word, shared in zip(
                 self.ids, self._labels, matched.words, self.known.tolist(), strict=True
             )

@@ -19,12 +19,12 @@ from typing import Literal, Protocol, TypeVar
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Results
 from connote.judgments.kinds import JudgmentKind
-from connote.space.model import Space
+from connote.space.models import Model
 
 Test = TypeVar("Test", contravariant=True)
 
-NamedSpaces = Mapping[str, Space]
-"""Spaces, by what the tables call them."""
+NamedSpaces = Mapping[str, Model]
+"""Spaces and matrices, by what the tables call them."""
 
 Figure = Literal["bars", "bars and dimensions", "grid of features", "bars of methods"]
 """How the report shows a test. With anything but `bars`, the test has a section of its own."""
@@ -44,6 +44,8 @@ class Task(Protocol[Test]):
     figure: Figure = "bars"
     uses: tuple[str, ...] = ()
     """Options that bear on only some tasks, and on this one. One given in vain is warned of."""
+    takes_matrices: bool = False
+    """Whether it needs only similarities, so that it can score a model that has no vectors."""
     interacts: bool = False
     """Whether it compares spaces on the test as a whole, as an interaction of two tests needs."""
     revision: int = 1

@@ -45,8 +45,10 @@ def _destroys(output: Path, source: Path) -> bool:
         return True
     if not source.is_dir() or not _within(output, source):
         return False
-    if read_manifest(source):
-        return any(_within(output, part) for part in stored_parts(source))
+    if manifest := read_manifest(source):
+        written = (source / name for name in manifest.get("outputs", ()))
+        parts = [*stored_parts(source), *filter(Path.exists, written)]
+        return any(_within(output, part) for part in parts)
     # Readers of a folder pass over what connote has stored below it.
     return not any(_within(at, source) and read_manifest(at) for at in output.resolve().parents)
 

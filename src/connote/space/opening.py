@@ -90,7 +90,7 @@ def distinct_names(names: Sequence[str], longer: Sequence[object]) -> list[str]:
     return [name if times[name] == 1 else f"{name} {i}" for i, name in enumerate(names, 1)]
 
 
-def _is_one_space(spaces: Spaces) -> "TypeIs[SpaceLike]":
+def is_one_space(spaces: object) -> "TypeIs[SpaceLike]":
     """Whether this is a path, a space or another library's vectors, all of which may iterate."""
     marks = "wv", "vocab", "vectors", "key2row", "columns"
     return isinstance(spaces, str | os.PathLike) or any(hasattr(spaces, name) for name in marks)
@@ -100,7 +100,7 @@ def named_spaces(spaces: Spaces) -> dict[str, Space]:
     """Spaces under distinct names."""
     if isinstance(spaces, Mapping) and spaces:
         return {str(name): as_space(space) for name, space in spaces.items()}
-    sources = [spaces] if _is_one_space(spaces) else list(spaces)
+    sources = [spaces] if is_one_space(spaces) else list(spaces)
     if not sources:
         raise ConnoteError("Give at least one space.")
     opened = [as_space(source) for source in sources]

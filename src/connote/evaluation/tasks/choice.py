@@ -21,17 +21,18 @@ class ChoiceTask(Task[Choices]):
     name = "choice"
     takes = KIND
     metrics = {"accuracy": "Accuracy"}
+    takes_matrices = True
 
     def score(self, spaces: NamedSpaces, test: Choices, setup: Setup) -> Results:
         shared, questions = SharedItems(spaces, test, setup), test.questions
-        usable = np.array([shared.known[question].all() for question in questions])
-        shared.start(usable, "question")
-        for name, matched in shared.matched.items():
-            own = np.array([matched.known[question].all() for question in questions])
-            right = np.zeros((len(matched.space.runs), len(questions)), bool)
-            for i, vectors in enumerate(map(matched.vectors, matched.space.runs)):
-                cosines = (vectors[question[1:]] @ vectors[question[0]] for question in questions)
-                right[i] = [options[0] > options[1:].max() + 1e-12 for options in cosines]
+        shared.start(np.array([shared.known[question].all() for question in questions]), "question")
+        most = max(map(len, questions))  # a question with fewer options repeats its last
+        padded = np.array([[*each, *each[-1:] * (most - len(each))] for each in questions])
+        pairs = np.stack(np.broadcast_arrays(padded[:, :1], padded[:, 1:]), axis=-1)
+        usable = shared.scorable(pairs).all(axis=1)
+        for name in spaces:
+            own, options = shared.has(name, pairs).all(axis=1), shared.similarities(name, pairs)
+            right = options[..., 0] > options[..., 1:].max(axis=-1) + 1e-12
             coverage = shared.coverage(name, usable.sum(), len(questions), own.sum())
             scores = _accuracy(right[:, usable]), _accuracy(right[:, own])
             shared.add_share(name, "accuracy", *scores, coverage)

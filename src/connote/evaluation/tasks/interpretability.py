@@ -1,6 +1,6 @@
 """Measures of how readable a space's dimensions are that need no people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Annotated, NamedTuple
 
@@ -11,6 +11,7 @@ from connote.corpus.store import Corpus, CorpusLike
 from connote.errors import ConnoteError, counted, warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Coverage, Results
+from connote.evaluation.shared_items import only_spaces
 from connote.evaluation.task import NamedSpaces, Task
 from connote.evaluation.tasks.intrusion import IntrusionTask, build_sets, detect
 from connote.interpret.coherence import coherence
@@ -73,7 +74,7 @@ class InterpretabilityTask(Task[Judges]):
         return ""
 
     def score(self, spaces: NamedSpaces, test: Judges, setup: Setup) -> Results:
-        results, judge = Results(), test.space
+        results, judge, spaces = Results(), test.space, only_spaces(spaces, test.name)
 
         def add_mean(name: str, metric: str, runs: list[Floats], least: int) -> None:
             """Record each run's mean over the dimensions that have a value."""
@@ -116,7 +117,7 @@ class InterpretabilityTask(Task[Judges]):
         return results
 
 
-def examples(test: str, spaces: NamedSpaces, words: Sequence[str], seed: int) -> Results:
+def examples(test: str, spaces: Mapping[str, Space], words: Sequence[str], seed: int) -> Results:
     """Five dimensions of each space drawn at random, and some words' heaviest ones.
 
     Words are explained in the spaces that are sparse, or in all if none is.

@@ -80,7 +80,7 @@ def build_sets(
     return sets
 
 
-def draw_sets(spaces: NamedSpaces, options: Drawing) -> pd.DataFrame:
+def draw_sets(spaces: Mapping[str, Space], options: Drawing) -> pd.DataFrame:
     """A row for each set that people are to see, with all the spaces' shuffled together."""
     random, rows = np.random.default_rng(options.seed), []
     for name, space in spaces.items():

@@ -1,6 +1,6 @@
-"""Cosines set against people's ratings of similarity."""
+"""Cosines, or a matrix's cells, set against people's ratings of similarity."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -17,6 +17,7 @@ from connote.evaluation.task import NamedSpaces, Task
 from connote.evaluation.tasks.rsa import score_participants
 from connote.interpret.items import pair_cosines
 from connote.judgments.similarities import KIND, Similarities
+from connote.space.matrices.matrix import MatchedRows
 from connote.stats.resampling import Draws, Predict, Sample
 
 _LARGEST_GRAMS = 1 << 25
@@ -44,6 +45,18 @@ def cosine_predictions(vectors: Floats, pairs: Ints) -> Predict:
     return predict
 
 
+def _cell_predictions(found: MatchedRows, pairs: Ints) -> Predict:
+    """The pairs' cells under any draws. A permutation deals the rows to other items."""
+    observed = found.similarities(pairs)[None]
+
+    def predict(draws: Draws) -> Floats:
+        if draws.order is None:
+            return observed
+        return np.swapaxes(found.similarities(draws.order[:, pairs]), 0, 1)
+
+    return predict
+
+
 def pair_sample(shared: SharedItems, test: Similarities, *, selves: bool) -> tuple[Sample, Floats]:
     """The pairs that all spaces can score, with the raters who are kept; and every pair's mean.
 
@@ -52,12 +65,14 @@ def pair_sample(shared: SharedItems, test: Similarities, *, selves: bool) -> tup
     scoring = shared.setup.scoring
     ratings = clean(test.ratings, scoring.clean, scoring.seed, test.name, None, shared.results)
     people = np.ma.masked_invalid(ratings).mean(axis=1).filled(np.nan)
-    words, known = shared.word_numbers(), shared.known[test.pairs].all(axis=1)
+    words, known = shared.word_numbers(), shared.scorable(test.pairs)
     apart = _apart(words.tolist(), test, selves)
     of_word: dict[str, dict[str, str]] = defaultdict(dict)
-    for matched in shared.matched.values():
-        for item, word in zip(test.ids, matched.words, strict=True):
-            of_word[word].setdefault(item.lower(), item)
+    for found in shared.found.values():
+        times = Counter(found.rows)
+        for item, word, rows in zip(test.ids, found.words, found.rows, strict=True):
+            if times[rows] > 1:
+                of_word[word].setdefault(item.lower(), item)
     alike = [f"{' and '.join(i.values())} ({w})" for w, i in of_word.items() if w and len(i) > 1]
     if alike:
         lost = counted(int((known & ~apart).sum()), "pair")
@@ -77,6 +92,7 @@ class SimilarityTask(Task[Similarities]):
     metrics = METRICS
     sentence = "Cosines were correlated with the mean rating of each pair."
     uses = ("permutations", "interval", "clean", "rsa", "covariates")
+    takes_matrices = True
     interacts = True
 
     def score(self, spaces: NamedSpaces, test: Similarities, setup: Setup) -> Results:
@@ -84,19 +100,25 @@ class SimilarityTask(Task[Similarities]):
         shared.start(shared.known[pairs].all(axis=1), "pair")
         sample, people = pair_sample(shared, test, selves=True)
         count, predictors = len(sample.units), []
-        for name, matched in shared.matched.items():
-            own = matched.known[pairs].all(axis=1) & ~np.isnan(people)
-            own &= _apart(matched.rows, test, selves=True)
-            vectors = matched.run_vectors()
-            on_its_own = pair_cosines(vectors, pairs[own]), people[own]
+        for name, found in shared.found.items():
+            own = (
+                shared.has(name, pairs) & ~np.isnan(people) & _apart(found.rows, test, selves=True)
+            )
+            on_its_own = shared.similarities(name, pairs[own]), people[own]
             coverage = shared.coverage(name, count, len(pairs), own.sum())
-            predict = cosine_predictions(vectors, sample.units)
-            predictors.append(Predictor(name, "cosine", predict, coverage, on_its_own))
+            if isinstance(found, MatchedRows):
+                method, predict = "matrix", _cell_predictions(found, sample.units)
+            else:
+                method, predict = "cosine", cosine_predictions(found.run_vectors(), sample.units)
+            gaps = method == "matrix" and setup.scoring.permutations > 0
+            predictors.append(Predictor(name, method, predict, coverage, on_its_own, has_gaps=gaps))
         correlator = Correlator(shared, sample, predictors)
         correlator.record()
         if np.max([score.value for score in shared.results.scores]) < -3 / np.sqrt(count + 3):
+            of_matrix = any(each.method == "matrix" for each in predictors)
             warn(
                 f"{test.name}: every score is well below zero. For distances, pass `distance=True`."
+                + " For a model's distances, pass `model_values='distances'`." * of_matrix
             )
         if setup.scoring.rsa or setup.covariates:
             score_participants(correlator, test)

@@ -1,0 +1,152 @@
+"""Telling a matrix from a space, in whichever form a user gives it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from connote.errors import ConnoteError, warn
+from connote.io.folders import read_manifest
+from connote.io.reading import existing, plain_name
+from connote.io.tables import Table, read_table, unquoted
+from connote.io.tables.roles import PAIR_ITEM
+from connote.io.tables.workbooks import is_workbook
+from connote.space.matrices import rdms
+from connote.space.matrices.matrix import SimilarityMatrix
+from connote.space.matrices.squares import as_similarities, as_stack, named_as, symmetric
+from connote.space.matrices.tables import Cells, cells_of, may_hold_matrix
+from connote.space.model import Space
+
+_FRAME, _ARRAY = "The DataFrame", "The array"
+_UNNAMED = "matrix"
+_FEWEST_SQUARE_VECTORS = 4
+
+
+def is_prediction(source: object) -> bool:
+    """Whether something is a `Prediction`, which is defined in a layer above this."""
+    return hasattr(source, "stimuli") and hasattr(source, "similarity")
+
+
+def is_prediction_folder(path: Path) -> bool:
+    """Whether `predict` wrote a folder."""
+    return (read_manifest(path) or {}).get("kind") == "prediction"
+
+
+def matrices_in(
+    source: Any, holds: str | None = None, labels: Sequence[str] = ()
+) -> list[SimilarityMatrix]:
+    """The matrices that something holds; none, if it may be a space.
+
+    `holds` is what the user says that the numbers are. `labels` name items that have no names.
+    """
+    if isinstance(source, SimilarityMatrix):
+        return [source]
+    if is_prediction(source):
+        ids, words, categories = (list(source.stimuli[c]) for c in ("item", "word", "category"))
+        values = source.similarity.to_numpy(float)[None]
+        return [SimilarityMatrix("prediction", list(map(str, ids)), values, words, categories)]
+    if rdms.is_rdms(source):
+        stored = rdms.Rdms.of(source)
+        return stored.as_models((stored.names() or ["rdm"])[0], _ids(stored, labels))
+    if isinstance(source, np.ndarray):
+        squares = as_stack(source, len(_given(labels, None, _ARRAY)), _ARRAY)
+        return [_checked(_UNNAMED, Cells([], squares, None), holds, labels, _ARRAY)]
+    if isinstance(source, str | os.PathLike):
+        return _at(existing(source), holds, labels)
+    if hasattr(source, "columns") and (cells := _frame_cells(source)):
+        return [_checked(_UNNAMED, cells, holds, labels, _FRAME)]
+    return []
+
+
+def square_vectors(space: Space, holds: str | None) -> SimilarityMatrix | None:
+    """The matrix that some vectors really are, if they are square and symmetric."""
+    size, place = len(space), str(space.read_from or _FRAME)
+    if space.dims != size or size < _FEWEST_SQUARE_VECTORS:
+        return None
+    square = space.take(slice(None)).astype(float)
+    if not np.allclose(square, square.T, atol=1e-6) or not np.triu(square, 1).any():
+        return None
+    warn(
+        f"{place}: the numbers are square and symmetric, so they were taken as a matrix. If they "
+        "are vectors, make a space of them with `connote.convert`."
+    )
+    return _checked(
+        space.name, Cells(space.words, square[None], named_as(space.name)), holds, (), place
+    )
+
+
+def _given(labels: Sequence[str], size: int | None, place: str) -> list[str]:
+    """The labels that the user gave for a matrix that has none, and that may have a known size."""
+    if not labels:
+        raise ConnoteError(f"{place} does not name its items. List them in order, with `items`.")
+    if size not in (None, len(labels)):
+        raise ConnoteError(
+            f"{place} has {size:,} items with no names, and `items` has {len(labels):,}. List "
+            "each once, in the matrix's order."
+        )
+    return list(labels)
+
+
+def _ids(stored: rdms.Rdms, labels: Sequence[str]) -> list[str]:
+    """The items of rsatoolbox's matrices, by their own names or else by the user's."""
+    return stored.labels() or _given(labels, stored.size, stored.place)
+
+
+def _at(path: Path, holds: str | None, labels: Sequence[str]) -> list[SimilarityMatrix]:
+    """The matrices in a prediction's folder, or in a file."""
+    if is_prediction_folder(path):
+        if not (found := _at(existing(path / "similarity.csv"), "similarities", labels)):
+            raise ConnoteError(f"{path}: similarity.csv holds no matrix. Run `connote.predict`.")
+        return [replace(found[0], name=path.resolve().name)]
+    name = plain_name(path).stem
+    if path.suffix.lower() in rdms.SUFFIXES:
+        stored = rdms.Rdms.read(path)
+        return stored.as_models(name, _ids(stored, labels))
+    if not path.is_file() or not (is_workbook(path) or may_hold_matrix(path, len(labels))):
+        return []
+    if not (cells := cells_of(read_table(path, spaces=True))):
+        return []
+    matrix = _checked(
+        name, cells._replace(named=cells.named or named_as(name)), holds, labels, str(path)
+    )
+    if is_prediction_folder(path.parent) and (stimuli := path.parent / "stimuli.csv").is_file():
+        matrix = _with_stimuli(matrix, read_table(stimuli))
+    return [matrix]
+
+
+def _with_stimuli(matrix: SimilarityMatrix, stimuli: Table) -> SimilarityMatrix:
+    """A prediction's matrix, with the words and the categories that its folder lists."""
+    rows = {unquoted(row.cells[0]): stimuli.record(row) for row in stimuli.body}
+    words, categories = (
+        [unquoted(rows.get(item, {}).get(column, "")) for item in matrix.ids]
+        for column in ("word", "category")
+    )
+    return replace(matrix, words=words, categories=categories)
+
+
+def _frame_cells(frame: Any) -> Cells | None:
+    """A DataFrame's matrix. The usual square one is taken as it is, and never made into text."""
+    numeric = all(kind.kind in "fiub" for kind in frame.dtypes)
+    if numeric and len(frame) > 1 and list(frame.index) == list(frame.columns):
+        named = named_as(f"{frame.index.name} {frame.columns.name}")
+        square = frame.to_numpy(float, na_value=np.nan)
+        return Cells(list(map(str, frame.index)), square[None], named)
+    of_pairs = len(PAIR_ITEM.columns(list(map(str, frame.columns)))) == 2
+    near_square = 0 < len(frame) <= 2 * frame.shape[1] <= 4 * len(frame) + 2
+    return cells_of(read_table(frame)) if of_pairs or near_square else None
+
+
+def _checked(
+    name: str, cells: Cells, holds: str | None, labels: Sequence[str], place: str
+) -> SimilarityMatrix:
+    """A matrix as it was written, made symmetric and with higher for more alike."""
+    ids = cells.ids or _given(labels, cells.squares.shape[-1], place)
+    squares = symmetric(cells.squares, place)
+    if not np.isfinite(squares[:, ~np.eye(len(ids), dtype=bool)]).any():
+        raise ConnoteError(
+            f"{place} has no value for any pair. Check that it is the one you meant."
+        )
+    return SimilarityMatrix(name, ids, as_similarities(squares, holds, cells.named, place))
