@@ -46,7 +46,7 @@ def blend_scores(general, corpus, adapted, name):
     """One category's score under each blend."""
     (test,) = load_judgments(name, ReadingOptions())
     topic = topic_of(corpus, like_words(name), general, 0, False)
-    forms, relevance = stimulus_forms(general, topic), topic.relevance(2)
+    forms, relevance = stimulus_forms(general, topic, {}), topic.relevance(2)
     rows = [own[0] for own in forms]
     places = np.array([rows.index(general.find(w)) if w in general else -1 for w in test.labels])
     pairs = places[test.pairs]

@@ -10,7 +10,7 @@ from scipy import sparse
 from connote.compute.arrays import Floats, Floats32, Ints, Matrix, slices
 from connote.errors import ConnoteError, warn
 from connote.parameters import NonNegative, Parameters, Positive
-from connote.space.model import Space, unit_rows
+from connote.space.model import Space, rows_asked, unit_rows
 from connote.space.opening import SpaceInput, one_run
 
 _ROWS_AT_ONCE = 1 << 14
@@ -98,7 +98,7 @@ class Dimensions:
 
     def _vector(self, word: str) -> Floats32:
         """A word's vector, which must not be all zeros."""
-        if not (vector := self.run[word]).any():
+        if not (vector := self.run.take(rows_asked(self.run, [word]))[0]).any():
             raise ConnoteError(
                 f"{self.run.name}: {word!r} is zero in every dimension. Run `connote.nnse` with a "
                 "lower `alpha`."

@@ -84,4 +84,6 @@ class ItemCosines:
         matched = self._matched
         vectors = np.where(matched.known[:, None], matched.vectors(matched.space), np.nan)
         cosines = np.clip(vectors @ vectors.T, -1, 1)
+        for at in np.flatnonzero([len(rows) > 1 for rows in matched.rows]):
+            cosines[at, at] = vectors[at].any()  # in a tuned space, a mean is not of unit length
         return pd.DataFrame(cosines, pd.Index(self.ids, name="item"), self.ids)

@@ -72,8 +72,8 @@ def measure_shifts(options: Shift, resources: Resources) -> pd.DataFrame:
     if options.dims:
         nnse = Nnse(space=run, dims=options.dims, top=_SPARSE_WORDS, seed=options.seed)
         sparse_space = nnse.make(using=resources)
-    known, results = known_rows(run, words), []
-    for row in dict.fromkeys(r for r in map(run.find, words) if r is not None and r in known):
+    results = []
+    for row in known_rows(run, words).tolist():
         neighbours, who = contexts.texts(row)
         result: dict[str, object] = {"word": run.words[row]}
         for side, counts, authors in zip(_SIDES, contexts.counts, who, strict=True):

@@ -20,13 +20,18 @@ from connote.errors import (
     listing,
     nearest,
     needs_extra,
+    warn,
 )
 from connote.io.folders import Folder
+from connote.io.labels import describe_changes
 from connote.io.notebook import card
 from connote.io.spelling import Spelling
 from connote.io.tables import repeated
+from connote.space.tuned import note_untuned
+from connote.space.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    import pandas as pd
     from gensim.models import KeyedVectors
 
 Vectors: TypeAlias = Floats32 | sparse.csr_array
@@ -43,8 +48,9 @@ def unit_rows(matrix: ArrayLike) -> Floats:
 class Space:
     """Words by dimensions, dense or sparse, from one or several seeded runs.
 
-    `space[word]` is a word's vector, `word in space` says whether it has one, and iterating gives
-    the words. No query changes a space, so threads may share one.
+    `space[word]` is a word's vector, and `space[words]` has a row for each. `word in space` says
+    whether it has one, and iterating gives the words. No query changes a space, so threads may
+    share one.
 
     Parameters
     ----------
@@ -297,7 +303,7 @@ class Space:
         >>> round(space.similarity("cat", "dog"), 2)
         0.8
         """
-        a, b = unit_rows(self.take([self.row(first), self.row(second)]))
+        a, b = unit_rows(self.take(rows_asked(self, [first, second])))
         return float(np.clip(a @ b, -1, 1))
 
     def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
@@ -322,7 +328,7 @@ class Space:
         >>> space.most_similar("cat", topn=2)
         [('dog', 0.8), ('car', 0.0)]
         """
-        row, topn = self.row(word), check_whole("the number of neighbours", topn)
+        (row,), topn = rows_asked(self, [word]), check_whole("the number of neighbours", topn)
         target = unit_rows(self.take([row]))[0]
         if not target.any():
             raise ConnoteError(f"{self.name}: {word!r} is all zeros, so it has no neighbours.")
@@ -330,6 +336,25 @@ class Space:
         cosines = np.clip(np.concatenate(parts), -1, 1)
         best = np.argsort(-cosines, kind="stable")[: topn + 1]
         return [(self.words[i], float(cosines[i])) for i in best if i != row][:topn]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Hand the words and `vectors` to pandas.
+
+        Returns
+        -------
+        DataFrame
+            A dense copy, with the words as its index and the columns `d1`, `d2` and on.
+
+        Examples
+        --------
+        >>> import connote
+        >>> connote.Space(["cat", "dog"], [[1, 0], [4, 3]]).to_frame().loc["dog"].to_dict()
+        {'d1': 4.0, 'd2': 3.0}
+        """
+        import pandas as pd
+
+        words, names = pd.Index(self.words, name="word"), [f"d{i + 1}" for i in range(self.dims)]
+        return pd.DataFrame(self.take(slice(None)), words, names, copy=not self.is_sparse)
 
     def to_gensim(self) -> "KeyedVectors":
         """Hand the words and `vectors` to gensim, which the `demo` extra installs.
@@ -357,8 +382,10 @@ class Space:
         facts = {"method": self.manifest["method"], **self.manifest.get("parameters", {})}
         return card(repr(self)[1:-1], facts | {"first words": listing(self.words[:12])})
 
-    def __getitem__(self, word: str) -> Floats32:
-        return self.take([self.row(word)])[0]
+    def __getitem__(self, words: str | Iterable[str]) -> Floats32:
+        if isinstance(words, str):
+            return self.take([self.row(words)])[0]
+        return self.take(np.array([self.row(str(word)) for word in words], np.intp))
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self.find(word) is not None
@@ -372,3 +399,14 @@ class Space:
     def __repr__(self) -> str:
         sizes = counted(len(self), "word"), counted(self.dims, "dimension")
         return f"<Space {self.name}: {', '.join(sizes)}, {counted(len(self.runs), 'run')}>"
+
+
+def rows_asked(space: Space, texts: Sequence[str]) -> list[int]:
+    """The rows of the labels that a user asks about, with a note on any that is changed."""
+    vocabulary = Vocabulary(space.words, space._rows, space.spelling)
+    labels = vocabulary.read(texts)
+    rows = [space.row(x.text) if (at := vocabulary.place(x)) is None else at for x in labels]
+    if changes := describe_changes(labels):
+        warn(f"{space.name}: {changes}")
+    note_untuned(space.manifest, (space.words[row] for row in rows), space.name)
+    return rows

@@ -5,21 +5,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from connote.compute.arrays import Floats32
 from connote.methods.tuning.relevance import Topic
+
+SHORTEST_STEM = 3
 
 _COMMON = 30_000
 _NEAR, _VERY_NEAR = 0.4, 0.55
 
 
-def _suffixes(words: Sequence[str], index: dict[str, int], topic: Topic) -> list[str]:
+def usual_suffixes(words: Sequence[str], centred: Floats32) -> list[str]:
     """The endings that most often turn a word into another of nearly the same meaning."""
+    index = dict(zip(words, range(len(words)), strict=True))
     endings = Counter(
         word[-size:]
         for row, word in enumerate(words[:_COMMON])
         for size in (1, 2, 3)
-        if len(word) - size >= 3
+        if len(word) - size >= SHORTEST_STEM
         and (stem := index.get(word[:-size])) is not None
-        and topic.centred[row] @ topic.centred[stem] > _NEAR
+        and centred[row] @ centred[stem] > _NEAR
     )
     least = max(10, 0.03 * max(endings.values(), default=0))
     return [suffix for suffix, count in endings.most_common(12) if count >= least]
@@ -31,7 +35,8 @@ def forms_of(words: Sequence[str], stimuli: Sequence[int], topic: Topic) -> list
     A plural is often the less ambiguous form, as `saws` and `turkeys` are.
     """
     index, taken = dict(zip(words, range(len(words)), strict=True)), set(stimuli)
-    suffixes, fringe = _suffixes(words, index, topic), np.quantile(topic.nearness[stimuli], 0.1)
+    suffixes = usual_suffixes(words, topic.centred)
+    fringe = np.quantile(topic.nearness[stimuli], 0.1)
     forms = []
     for row in stimuli:
         word, rows = words[row], [row]

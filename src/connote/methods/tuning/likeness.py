@@ -10,11 +10,13 @@ from connote.methods.skipgram import trainer
 from connote.methods.tuning.relevance import Topic, check_coverage, quick_space
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
+from connote.space.vocabulary import Vocabulary
 
-REVISION = 1
+REVISION = 2
 """Raised by any change, here or in `relevance`, that makes some words choose other documents."""
 
 _USUAL_WORDS = 2_000_000
+_ADVICE = "Check the spelling; `connote.build_corpus(phrases=...)` keeps a phrase as one word."
 
 
 def revisions() -> tuple[int, ...]:
@@ -22,31 +24,37 @@ def revisions() -> tuple[int, ...]:
     return REVISION, trainer.REVISION
 
 
-def known_rows(space: Space, words: list[str]) -> Ints:
-    """The distinct rows of the words that a space has. The others are named in a warning."""
+def known_rows(space: Space, words: list[str], advice: str = _ADVICE) -> Ints:
+    """The distinct rows of the words that a space has, in their order. Warns of the others."""
     stimuli = MatchedItems(space, words)
     unknown = listing(word for word, known in zip(words, stimuli.known, strict=True) if not known)
-    advice = "Check the spelling; `connote.build_corpus(phrases=...)` keeps a phrase as one word."
     if not stimuli.known.any():
         raise ConnoteError(f"{space.name} has none of these words: {unknown}. {advice}")
     if unknown:
         warn(f"{space.name} lacks these words, so they play no part: {unknown}. {advice}")
-    return np.unique([rows[0] for rows in stimuli.rows if rows])
+    stimuli.report_changes(space.name)
+    return np.array([*dict.fromkeys(rows[0] for rows in stimuli.rows if rows)])
 
 
 def topic_of(
-    corpus: Corpus, words: list[str], space: Space | None, seed: int, progress: bool
+    corpus: Corpus,
+    words: list[str],
+    space: Space | None,
+    seed: int,
+    progress: bool,
+    advice: str = _ADVICE,
 ) -> Topic:
     """What the words share: in the given space, or in a rough one learned for the purpose."""
     if space is None:
         index = dict(zip(corpus.words, range(len(corpus.words)), strict=True))
-        places = {at for word in words if (at := corpus.spelling.find(word, index)) is not None}
+        vocabulary = Vocabulary(corpus.words, index, corpus.spelling)
+        places = {at for at in map(vocabulary.place, vocabulary.read(words)) if at is not None}
         if not places:
             raise ConnoteError(
                 f"{corpus.name} has none of these words: {listing(words)}. Check the spelling."
             )
         space = quick_space(corpus, np.array(sorted(places)), seed, progress)
-    topic = Topic(space, corpus, known_rows(space, words))
+    topic = Topic(space, corpus, np.sort(known_rows(space, words, advice)))
     check_coverage(space, corpus, topic.rows)
     return topic
 

@@ -1,5 +1,6 @@
 """A general space tuned to some stimuli."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -31,16 +32,19 @@ from connote.methods.skipgram.settings import Settings
 from connote.methods.skipgram.training import settings_of
 from connote.methods.tuning import likeness, views
 from connote.methods.tuning.inflections import forms_of
+from connote.methods.tuning.phrases import Phrase, vectors_from_windows, with_phrases
 from connote.methods.tuning.relevance import Topic, counts_in, most_relevant
 from connote.parameters import InStudy, NonNegative, Positive
 from connote.space.align import procrustes_mean
 from connote.space.model import Space
 from connote.space.opening import SpaceInput, as_space
 from connote.space.store import SpaceWriter
+from connote.space.tuned import MOST_AXES
 
 _FEWEST_STIMULI = 20
 _FEW_MENTIONS = 20
 _USUAL_RUNS = 2
+_ADVICE = "Check the spelling, or use a corpus that mentions them."
 
 
 class Tune(SpaceMethod):
@@ -73,21 +77,28 @@ class Tune(SpaceMethod):
         wanted = likeness.usual_size(text.size) if self.size is None else words_wanted(self.size)
         if general.manifest["method"] == self.name:
             raise ConnoteError(f"{general.name} is tuned already. Start from the general space.")
-        axes, blend = min(len(words) + _FEWEST_STIMULI, views.MOST_AXES), views.Blend()
+        axes, blend = min(len(words) + _FEWEST_STIMULI, MOST_AXES), views.Blend()
         needed = 16.0 * len(general) * (4 * general.dims + 3 * axes + len(words))
         check_memory(needed, f"Tuning {general.name}", "Use fewer words or stimuli.")
         with one_blas_thread():
-            topic = likeness.topic_of(text, words, general, self.seed, resources.progress)
+            wider, phrases = with_phrases(general, text, words)
+            topic = likeness.topic_of(text, words, wider, self.seed, resources.progress, _ADVICE)
             relevance = topic.relevance(resources.cores)
             chosen = most_relevant(text, relevance, np.arange(len(text)), wanted)
             likeness.show_choice(text, chosen, relevance)
-            forms, counted = stimulus_forms(general, topic), views.CountedViews(topic)
+            forms, counted = (
+                stimulus_forms(wider, topic, phrases),
+                views.CountedViews(topic, phrases),
+            )
             with StagedFolder(output.scratch / "context.corpus", "corpus") as scratch:
                 context = copy_documents([(text, np.sort(chosen))], scratch, {})
             adapted = _adapted(general, context, self.epochs, self.seed, resources)
             of_stimuli = partial(counted.of_stimuli, forms, relevance, blend.temperature)
             own, others = run_all([of_stimuli, partial(counted.of_others, chosen)], resources.cores)
             stimuli = [rows[0] for rows in forms]
+            if new := [stimuli.index(row) for row in range(len(general), len(wider))]:
+                more = vectors_from_windows(own.windows[new], others.windows, adapted, topic)
+                adapted = np.vstack([adapted, more], dtype=np.float32)
             vectors = views.blended(topic.vectors, adapted, stimuli, own, others, blend)
         writer = SpaceWriter(output)
         writer.add_run(0, self.seed, vectors)
@@ -97,12 +108,12 @@ class Tune(SpaceMethod):
             "seed": self.seed,
             "parameters": {"size": wanted, "epochs": self.epochs, **blend.values()},
             "like": words,
-            "forms": {general.words[r[0]]: [general.words[i] for i in r[1:]] for r in forms},
+            "forms": {wider.words[r[0]]: [wider.words[i] for i in r[1:]] for r in forms},
             "repeatable": True,
             "device": "cpu",
             "inputs": [general.as_input(), text.as_input()],
         }
-        return writer.finish(general.words, general.counts, general.spelling, origin)
+        return writer.finish(wider.words, wider.counts, general.spelling, origin)
 
     def cost(self, size_of: SizeOf) -> Cost:
         general, text = size_of(self.space, "spaces"), size_of(self.corpus, "corpora")
@@ -114,9 +125,10 @@ class Tune(SpaceMethod):
         return {"adapted_from": self.space}
 
 
-def stimulus_forms(space: Space, topic: Topic) -> list[list[int]]:
+def stimulus_forms(space: Space, topic: Topic, phrases: Mapping[int, Phrase]) -> list[list[int]]:
     """Each stimulus's rows. A few are joined by their nearest words, to show what they share."""
     counts = counts_in(space, topic.corpus, topic.rows)
+    counts[list(phrases)] = [len(phrase.starts) for phrase in phrases.values()]
     forms = forms_of(space.words, topic.words.tolist(), topic)
     mentioned = {space.words[rows[0]]: counts[rows].sum() for rows in forms}
     if absent := [word for word, count in mentioned.items() if not count]:

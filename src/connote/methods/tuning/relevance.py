@@ -93,6 +93,12 @@ def mentions(corpus: Corpus, words: Ints) -> tuple[Ints, Ints]:
     return places, np.searchsorted(corpus.offsets, places, "right") - 1
 
 
+def centred_rows(space: Space) -> tuple[Floats32, Floats32]:
+    """A space's vectors at unit length; and those less their mean, at unit length again."""
+    vectors = unit_rows(space.take(slice(None))).astype(np.float32)
+    return vectors, unit_rows(vectors - vectors.mean(axis=0, dtype=float)).astype(np.float32)
+
+
 class Topic:
     """What some words have in common, as a direction in a space, set against a corpus.
 
@@ -103,9 +109,7 @@ class Topic:
 
     def __init__(self, space: Space, corpus: Corpus, words: Ints) -> None:
         self.corpus, self.words, self.rows = corpus, words, rows_in(space, corpus)
-        self.vectors = unit_rows(space.take(slice(None))).astype(np.float32)
-        mean = self.vectors.mean(axis=0, dtype=float)
-        self.centred = unit_rows(self.vectors - mean).astype(np.float32)
+        self.vectors, self.centred = centred_rows(space)
         members = self.centred[words].astype(float)
         if 1 < len(words) < _FEW_WORDS:
             members = self._in_agreement(members)

@@ -10,7 +10,7 @@ basis of the stimuli's own rows, which keeps every cosine with a stimulus exact.
 of another word's length is filled by its general vector, so other pairs keep nearly their cosines.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -18,14 +18,14 @@ from annotated_types import Interval
 from scipy import sparse
 
 from connote.compute.arrays import Floats, Floats32, Ints, Matrix
+from connote.methods.tuning.phrases import Phrase
 from connote.methods.tuning.relevance import Topic, mentions, words_around
 from connote.parameters import Parameters
 from connote.space.model import unit_rows
+from connote.space.tuned import MOST_AXES
 
-REVISION = 1
+REVISION = 2
 """Raised by any change that tunes a space otherwise, so that studies tune again."""
-
-MOST_AXES = 512
 
 _REACH = 10
 _MOST_MENTIONS = 20_000
@@ -64,19 +64,25 @@ def _unit(rows: sparse.csr_array) -> sparse.csr_array:
 
 
 class CountedViews:
-    """Counts the window view and the document view of words, in a topic's corpus."""
+    """Counts the window view and the document view of words, in a topic's corpus.
 
-    def __init__(self, topic: Topic) -> None:
-        self._topic, self._corpus = topic, topic.corpus
+    `phrases` has the mentions of the rows that are several words there.
+    """
+
+    def __init__(self, topic: Topic, phrases: Mapping[int, Phrase] | None = None) -> None:
+        self._topic, self._corpus, self._phrases = topic, topic.corpus, phrases or {}
         counts = self._corpus.counts
         self._features = max(int((counts >= _LEAST_COUNT).sum()), 1)
         smoothed = counts[: self._features] ** 0.75
         self._expected = smoothed / smoothed.sum()
         self._lengths = np.diff(self._corpus.offsets) + _SHORT_DOCUMENT
 
-    def _neighbours(self, places: Ints, documents: Ints, weights: Floats) -> sparse.csr_array:
-        """Places by the words around them, weighted by distance."""
-        words, inside = words_around(self._corpus, places, documents, _OFFSETS)
+    def _neighbours(
+        self, places: Ints, documents: Ints, weights: Floats, size: int = 1
+    ) -> sparse.csr_array:
+        """Places by the words around the `size` words that start there, weighted by distance."""
+        steps = _OFFSETS + (size - 1) * (_OFFSETS > 0)
+        words, inside = words_around(self._corpus, places, documents, steps)
         inside &= words < self._features
         parts = np.broadcast_to(weights, inside.shape)[inside], words[inside].astype(np.int64)
         bounds = np.append(0, np.cumsum(inside.sum(axis=1)))
@@ -104,20 +110,24 @@ class CountedViews:
         for at, spellings in enumerate(forms):
             owner_of[list(spellings)] = at
         owners = owner_of[topic.rows]
-        places, documents = mentions(corpus, np.flatnonzero(owners >= 0))
+        places, _ = mentions(corpus, np.flatnonzero(owners >= 0))
         owners = owners[corpus.ids[places]]
+        if self._phrases:  # a sea lion is no mention of a lion
+            within = np.concatenate([phrase.places() for phrase in self._phrases.values()])
+            owners[np.isin(places, within)] = -1
         rows, shares = topic.rows[: self._features], corpus.counts[: self._features] / corpus.size
         rarity = 1e-4 / (1e-4 + shares) * (rows >= 0)  # common words say little of a passage
         mean = np.average(topic.vectors[rows], axis=0, weights=shares * rarity + 1e-300)
         meanings = (topic.vectors[rows] - mean) * rarity[:, None]
         windows, rates = [], []
-        for at in range(len(forms)):
-            kept = np.flatnonzero(owners == at)
+        for at, (row, *_) in enumerate(forms):
+            kept, size = self._phrases.get(row) or (places[owners == at], 1)
             kept = kept[:: len(kept) // _MOST_MENTIONS + 1]
-            where = places[kept], documents[kept]
-            passages = unit_rows(self._neighbours(*where, np.ones(1)) @ meanings)
+            where = kept, np.searchsorted(corpus.offsets, kept, "right") - 1
+            passages = unit_rows(self._neighbours(*where, np.ones(1), size) @ meanings)
             weights = np.exp((passages @ topic.direction + relevance[where[1]]) / 2 / temperature)
-            windows.append(sparse.csr_array(weights[None]) @ self._neighbours(*where, _NEARNESS))
+            around = self._neighbours(*where, _NEARNESS, size)
+            windows.append(sparse.csr_array(weights[None]) @ around)
             rates.append(sparse.csr_array((weights, (0 * kept, where[1])), shape=(1, len(corpus))))
         return self._finished(sparse.vstack(windows), sparse.vstack(rates))
 

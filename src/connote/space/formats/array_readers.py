@@ -22,6 +22,7 @@ from connote.io.reading import archive_names, open_text, read_text
 from connote.io.tables import Table, check_commas, is_number, number, table_of, unquoted
 from connote.io.tables.delimited import split_rows
 from connote.io.tables.roles import NO_DIMENSION, VECTOR_WORD
+from connote.space.formats.comments import leading_comments
 
 Imported = tuple[list[str], NDArray[np.number]]
 """Words, and a row for each."""
@@ -34,7 +35,19 @@ def read_csv(path: Path, encoding: str | None, escape: bool) -> Imported:
     if path.stat().st_size > _LARGE and (vectors := _read_plain_csv(path, encoding, escape)):
         return vectors
     text = _decoded(path, encoding, escape) if escape else read_text(path, encoding)
-    return from_table(table_of(split_rows(text, path, spaces=True), path))
+    return from_table(table_of(split_rows(_uncommented(text), path, spaces=True), path))
+
+
+def _uncommented(text: str) -> str:
+    """A table less the remarks above it. The last is its header if it has as many cells."""
+    if not (comments := leading_comments(text)):
+        return text
+    body, last = text[len(comments) :], comments.split("\n")[comments.rstrip().count("\n")]
+    first = body.partition("\n")[0]
+    gap = max("\t;,|", key=first.count)
+    is_header = first.count(gap) == last.count(gap) > 1 and not _is_header(first.split(gap))
+    header = last.lstrip("#%/ ") if is_header and _is_header(last.split(gap)) else ""
+    return "\n" * (comments.count("\n") - 1) + f"{header}\n{body}"
 
 
 def _decoded(path: Path, encoding: str | None, escape: bool) -> str:

@@ -8,14 +8,17 @@ from scipy import sparse
 
 from connote.errors import ConnoteError, listing, warn
 from connote.io.reading import check_encoding, marked_encoding, open_bytes
-from connote.io.tables import read_table
+from connote.io.tables import is_number, read_table
 from connote.io.tables.workbooks import is_workbook
 from connote.space.formats import array_readers
 from connote.space.formats.array_readers import Imported
+from connote.space.formats.comments import leading_comments
+from connote.space.formats.projector import with_words_beside
 from connote.space.formats.word2vec_reader import read_word2vec
 from connote.space.model import Space
 
 _FASTTEXT = b"\xba\x16\x4f\x2f"
+_MURPHY = re.compile(rb"#(singVals|target|labels)\b")
 _MOSTLY_ZEROS = 0.5
 _CELL_OF_NUMBERS = re.compile(r'[;|,]\s*"?[-+]?[\d.][\d.eE+-]*"?\s*([;|,]|$)')
 _COUNTS = re.compile(r"\s*\d+\s+\d+\s*")
@@ -25,8 +28,11 @@ _AFTER_A_SPACE = re.compile(r"[^\s;|,]\s+[-+]?[\d.]+(e.?\d+)?\s*$")
 def _is_table(head: bytes) -> bool:
     """Whether the first lines have their numbers in cells, and not between spaces."""
     text = head.decode(marked_encoding(head) or "latin-1", "replace")
+    if _MURPHY.match(head):
+        return False
+    text = text.removeprefix(leading_comments(text))
     lines = [line for line in text.splitlines()[:8] if re.search(r"\d", line)]
-    if "\0" in text or text.startswith("#") or not lines or _COUNTS.fullmatch(lines[0]):
+    if "\0" in text or not lines or _COUNTS.fullmatch(lines[0]):
         return False
     if all(re.match(r'"[^"]+" ', line) for line in lines):  # as R's write.table quotes words
         return True
@@ -37,6 +43,15 @@ def _is_table(head: bytes) -> bool:
     top = text.partition("\n")[0]
     headed = "\t" in top and not re.search(r"\t-?[\d.]+(e-?\d+)?\s*$", top)
     return in_cells > len(lines) / 2 or headed or text.startswith(("\t", "word\t0\t1"))
+
+
+def _starts_with_numbers(head: bytes) -> bool:
+    """Whether the first row has no word, and is no header."""
+    text = head.decode(marked_encoding(head) or "latin-1", "replace")
+    first = re.split(r"[\r\n]", text.removeprefix(leading_comments(text)).lstrip(), maxsplit=1)[0]
+    return not _COUNTS.fullmatch(first) and all(
+        map(is_number, re.split(r"[\s,;|]+", first.strip()))
+    )
 
 
 def read_vectors(path: Path, encoding: str | None, escape: bool) -> Imported:
@@ -66,12 +81,14 @@ def read_vectors(path: Path, encoding: str | None, escape: bool) -> Imported:
         with open_bytes(path) as file:
             keys, vectors = read_fasttext(file, path)
     elif _is_table(head[: head.rfind(b"\n") + 1] if len(head) == 1 << 18 else head):
-        return array_readers.read_csv(path, encoding, escape)
+        table = array_readers.read_csv(path, encoding, escape)
+        return with_words_beside(table, path) if _starts_with_numbers(head) else table
     else:
         keys, vectors, encoding = read_word2vec(path, encoding)
-    if head.startswith(b"#") and vectors.min() >= 0 and (vectors == 0).mean() > _MOSTLY_ZEROS:
+    if _MURPHY.match(head) and vectors.min() >= 0 and (vectors == 0).mean() > _MOSTLY_ZEROS:
         vectors = sparse.csr_array(vectors)  # as Murphy et al. released theirs
-    return _decode(keys, encoding or "utf-8", escape, path), vectors
+    imported = _decode(keys, encoding or "utf-8", escape, path), vectors
+    return with_words_beside(imported, path) if _starts_with_numbers(head) else imported
 
 
 def as_imported(imported: Imported, name: str, place: object) -> Space:

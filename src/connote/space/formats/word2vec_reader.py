@@ -1,6 +1,7 @@
 """Reading vectors in word2vec's text and binary formats, and in GloVe's, which has no header.
 
-Only the byte 0x20 divides a row and only 0x0A ends it, so other spaces stay inside words.
+Only the byte 0x20 divides a row and only 0x0A ends it, so other spaces stay inside words. In a
+text file whose first line ends in 0x0D alone, that ends rows too.
 """
 
 import io
@@ -20,6 +21,7 @@ from connote.compute.arrays import Floats32
 from connote.compute.threads import run_all, thread_count
 from connote.errors import ConnoteError, counted
 from connote.io.reading import marked_encoding, open_bytes
+from connote.space.formats.comments import leading_comments
 
 Piece = tuple[list[bytes], Floats32]
 """Some consecutive words of a file, and their vectors."""
@@ -28,6 +30,7 @@ _COMMENTS = re.compile(rb"(?:#(?:singVals|target|labels)\b[^\n]*\n)*")
 """What Murphy et al.'s released files start with."""
 
 _HEADER = re.compile(rb"\s*(\d{1,20})[ \t]+(\d{1,20})[ \t\r]*\n")
+_OLD_LINE_END = re.compile(rb"[^\r\n]*+\r++[^\n]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _NUMERIC = re.compile(rb"[-+.,0-9eE \t\r]+")
 _NUMBER = re.compile(rb"(?i)[-+]?(\d+\.?\d*|\.\d+|nan|inf)(e[-+]?\d+)?")
@@ -58,6 +61,9 @@ def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Floats
                 file = io.BytesIO(opened.read().decode(marked, "replace").encode())
             encoding = None
         head = file.read(_PIECE)
+        if _OLD_LINE_END.match(head) and not _CONTROL.search(head[:4096]):
+            file = io.BytesIO(re.sub(rb"\r\n?", b"\n", head + file.read()))
+            head = file.read(_PIECE)
         layout = _recognise(head, path)
         read = _binary_pieces if layout.binary else _text_pieces
         pieces = list(read(head[len(layout.header) :], file, layout, path))
@@ -79,8 +85,10 @@ def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Floats
 
 def _recognise(head: bytes, path: Path) -> _Layout:
     """Tell text from binary, and find the dimensions, from the start of a file."""
-    match = _HEADER.match(head + b"\n")
-    header = match[0] if match else next(_COMMENTS.finditer(head))[0]
+    header = next(_COMMENTS.finditer(head))[0]
+    header = header or leading_comments(head[: 1 << 18].decode("latin-1")).encode("latin-1")
+    if match := _HEADER.match(head + b"\n", len(header)):
+        header += match[0]
     body = head[len(header) :].lstrip(b"\r\n")
     word, numbers = (re.split(rb"[ \t]", body.partition(b"\n")[0].strip(), maxsplit=1) + [b""])[:2]
     if match is None:
