@@ -1,0 +1,1 @@
+"""From the descriptions of some stimuli to their similarities."""

@@ -1,0 +1,120 @@
+"""Cues to each pair's similarity, from the views of the stimuli in their context.
+
+The context is the set. Each view gives its plain cosines, and also those that are left when what
+the whole set shares is taken away. That loses how typical an item is, which two more cues restore.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from connote.compute.arrays import Bools, Floats, normalised
+from connote.prediction.meaning.views import Described, View
+
+_MOST_THIRDS = 100
+_LEAST_SPREAD = 0.03
+_OF_COHESION = ("norms: cosine",)
+
+Cue = tuple[str, Floats | float]
+"""A name, and a value for each pair or one for them all."""
+
+
+def mean_of_pairs(matrix: Floats) -> float:
+    """The mean of a square matrix, without its diagonal."""
+    return float(matrix.sum() - matrix.trace()) / max(matrix.size - len(matrix), 1)
+
+
+def cosines_of(view: View) -> tuple[Floats, Bools]:
+    """A view's cosines, and which items it has. One that it lacks is as like each as any is."""
+    cosines = view @ view.T
+    cosines = cosines.toarray() if sparse.issparse(cosines) else cosines
+    known = cosines.diagonal() > 0
+    if not known.all():
+        usual = mean_of_pairs(cosines[np.ix_(known, known)])
+        typical = np.where(known, (cosines.sum(axis=1) - 1) / max(known.sum() - 1, 1), usual)
+        lacking = ~np.outer(known, known)
+        cosines[lacking] = (typical[:, None] + typical - usual)[lacking]
+        np.fill_diagonal(cosines, 1)
+    return cosines, known
+
+
+def _as_cosines(products: Floats) -> Floats:
+    """Inner products as cosines. An item of no length has cosines of 0."""
+    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-6))
+    return products / np.outer(lengths, lengths)
+
+
+def _centred(cosines: Floats) -> Floats:
+    """The cosines after centring on the set.
+
+    Centring alone sets a few items against each other: two become opposites. So their mean product
+    is put back to 0, which makes sets of all sizes alike.
+    """
+    means = cosines.mean(axis=0)
+    products = cosines - means - means[:, None] + means.mean()
+    return _as_cosines(products - mean_of_pairs(products))
+
+
+def _of_view(view: View) -> Iterator[Cue]:
+    """A view's cues."""
+    cosines, _ = cosines_of(view)
+    typical = (cosines.sum(axis=1) - 1) / (len(cosines) - 1)
+    centred = _centred(cosines)
+    yield "cosine", cosines
+    yield "centred", centred
+    yield "closeness", np.maximum(centred, 0) ** 2
+    yield "same neighbours", _as_cosines(centred @ centred)
+    yield "typicality", typical[:, None] + typical
+    yield "gap in typicality", np.abs(typical[:, None] - typical)
+
+
+def kept_together(norms: Floats) -> Floats:
+    """For each pair, the chance that a third item of the set is the odd one out.
+
+    This is Hebart et al.'s model of that choice. In a large set, some of the items serve as thirds.
+    """
+    count = len(norms)
+    odds = np.exp(np.minimum(norms @ norms.T, 50)).astype(np.float32)
+    spaced = np.linspace(0, count - 1, min(count, _MOST_THIRDS)).round().astype(int)
+    thirds = np.lexsort(norms.T)[spaced]  # the same ones, whatever the order of the list
+    totals = np.zeros((count, count))
+    for third in thirds:
+        chances = odds / (odds + (odds[third] + odds[third, :, None]))
+        chances[third] = chances[:, third] = 0
+        totals += chances
+    is_third = np.isin(np.arange(count), thirds)
+    return totals / np.maximum(len(thirds) - is_third - is_third[:, None], 1)
+
+
+def _of_pairs(described: Described) -> Iterator[Cue]:
+    """Every cue that tells pairs apart."""
+    assert (norms := described.norms) is not None
+    telling = normalised((norms - norms.mean(axis=0)) / (norms.std(axis=0) + _LEAST_SPREAD))
+    for name, view in described.views.items():
+        yield from ((f"{name}: {cue}", values) for cue, values in _of_view(view))
+    yield "norms: what varies", telling @ telling.T
+    yield "norms: product", norms @ norms.T
+    yield "norms: kept together", kept_together(norms)
+    if (rarity := described.rarity) is not None:
+        yield "rarity", rarity[:, None] + rarity
+        yield "gap in rarity", np.abs(rarity[:, None] - rarity)
+
+
+def cues_of(described: Described) -> Iterator[Cue]:
+    """The cues of two or more stimuli, one at a time, since each may be large.
+
+    Those of pairs have a mean of 0. The rest give the level of the whole set, which rests on its
+    own cosines the more, the fewer its items.
+    """
+    fewness = 1 / (len(described) - 1)
+    yield "constant", 1.0
+    yield "fewness", fewness
+    yield "mean of nouns", (nouns := float(described.is_noun.mean()))
+    for name, values in _of_pairs(described):
+        mean = mean_of_pairs(np.asarray(values))
+        yield name, values - mean
+        if name.endswith(("cosine", "product")):
+            yield f"mean of {name}, by fewness", mean * fewness
+        if name in _OF_COHESION:
+            yield f"mean of {name}, for nouns", mean * nouns

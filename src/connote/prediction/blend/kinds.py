@@ -1,0 +1,53 @@
+"""Whether stimuli are of one kind or of several, and which belong together."""
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+from scipy.special import expit
+
+from connote.compute.arrays import Floats, Indices
+from connote.prediction.blend.cues import cosines_of, mean_of_pairs
+from connote.prediction.meaning.views import Described
+from connote.prediction.weights import Named
+
+FEWEST_IN_CONTEXT = 4
+"""A category or a kind with fewer members is no context of its own."""
+
+_UNRELATED = 0.05
+"""The chance of being of one kind below which two things plainly are not."""
+_FEW_UNRELATED, _MANY_UNRELATED = 0.06, 0.2
+"""Shares of such pairs, between which a set passes from one kind to several."""
+_LEAST_LINK = 0.25
+
+
+def same_kind(described: Described, weights: Named) -> Floats:
+    """For each pair of things, the chance that they are of one kind."""
+    each = (weights[name] * cosines_of(view)[0] for name, view in described.views.items())
+    return expit(sum(each, weights["constant"]))
+
+
+def mixedness(described: Described, weights: Named) -> float:
+    """From 0 for stimuli of one kind, or that are no nouns, to 1 for things of several kinds."""
+    unrelated = mean_of_pairs((same_kind(described, weights) < _UNRELATED) * 1.0)
+    several = np.interp(unrelated, [_FEW_UNRELATED, _MANY_UNRELATED], [0, 1])
+    return float(several * described.is_noun.mean())
+
+
+def find_kinds(described: Described, weights: Named) -> list[Indices]:
+    """The rows of each kind among things of several. Some rows may be in none.
+
+    Where most things are in some kind, the list is taken to be made of kinds, and the others join
+    the nearest unless they are unrelated to it.
+    """
+    if len(described) <= FEWEST_IN_CONTEXT or mixedness(described, weights) < 0.5:
+        return []
+    chances = same_kind(described, weights)
+    tree = hierarchy.linkage(squareform(1 - chances, checks=False), "average")
+    labels = hierarchy.fcluster(tree, 1 - _LEAST_LINK, "distance")
+    large = np.flatnonzero(np.bincount(labels) >= FEWEST_IN_CONTEXT)
+    if (is_placed := np.isin(labels, large)).mean() > 0.5:
+        links = np.array([chances[labels == label].mean(axis=0) for label in large])
+        joins = ~is_placed & (links.max(axis=0) > _UNRELATED)
+        labels[joins] = large[links.argmax(axis=0)][joins]
+    kinds = (np.flatnonzero(labels == label) for label in large)
+    return sorted((rows for rows in kinds if len(rows) < len(described)), key=min)

@@ -1,0 +1,1 @@
+"""Learning the weights from published judgments. `tools/fit_prediction.py` runs it."""

@@ -1,0 +1,1 @@
+"""What each stimulus means: its word, its sense, and the vectors that describe it."""

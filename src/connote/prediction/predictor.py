@@ -1,0 +1,106 @@
+"""From stimuli to their matrix: senses, views, groups, and the blend in each context."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from connote.compute.arrays import Floats, Indices
+from connote.prediction.blend.estimate import Estimate, blended, on_scale_of, with_margins
+from connote.prediction.blend.kinds import FEWEST_IN_CONTEXT, find_kinds
+from connote.prediction.meaning.senses import Meaning, choose_senses
+from connote.prediction.meaning.stimulus import Stimulus
+from connote.prediction.meaning.views import Described, describe
+from connote.prediction.sources.opened import Sources
+from connote.prediction.weights import Weights
+
+Join = Callable[[Indices, Floats], Floats]
+"""Revises the similarities among some rows, by other models."""
+
+
+class Outcome(NamedTuple):
+    """`kinds` are the rows of each group that was found, and not given as a category."""
+
+    meanings: list[Meaning]
+    described: Described
+    kinds: list[Indices]
+    estimate: Estimate
+
+
+def categories_of(stimuli: Sequence[Stimulus]) -> list[Indices]:
+    """The rows of each category that is large enough to be a context, and is not the whole list."""
+    rows = defaultdict(list)
+    for row, stimulus in enumerate(stimuli):
+        rows[stimulus.category].append(row)
+    named = (each for category, each in rows.items() if category)
+    return [np.array(each) for each in named if FEWEST_IN_CONTEXT <= len(each) < len(stimuli)]
+
+
+class Predictor:
+    """Predicts with some sources, and the weights for them."""
+
+    def __init__(self, sources: Sources, weights: Weights) -> None:
+        self.sources, self.weights = sources, weights
+
+    def __call__(self, stimuli: Sequence[Stimulus], join: Join | None = None) -> Outcome:
+        """Predict for two or more stimuli."""
+        groups = categories_of(stimuli)
+        meanings = self._meanings(stimuli, groups)
+        described = self._described(meanings)
+        kinds = self._kinds(described, groups)
+        for rows in kinds:  # a kind says more of its members' senses than the whole list did
+            self._choose_among(rows, stimuli, meanings)
+        described = self._described(meanings) if kinds else described
+        every = np.arange(len(stimuli))
+        similarity = self._similarity(described, every, [*groups, *kinds], join)
+        estimate = with_margins(similarity, described, self.weights)
+        return Outcome(meanings, described, kinds, estimate)
+
+    def _meanings(self, stimuli: Sequence[Stimulus], groups: Sequence[Indices]) -> list[Meaning]:
+        """Each stimulus's meaning among its category, or else among them all."""
+        meanings = [Meaning(stimulus, "") for stimulus in stimuli]
+        is_covered = sum(map(len, groups)) == len(stimuli)
+        for rows in groups if is_covered else [np.arange(len(stimuli)), *groups]:
+            self._choose_among(rows, stimuli, meanings)
+        return meanings
+
+    def _choose_among(
+        self, rows: Indices, stimuli: Sequence[Stimulus], meanings: list[Meaning]
+    ) -> None:
+        """Replace the meanings of some rows by those that they have in each other's company."""
+        chosen = choose_senses([stimuli[row] for row in rows], self.sources, self.weights)
+        for row, meaning in zip(rows, chosen, strict=True):
+            meanings[row] = meaning
+
+    def _described(self, meanings: Sequence[Meaning]) -> Described:
+        """The stimuli in every view."""
+        described = describe(meanings, self.sources, self.weights)
+        return described.with_norms(self.weights.ancestors, self.weights.norms)
+
+    def _kinds(self, described: Described, groups: Sequence[Indices]) -> list[Indices]:
+        """The kinds within each category, and among the stimuli that have none."""
+        rest = np.setdiff1d(np.arange(len(described)), np.concatenate([[], *groups]))
+        return [
+            rows[kind]
+            for rows in (*groups, rest)
+            for kind in find_kinds(described.part(rows), self.weights.same_kind)
+        ]
+
+    def _similarity(
+        self, described: Described, rows: Indices, groups: Sequence[Indices], join: Join | None
+    ) -> Floats:
+        """The matrix of some rows, with each group among them in its own context.
+
+        A group comes before any that lie within it.
+        """
+        similarity = blended(described.part(rows), self.weights)
+        similarity = join(rows, similarity) if join else similarity
+        while groups:
+            group, *others = groups
+            inner = [other for other in others if other[0] in group]
+            groups = [other for other in others if other[0] not in group]
+            block = np.ix_(*[rows.searchsorted(group)] * 2)
+            alone = self._similarity(described, group, inner, join)
+            similarity[block] = on_scale_of(similarity[block], alone)
+        return similarity
