@@ -145,7 +145,10 @@ def page(browser):
 
 
 class Site(BaseHTTPRequestHandler):
-    """Serves `files` with ranges. `faults` lists, for a path, what its next requests meet."""
+    """Serves `files` with ranges. `faults` lists, for a path, what its next requests meet.
+
+    `described` are further headers of a reply to HEAD.
+    """
 
     def do_GET(self):
         site = self.server
@@ -162,7 +165,9 @@ class Site(BaseHTTPRequestHandler):
         return self.reply(206 if start else 200, headers, body)
 
     def do_HEAD(self):
-        self.reply(200 if self.path in self.server.files else 404, {})
+        if (content := self.server.files.get(self.path)) is None:
+            return self.reply(404, {})
+        return self.reply(200, {"Content-Length": len(content), **self.server.described})
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
@@ -187,6 +192,7 @@ def site(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = ThreadingHTTPServer(("127.0.0.1", 0), Site)
     server.files, server.faults, server.requests, server.posts = {}, {}, [], []
+    server.described = {}
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     yield server

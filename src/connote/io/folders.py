@@ -23,6 +23,7 @@ from filelock import FileLock, Timeout
 
 from connote.compute.threads import in_background
 from connote.errors import ConnoteError
+from connote.io.nesting import parse_json
 from connote.io.reading import PathLike, existing, file_hash
 from connote.io.writing import link_or_copy, unwritable
 from connote.version import __version__
@@ -55,7 +56,7 @@ def manifest_bytes(kind: str, fields: Mapping[str, object]) -> bytes:
 def read_manifest(path: Path) -> dict[str, Any] | None:
     """The manifest of a folder that connote wrote, or None for anything else."""
     try:
-        manifest = json.loads((path / MANIFEST).read_bytes())
+        manifest = parse_json((path / MANIFEST).read_bytes())
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
     if not isinstance(manifest, dict) or not {"kind", "format", "connote"} <= manifest.keys():

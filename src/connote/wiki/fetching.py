@@ -7,6 +7,7 @@ from pathlib import Path
 from connote.compute.progress import log
 from connote.errors import ConnoteError
 from connote.io.downloads import Downloader, NotFoundError
+from connote.io.nesting import parse_json
 from connote.io.writing import whole_file
 from connote.wiki.remote import Remote, newest_dump
 
@@ -15,7 +16,10 @@ def fetch_wiki(wiki: str, folder: Path, home: str, downloader: Downloader, force
     """The folder records which dump it holds, so that a rerun never mixes two dates."""
     record, had = folder / f".{wiki}.json", []
     if record.is_file():
-        had = [Remote(path, tuple(hashed)) for path, hashed in json.loads(record.read_bytes())]
+        try:
+            had = [Remote(path, tuple(hashed)) for path, hashed in parse_json(record.read_bytes())]
+        except (ValueError, TypeError) as error:
+            raise ConnoteError(f"{record} is damaged ({error}). Delete it.") from error
     files = had if had and not force else newest_dump(downloader, home, wiki)
 
     def note() -> None:

@@ -1,6 +1,5 @@
 """Finding a wiki's newest complete dump on a Wikimedia server or a mirror of one."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from connote.compute.progress import log
 from connote.errors import ConnoteError
 from connote.io.downloads import Downloader, NotFoundError
+from connote.io.nesting import parse_json
 
 HOME = "https://dumps.wikimedia.org"
 WIKI = re.compile(r"[a-z][a-z0-9_]*(wiki|wiktionary|wiki(books|news|quote|source|versity|voyage))")
@@ -75,9 +75,11 @@ def newest_dump(downloader: Downloader, home: str, wiki: str) -> list[Remote]:
     for date in _dates(downloader, f"{home}/{wiki}/"):
         folder = f"{wiki}/{date}"
         try:
-            listed = json.loads(downloader.text(f"{home}/{folder}/dumpstatus.json"))["jobs"]
+            listed = parse_json(downloader.text(f"{home}/{folder}/dumpstatus.json"))["jobs"]
             jobs = {name: job for name, job in listed.items() if job["status"] != "skipped"}
-        except (NotFoundError, json.JSONDecodeError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError) as error:
+            if isinstance(error, ConnoteError) and not isinstance(error, NotFoundError):
+                raise
             jobs = {}
         done = {name for name, job in jobs.items() if job["status"] == "done" and job.get("files")}
         tables = [name for name in _TABLE_JOBS if name in jobs]

@@ -92,7 +92,8 @@ def _download(folder: Path, mirror: str | None, downloader: Downloader) -> Path:
     try:
         for name in HASHES:
             hf_hub_download(
-                REPOSITORY, name, revision=REVISION, local_dir=folder, endpoint=endpoint,
+                REPOSITORY, name, revision=REVISION, local_dir=folder, cache_dir=folder / "hub",
+                endpoint=endpoint,
                 token=False, tqdm_class=Bar,
             )  # fmt: skip
     except Exception as error:  # its errors are those of whichever HTTP library it uses

@@ -20,6 +20,7 @@ from connote.compute.arrays import Floats32
 from connote.errors import ConnoteError
 from connote.io.downloads import Downloader
 from connote.io.folders import Folder, StagedFolder
+from connote.io.nesting import parse_json
 from connote.io.reading import PathLike
 from connote.io.spelling import Spelling
 from connote.prediction.sources.source import Source, check_hashes, files_in
@@ -84,9 +85,9 @@ def _download(folder: Path, mirror: str | None, downloader: Downloader) -> Path:
 def _check_model(meta: Path, place: Path) -> None:
     """Refuse another of spaCy's models, or another version of this one."""
     try:
-        about = json.loads(meta.read_bytes())
+        about = parse_json(meta.read_bytes())
         found = f"{about['lang']}_{about['name']} {about['version']}"
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError) as error:
         raise ConnoteError(f"{place}: meta.json is damaged. Install {_PACKAGE} again.") from error
     if found != f"{_PACKAGE} {_VERSION}":
         raise ConnoteError(

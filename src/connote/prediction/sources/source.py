@@ -14,6 +14,7 @@ from connote.io.downloads import Downloader
 from connote.io.folders import StagedFolder
 from connote.io.reading import file_hash
 
+_ZIPS = (".zip", ".whl")
 _LARGEST_MEMBER = 1 << 30
 
 
@@ -70,12 +71,12 @@ def check_hashes(files: Mapping[str, Path], hashes: Mapping[str, str], place: ob
 
 def _is_archive(path: Path) -> bool:
     """Whether a file is a zip, as a wheel is, or a tar."""
-    return zipfile.is_zipfile(path) or path.name.endswith((".tar", ".gz", ".tgz", ".bz2", ".xz"))
+    return path.suffix.lower() in (*_ZIPS, ".tar", ".gz", ".tgz", ".bz2", ".xz")
 
 
 def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
     """Each file in an archive: its name, its size and its content."""
-    if zipfile.is_zipfile(archive):
+    if archive.suffix.lower() in _ZIPS:
         with zipfile.ZipFile(archive) as zipped:
             yield from ((f.filename, f.file_size, zipped.open(f)) for f in zipped.infolist())
     else:
