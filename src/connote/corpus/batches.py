@@ -1,6 +1,7 @@
 """Documents in batches, the form in which every reader hands them to the tokeniser."""
 
 import itertools
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 
@@ -10,12 +11,14 @@ import pyarrow as pa
 from connote.compute.arrays import Ints
 from connote.corpus.syntax import Syntax
 from connote.corpus.writer import as_text
-from connote.errors import ConnoteError, suggest
+from connote.errors import ConnoteError, suggest, warn
+from connote.io.nesting import TOO_DEEP, is_too_deep
 
 BATCH_SIZE = 1 << 22
 """Characters in a batch, roughly."""
 
 _BATCH_DOCUMENTS = 1 << 15
+_RECORDS_TO_JUDGE_BY = 50
 _SOURCE_FIELDS = ("source_id", "source_file", "source_line")
 
 Record = tuple[int, Mapping[str, object]]
@@ -42,7 +45,10 @@ def metadata_table(
     columns = {}
     for key in dict.fromkeys(key for row in fields for key in row):
         label = f"{key}_field" if key in _SOURCE_FIELDS else str(key)
-        columns[label] = _column([row.get(key) for row in fields])
+        values = [row.get(key) for row in fields]
+        if is_too_deep(values):
+            raise ConnoteError(f"{name}: the field {label!r} is refused, as {TOO_DEEP}. Remove it.")
+        columns[label] = _column(values)
     columns["source_file"] = pa.repeat(name.encode(errors="replace").decode(), len(lines))
     columns["source_line"] = pa.array(lines, pa.int64())
     return pa.table(columns)
@@ -59,10 +65,15 @@ def _column(values: list[object]) -> pa.Array:
     return pa.array(map(as_text, values), pa.string())
 
 
+def _is_named(key: object, wanted: str) -> bool:
+    """Whether a field has a name, whatever its case and the spaces around it."""
+    return str(key).strip().casefold() == wanted.casefold()
+
+
 def _text_key(record: Mapping[str, object], wanted: str, place: str) -> str:
-    """The field that holds the text, whatever its case and the spaces around its name."""
+    """The field that holds the text."""
     for key in record:
-        if str(key).strip().casefold() == wanted.casefold():
+        if _is_named(key, wanted):
             return key
     raise ConnoteError(
         f"{place}: there is no field {wanted!r}. Name the one that holds the text with "
@@ -81,9 +92,28 @@ def _content(value: object, place: str, key: str) -> bytes | list[str]:
         if all(isinstance(token, str) for token in tokens):
             return [token for token in tokens if token]
     raise ConnoteError(
-        f"{place}: {key!r} holds {str(value)[:40]}, which is neither text nor a list of words. "
-        "Give each document as one string or one flat list of strings."
+        f"{place}: {key!r} holds {reprlib.repr(value)[:40]}, which is neither text nor a list of "
+        "words. Give each document as one string or one flat list of strings."
     )
+
+
+def _is_prose(entry: str) -> bool:
+    """Whether an entry of a list is a sentence or more, and not a word or a phrase."""
+    words = entry.split(maxsplit=4)
+    return len(words) > 3 or (len(words) > 1 and entry.rstrip().endswith((".", "!", "?")))
+
+
+def _lists_passages(records: Iterable[Record], text_field: str) -> bool:
+    """Whether texts are lists of sentences, paragraphs or sections, and not lists of words."""
+    texts = (
+        value
+        for _, record in records
+        for key, value in record.items()
+        if _is_named(key, text_field) and isinstance(value, list | tuple | np.ndarray)
+    )
+    entries = [entry for text in texts for entry in text if isinstance(entry, str)]
+    prose = sum(len(entry) for entry in entries if _is_prose(entry))
+    return prose > sum(map(len, entries)) / 2
 
 
 def batch_records(
@@ -104,7 +134,14 @@ def batch_records(
             gathered.clear()
         return batch
 
-    for line, record in records:
+    later = iter(records)
+    first = [(line, dict(record)) for line, record in itertools.islice(later, _RECORDS_TO_JUDGE_BY)]
+    if passages := _lists_passages(first, text_field):
+        warn(
+            f"{place} {first[0][0]:,} and after: {text_field!r} holds a list of sentences or "
+            "passages, which were joined into one text."
+        )
+    for line, record in itertools.chain(first, later):
         rest = dict(record)
         key = text_field if text_field in rest else _text_key(rest, text_field, f"{place} {line:,}")
         value = rest.pop(key)
@@ -113,6 +150,8 @@ def batch_records(
             content = value.encode(errors="replace")
         else:
             content = _content(value, f"{place} {line:,}", key)
+            if passages and isinstance(content, list):
+                content = "\n".join(content).encode(errors="replace")
         is_list = isinstance(content, list) if content else listed
         if lines and (size > BATCH_SIZE or len(lines) >= _BATCH_DOCUMENTS or is_list != listed):
             yield flush()

@@ -16,7 +16,7 @@ from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.folders import StagedFolder
 from connote.io.spelling import Spelling
 
-REVISION = 1
+REVISION = 2
 """Raised by any change that gives the same files different tokens, so that studies build again."""
 
 _BATCHES_AT_ONCE = 5

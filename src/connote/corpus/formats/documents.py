@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from connote.corpus.batches import BATCH_SIZE, Batch, Record, batch_records, metadata_table
 from connote.errors import ConnoteError, listing, warn
+from connote.io.nesting import TOO_DEEP
 from connote.io.reading import open_text, plain_name
 from connote.io.tables import Table, read_table, repeated
 from connote.io.tables.delimited import Row, guess_separator
@@ -86,6 +87,11 @@ def read_text(source: Source) -> Iterator[Batch]:
 
 def read_json(source: Source) -> Iterator[Batch]:
     """One document for each line of JSON, or for each entry of a file that is one JSON list."""
+    return source.batches(json_records(source), "line")
+
+
+def json_records(source: Source) -> Iterator[Record]:
+    """The records of a file of JSON."""
 
     def parse(text: bytes, line: int) -> Any:
         try:
@@ -97,7 +103,7 @@ def read_json(source: Source) -> Iterator[Batch]:
         except (json.JSONDecodeError, RecursionError) as error:
             raise ConnoteError(
                 f"{source.path}, line {line + getattr(error, 'lineno', 1) - 1:,}: this is not JSON "
-                f"({getattr(error, 'msg', 'too deep')}). Each line must hold one whole document."
+                f"({getattr(error, 'msg', TOO_DEEP)}). Each line must hold one whole document."
             ) from error
 
     def values(lines: Iterator[bytes]) -> Iterator[tuple[int, object]]:
@@ -110,7 +116,7 @@ def read_json(source: Source) -> Iterator[Batch]:
     with open_text(source.path, source.encoding) as file:
         plain = file.encoding == "utf-8" and b"\n" in file.buffer.peek()  # type: ignore[attr-defined]
         lines = iter(file.buffer) if plain else map(str.encode, file)  # decoding would be wasted
-        yield from source.batches(_as_records(values(lines), source.text_field), "line")
+        yield from _as_records(values(lines), source.text_field)
 
 
 def _fields(names: list[str], cells: list[str]) -> dict[str, str | None]:

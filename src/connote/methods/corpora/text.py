@@ -19,6 +19,7 @@ from connote.corpus import build
 from connote.corpus.batches import Batch, thin
 from connote.corpus.formats.conllu import read_conllu
 from connote.corpus.formats.documents import Source, read_objects
+from connote.corpus.markup import noting_markup
 from connote.corpus.parsing import describe_model, parse_batches
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError, listing
@@ -30,12 +31,11 @@ from connote.io.reading import (
     remembered_sha256,
 )
 from connote.judgments.stimuli import Items, read_items
-from connote.methods.corpora.text_files import as_paths, input_files, reader_of
+from connote.methods.corpora.text_files import as_paths, input_files, is_dump, reader_of
 from connote.methods.costs import Cost, Size, SizeOf, corpus_cost
 from connote.methods.method import CorpusMethod
 from connote.parameters import Input, InStudy
 from connote.wiki import dump
-from connote.wiki.dump import is_dump
 from connote.wiki.importing import WikiImport, part_name, parts_folder, read_part
 from connote.wiki.sql import is_table
 
@@ -128,13 +128,19 @@ class Text(CorpusMethod):
         reading = Meter("Reading the dump", size, unit="bytes", show=show and bool(dumps))
         processes = Processes(resources.cores if size > _WORTH_PROCESSES else 1)
         wiki = WikiImport(tables, processes, parts if dumps[1:] or tables else None, reading)
-        batches: Iterable[Batch] = itertools.chain.from_iterable(
-            (wiki.read if source.path in dumps else reader_of(source.path))(source)
-            for source in sources
-            if source.path not in tables
+        read = (
+            (str(s.path), (wiki.read if s.path in dumps else reader_of(s.path))(s))
+            for s in sources
+            if s.path not in tables
         )
+        batches: Iterable[Batch]
         if not paths:
-            batches = read_objects(self.inputs, self.text_field)  # type: ignore[arg-type]
+            documents = read_objects(self.inputs, self.text_field)  # type: ignore[arg-type]
+            batches = noting_markup([("The documents", documents)])
+        elif dumps:  # whose markup is removed as they are read
+            batches = itertools.chain.from_iterable(of_file for _, of_file in read)
+        else:
+            batches = noting_markup(read)
         batches, parameters = self._thinned_and_parsed(batches, resources)
 
         def origin() -> dict[str, object]:

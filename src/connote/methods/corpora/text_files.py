@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from connote.corpus.formats import extracted
 from connote.corpus.formats.conllu import read_conllu
-from connote.corpus.formats.documents import READERS, Reader, read_workbook
+from connote.corpus.formats.documents import READERS, Reader, read_json, read_text, read_workbook
 from connote.errors import ConnoteError, listing, warn
 from connote.io.folders import read_manifest
 from connote.io.reading import (
@@ -14,14 +15,20 @@ from connote.io.reading import (
     existing,
     files_under,
     is_notice,
+    marked_encoding,
     matches,
+    open_bytes,
     plain_name,
 )
 from connote.io.tables.workbooks import is_workbook
-from connote.wiki.dump import is_dump
+from connote.wiki import dump
 from connote.wiki.sql import is_table
 
-_READERS = {**READERS, ".conllu": read_conllu, ".conll": read_conllu}
+_READERS = {**READERS, **dict.fromkeys((".conllu", ".conllup", ".conll", ".conllx"), read_conllu)}
+_CONLLU_START = re.compile(r"#\s*global\.columns\s*=|(#.*\n|\n)*1(-\d)?(\t[^\t\n]+){9}\t?\n")
+# A line with an object, which may outrun the head, and then no other kind; or a list of objects.
+_JSON_START = re.compile(r'\{\s*"[^"\n]*"\s*:.*(\s*\Z|\n\s*\{)|\[\s*\{\s*"[^"\n]*"\s*:')
+_HEAD_BYTES = 1 << 16
 _BESIDE_DUMPS = re.compile(
     r"multistream-index\d*\.txt|(md5|sha1)sums\.(txt|json)|^dumpstatus\.json"
 )
@@ -29,13 +36,49 @@ _BESIDE_DUMPS = re.compile(
 
 def _is_known(path: Path) -> bool:
     """Whether a file's name says that it holds documents, or a wiki's categories."""
-    return plain_name(path).suffix.lower() in _READERS or is_dump(path) or is_table(path)
+    name = plain_name(path)
+    of_text = name.suffix.lower() in _READERS or extracted.FILE_NAME.fullmatch(name.name)
+    return bool(of_text) or dump.is_dump(path) or is_table(path)
+
+
+def _head(path: Path) -> str:
+    """The start of a file, to tell its layout by. A pipe has none, since it is read only once."""
+    if not path.is_file():
+        return ""
+    with open_bytes(path) as file:
+        head = file.read(_HEAD_BYTES)
+    text = head.decode(marked_encoding(head) or "utf-8", "replace")
+    return re.sub(r"\r\n?", "\n", text).lstrip()
+
+
+def _is_tagged(head: str) -> bool:
+    """Whether a file starts as WikiExtractor's tagged articles do."""
+    return bool(extracted.OPENING.fullmatch(head.partition("\n")[0]))
+
+
+def is_dump(path: Path) -> bool:
+    """Whether a file is a wiki's dump, and not what was extracted from one and named like it."""
+    return dump.is_dump(path) and not _is_tagged(_head(path))
 
 
 def reader_of(path: Path) -> Reader:
-    """The function that reads a file's documents."""
-    usual = read_workbook if is_workbook(path) else READERS[".txt"]
-    return _READERS.get(plain_name(path).suffix.lower(), usual)
+    """The function that reads a file's documents.
+
+    The suffix decides, but what would be taken for plain text is first looked at for a layout.
+    """
+    name = plain_name(path)
+    by_name = _READERS.get(name.suffix.lower())
+    if by_name is None and is_workbook(path):
+        return read_workbook
+    if by_name not in (None, read_text, read_json):
+        return by_name
+    if _is_tagged(head := _head(path)):
+        return extracted.read_tagged
+    if _JSON_START.match(head) or by_name is read_json:
+        keys = {*re.findall(r'"(\w+)":', head.partition("\n")[0])}
+        is_extracted = keys == extracted.JSON_FIELDS or extracted.FILE_NAME.fullmatch(name.name)
+        return extracted.read_extracted_json if is_extracted else read_json
+    return read_conllu if _CONLLU_START.match(head) else read_text
 
 
 def input_files(inputs: Iterable[PathLike]) -> dict[Path, str]:
