@@ -10,6 +10,7 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 import connote
 from connote import ConnoteError, Space
@@ -33,6 +34,11 @@ GLOVE = "otter 1.5 0\nNA 0 -2\ncafé 0.25 3\n"
 TABLE = pd.DataFrame(VECTORS, pd.Index(WORDS, name="word"))
 FILES = {
     "glove, zipped": zipped(v=GLOVE, README="notes"),
+    "comments": f"# Exported 2023\n#by hand\n% 3 words\n3 2\n{GLOVE}".encode(),
+    "old line ends": GLOVE.replace("\n", "\r").encode(),
+    "old line ends, with a header": f"3 2\n{GLOVE}".replace("\n", "\r").encode(),
+    "csv under comments": f"# Exported: 2023-11-26\n#Rows: 3, all\n{TABLE.to_csv()}".encode(),
+    "csv with its header in a comment": f"# {TABLE.to_csv(header=['d1', 'd2'])}".encode(),
     "tabs": GLOVE.replace(" ", "\t").encode(),
     "csv": TABLE.to_csv().encode(),
     "csv with no header": TABLE.to_csv(header=False).encode(),
@@ -196,3 +202,55 @@ def test_a_damaged_file_is_read_or_refused_plainly(tmp_path_factory, fasttext, n
         assert np.isfinite(connote.load(path).vectors).all()
     except ConnoteError as error:
         assert "damaged" in str(error).partition(" ")[0]
+
+
+def test_a_first_word_may_look_like_a_comment(tmp_path):
+    for word in ("#", "#tag", "%"):
+        for gap in " ,":
+            (tmp_path / "v").write_text(f"{word} 1 0\notter 0 1\n".replace(" ", gap))
+            assert connote.load(tmp_path / "v").words == [word, "otter"]
+
+
+NUMBERS = "1.5\t0\n0\t-2\n0.25\t3\n"
+
+
+@pytest.mark.parametrize(
+    ("numbers", "name", "words"),
+    [
+        ("vectors.tsv", "metadata.tsv", "otter\nNA\ncafé\n"),
+        ("vecs.tsv", "meta.tsv", "Word\r\notter\r\nNA\r\ncafé"),
+        ("a_tensor.tsv", "a_metadata.tsv", "n\tname\n1\totter\n2\tNA\n3\tcafé\n"),
+        ("a.csv", "words.txt", "otter\nNA\ncafé\n"),
+    ],
+)
+def test_bare_numbers_take_the_words_beside_them(tmp_path, numbers, name, words):
+    (tmp_path / numbers).write_text(NUMBERS.replace("\t", "," if "csv" in numbers else "\t"))
+    with pytest.raises(ConnoteError, match="holds only numbers"):
+        connote.load(tmp_path / numbers)
+    (tmp_path / name).write_text("otter\n")
+    with pytest.raises(ConnoteError, match=r"3 rows of numbers, but .* has 1 word\."):
+        connote.load(tmp_path / numbers)
+    (tmp_path / name).write_text(words, "utf-8")
+    space = connote.load(tmp_path / numbers)
+    assert (space.words, space.vectors.tolist()) == (WORDS, VECTORS)
+
+
+def test_the_projectors_export_reads_back_and_ids_stay_words(tmp_path):
+    connote.convert(Space(["word", "sea lion", "7"], VECTORS), tmp_path / "a.tsv")
+    space = connote.load(tmp_path / "a.tsv")
+    assert (space.words, space.vectors.tolist()) == (["word", "sea lion", "7"], VECTORS)
+    (tmp_path / "nodes.txt").write_text("7 0.5 1\n3 1 0.5\n")
+    assert connote.load(tmp_path / "nodes.txt").words == ["7", "3"]
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
+def test_several_words_at_once_and_a_frame(kind):
+    space = Space(WORDS, kind(VECTORS))
+    assert space[["café", "Otter"]].tolist() == [VECTORS[2], VECTORS[0]]
+    assert space[[]].shape == (0, 2)
+    with pytest.raises(KeyError, match="no word 'eel'"):
+        space[["otter", "eel"]]
+    again = connote.load(frame := space.to_frame())
+    assert (again.words, again.vectors.tolist()) == (WORDS, VECTORS)
+    frame.iloc[0, 0] = 9
+    assert space["otter"][0] == 1.5

@@ -83,7 +83,8 @@ class _Mark:
 
     def _without(self, label: Label, patterns: Iterable[re.Pattern[str]]) -> Label | None:
         """The label less this mark, if it has it."""
-        if self._of_files and _FILE not in label.changes:
+        is_plain = label.word.isalpha() and label.word.islower()
+        if is_plain or (self._of_files and _FILE not in label.changes):
             return None
         if not (match := next(filter(None, (p.fullmatch(label.word) for p in patterns)), None)):
             return None
@@ -160,13 +161,17 @@ _MARKS = (
     ),
     _Mark(
         "parts of speech",
-        [rf"(?P<word>.+?)[ _]*[(\[](?P<pos>(?i:{_LONG_TAG}|[nv])|a)\.?[)\]]"],
+        [
+            rf"(?P<word>.+?)[ _]*[(\[](?P<pos>(?i:{_LONG_TAG}|[nv])|a)\.?[)\]]",
+            rf"\((?P<pos>{_LONG_TAG}|[nv])\.?\) ?(?P<word>{_LETTER}.*)",
+        ],
     ),
     _Mark("numbers", [r"(?P<word>.+?)[ _]*[(\[](?P<number>\d{1,2})[)\]]"]),
     _Mark(
         "tags",
         [
             r"(?P<word>[^(\[]+)[(\[](?P<tag>[^()\[\]]+)[)\]]",
+            r"\((?!(?i:to)\))(?P<tag>[^()]+)\)[ _](?P<word>[^()]+)",
             r"(?P<word>[\w.]*\w)\.\.(?P<tag>\w[\w.]*)\.",  # as R writes `bat (animal)`
         ],
     ),
@@ -178,7 +183,6 @@ _MARKS = (
             r"(?P<word>[a-z].*\w)[-_.](?P<pos>[NVJ])",
             rf"(?P<word>.*\w\w),? (?P<pos>{_LONG_TAG}|[nv])\.",
             rf"(?P<pos>{_LONG_TAG}(?=[_./|:])|[nv](?=[./|:])).[ ]?(?P<word>{_LETTER}{{2}}.*)",
-            rf"\((?P<pos>{_LONG_TAG}|[nv])\.?\) ?(?P<word>{_LETTER}.*)",
             rf"\(?(?P<to>(?i:to))\)?[ _.](?P<word>{_LETTER}+)",
         ],
         [
@@ -215,6 +219,7 @@ _MARKS = (
     ),
 )
 _LONGEST_LABEL = 400
+_NEARLY_ALL = 0.9
 
 
 def read_labels(
@@ -252,16 +257,18 @@ def _spaced(label: Label, known: Known) -> Label:
 
 
 def idle_capitals(words: Iterable[str]) -> set[str]:
-    """The words whose capitals say nothing, since the whole list is in capitals or capitalised.
+    """The words whose capitals say nothing, since the list is in capitals or capitalised.
 
-    Among capitalised words, `TV` and `McCoy` still say something.
+    One word in ten may be an exception. Among capitalised words, `TV` and `McCoy` still say
+    something, and so does `Apple` beside `apple`.
     """
     cased = {word for word in words if word.lower() != word.upper()}
-    if len(cased) < 2 or any(word[0].islower() for word in cased):
-        return set()
-    if all(word.isupper() for word in cased):
-        return cased
-    return {w for w in cased if not w.islower() and not re.search(r"[\w.][A-Z]", w)}
+    most = max(2, _NEARLY_ALL * len(cased))
+    if len(idle := {word for word in cased if word.isupper()}) < most:
+        if len(initial := {word for word in cased if not word[0].islower()}) < most:
+            return set()
+        idle = {word for word in initial if not re.search(r"[\w.][A-Z]", word)}
+    return {word for word in idle if word.lower() not in cased}
 
 
 def describe_changes(labels: Iterable[Label]) -> str:
