@@ -12,12 +12,12 @@ from connote.parameters import Input
 
 WordsInput = Annotated[Items, Input("words", files_of=files_of)]
 
-_ALSO_A_WORD = "men"
+_ALSO_WORDS = ("men", "things")
 
 
 def _is_words(text: str) -> bool:
     """Whether a text that names no file is words. Here one needs no comma, unless it is a path."""
-    if text.strip().casefold() == _ALSO_A_WORD:
+    if text.strip().casefold() in _ALSO_WORDS:
         warn(f"Took {text!r} as a word. For the items of that data set, write '{text}:'.")
         return True
     if named(text.removesuffix(":")) or names_table(text):

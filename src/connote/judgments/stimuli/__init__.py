@@ -165,9 +165,14 @@ def _of_dataset(name: str) -> list[Item]:
     """A named data set's items under their own ids. Each member of a family is a category."""
     from connote.judgments.loading import load_judgments  # whose readers take lists of stimuli
     from connote.judgments.options import ReadingOptions
+    from connote.judgments.published import PUBLISHED, published_items
 
     items: list[Item] = []
-    for test in load_judgments(name, ReadingOptions()):
+    for member in named(name):
+        if member in PUBLISHED:
+            items += published_items(member)
+            continue
+        (test,) = load_judgments(member, ReadingOptions())
         categories = getattr(test, "categories", [test.name.partition(":")[2]] * len(test.ids))
         items += map(Item, test.ids, test.labels, categories)
     return told_apart(list(dict.fromkeys(items)), name)
