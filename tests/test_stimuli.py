@@ -46,7 +46,7 @@ def test_every_column_is_read_and_a_predictions_own_are_passed_over(listed):
     items = listed(
         "id,word,category,pos,definition,sense,image,chosen_by,other_senses,doubt\n"
         "1,bat,Animals,N,it flies,bat.n.01,b.png,category,bat.n.05,low\n"
-        "2,run,animals,VB,,,,the set,run.v.02,high\n"
+        "2,run,animals,VB,NA,,NA,the set,run.v.02,high\n"
     )
     assert items == [
         Item("1", "bat", "Animals", "b.png", "noun", "it flies", "bat.n.01"),
@@ -157,3 +157,14 @@ def test_similarity_takes_words_on_the_command_line(command, tmp_path):
     connote.convert(SPACE, tmp_path / "v.txt")
     done = command("similarity", "v.txt", "--items", "car,cat")
     assert done.stdout.split() == ["item,car,cat", "car,1.0,0.0", "cat,0.0,1.0"]
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml")])
+def test_similarity_draws_a_heatmap_for_a_pictures_name(tmp_path, name, start):
+    with pytest.warns(ConnoteWarning, match="lacks these words"):
+        connote.similarity(SPACE, "dog,$x^,cat,car", output=tmp_path / name)
+    content = (tmp_path / name).read_bytes()
+    assert content.startswith(start)
+    assert name == "a.PNG" or content.index(b">dog<") < content.index(b">cat<")
+    with pytest.raises(ConnoteError, match="needs two items"):
+        connote.similarity(SPACE, ["dog"], output=tmp_path / "b.png")

@@ -1,12 +1,15 @@
 """The cosines between stimuli."""
 
+import io
 from pathlib import Path
 
 import pandas as pd
 
 from connote.api.outputs import TableOutput
+from connote.errors import ConnoteError
 from connote.interpret.items import ItemCosines, Pairing
 from connote.io.outputs import OutputGuard
+from connote.io.privacy import distinct_without_folders
 from connote.io.reading import PathLike
 from connote.io.tables.writing import write_csv
 from connote.judgments.readers import rdm_files
@@ -14,12 +17,34 @@ from connote.judgments.stimuli import Items
 from connote.parameters import takes
 from connote.space.opening import SpaceLike, as_space
 
+_PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff")
+
 
 class CosinesOutput(TableOutput):
     """Where the cosines go."""
 
     output: PathLike | None = None
-    """A CSV file for the table; or .h5, for each run's cosine distances in rsatoolbox's form."""
+    """A CSV file for the table; .png, .pdf or .svg for a heatmap; or .h5, for each run's cosine
+    distances in rsatoolbox's form."""
+
+
+def _heatmap(matrix: pd.DataFrame, kind: str) -> bytes:
+    """The cosines as a picture file of some kind, with the items in their order."""
+    from matplotlib.figure import Figure  # slow to import, and needed only here
+
+    from connote.report.drawing import style
+    from connote.report.matrices.heatmap import draw_heatmap, heatmap_size
+    from connote.report.matrices.shown import Shown
+
+    if matrix.notna().any().sum() < 2:
+        raise ConnoteError("A heatmap needs two items that have words. Give more `items`.")
+    names = distinct_without_folders(list(matrix.index))
+    shown = Shown(names, [""] * len(names), matrix.to_numpy(), "Cosine")
+    with style():
+        figure = Figure(figsize=heatmap_size(shown))
+        draw_heatmap(figure.add_subplot(), shown, cluster=False)
+        figure.savefig(picture := io.BytesIO(), format=kind, dpi=200)
+    return picture.getvalue()
 
 
 @takes(Pairing, CosinesOutput)
@@ -55,7 +80,10 @@ def similarity(
         guard.claim(output)
         cosines = ItemCosines(opened := as_space(space), options)
         table = cosines.long_table() if long else cosines.matrix()
-        if output is not None and Path(output).suffix.lower() in rdm_files.SUFFIXES:
+        ending = Path(output or "").suffix.lower()
+        if output is not None and ending in _PICTURES:
+            guard.write(output, _heatmap(cosines.matrix(), ending[1:]))
+        elif output is not None and ending in rdm_files.SUFFIXES:
             guard.write(output, rdm_files.rdm_file(cosines.ids, 1 - cosines.by_run(), opened.name))
         elif output is not None:
             write_csv(table if long else table.reset_index(allow_duplicates=True), output, guard)

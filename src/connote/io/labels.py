@@ -130,20 +130,26 @@ def _camel_words(text: str) -> str:
     return words.lower() if text[0].islower() else words
 
 
+# Above each mark are examples of its sure patterns and, after a semicolon, of its likely ones.
 _MARKS = (
+    # img/otter.jpg, https://example.org/otter; img/otter
     _Mark(
         _FILE,
         [rf"(?P<word>.+?)\.(?i:{_ENDINGS})([?#].*)?", r"(?P<word>https?:/+[^/]+/[^?#]+)([?#].*)?"],
         [rf"(?P<word>.*[/\\](?!(?i:{_ANY_TAG})$)[^/\\]{{3,}}[/\\]?)"],
         tidy=_file_stem,
     ),
+    # Likely: stim_otter.png
     _Mark(_FILE, likely=[rf"(?i:{_TECHNICAL})\d*[ _-]+(?P<word>{_LETTER}.*)"], of_files=True),
+    # Likely: otter_bw.png
     _Mark(_FILE, likely=[rf"(?P<word>.+?)([ _-]+(?i:{_TECHNICAL}))+"], of_files=True),
+    # 001_otter.png
     _Mark(
         "numbers",
         [rf"(n?\d+[ _.-]+|0\d+)(?P<word>{_LETTER}.*)"],
         of_files=True,
     ),
+    # otter_01b.png, otter (2).png, otter12.png
     _Mark(
         "numbers",
         [
@@ -152,6 +158,7 @@ _MARKS = (
         ],
         of_files=True,
     ),
+    # bat.n.01, bat#n#1
     _Mark(
         "WordNet names",
         [
@@ -159,6 +166,7 @@ _MARKS = (
             r"(?P<word>.+)[#._-](?P<pos>[nvasr])[#._-](?P<number>\d{1,2})",
         ],
     ),
+    # run (v), (v) run
     _Mark(
         "parts of speech",
         [
@@ -166,7 +174,9 @@ _MARKS = (
             rf"\((?P<pos>{_LONG_TAG}|[nv])\.?\) ?(?P<word>{_LETTER}.*)",
         ],
     ),
+    # bat (2)
     _Mark("numbers", [r"(?P<word>.+?)[ _]*[(\[](?P<number>\d{1,2})[)\]]"]),
+    # bat (animal), (hot air) balloon
     _Mark(
         "tags",
         [
@@ -175,6 +185,7 @@ _MARKS = (
             r"(?P<word>[\w.]*\w)\.\.(?P<tag>\w[\w.]*)\.",  # as R writes `bat (animal)`
         ],
     ),
+    # run-v, run/V, run_V, run, v., v.run, to run; happy-a, run v, v-run, to give up
     _Mark(
         "parts of speech",
         [
@@ -192,6 +203,7 @@ _MARKS = (
             rf"(?P<to>(?i:to))[ _.](?P<word>{_LETTER}.*)",
         ],
     ),
+    # bat_2, bat#12, bat2, bat_01; ox2, bat12, 1_bat
     _Mark(
         "numbers",
         [
@@ -206,11 +218,13 @@ _MARKS = (
             rf"\d+[_.] ?(?P<word>{_LETTER}.*)",
         ],
     ),
+    # sea.lion
     _Mark(
         "dots",
         [r"(?!.*\.(com|org|net|edu|gov|js)$)(?=.*[^\W\d_]{3})(X(?=\d))?(?P<word>\w+(\.\.?\w+)+)"],
         tidy=lambda word: re.sub(r"(?<!\d)\.+|\.+(?!\d)", " ", word),
     ),
+    # SeaLion; SeaOx
     _Mark(
         "joined words",
         [r"(?!Mac[A-Z])(?P<word>[A-Za-z][a-z]{2,}([A-Z][a-z]{2,})+)"],

@@ -20,6 +20,8 @@ _LOOKALIKES = (
     Role("definition", r".*(definition|gloss|meaning|description).*"),
     Role("sense", r".*(synset|wordnet).*"),
 )
+_NAMES = ("id", "word")
+_NO_VALUE = ("NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "-")
 _REPORTED = Role("other", "chosen_by|other_senses|doubt")  # what a prediction says of its stimuli
 
 
@@ -38,6 +40,8 @@ def table_items(table: Table, *, for_meaning: bool) -> list[Item]:
     items = []
     for row in table.body:
         cells = {"word": ""} | {name: row.cells[i] for name, i in columns.items()}
+        if for_meaning:
+            cells = {k: "" if v in _NO_VALUE and k not in _NAMES else v for k, v in cells.items()}
         if not (key := cells["id"] or ("" if has_ids else cells.get("image"))):
             lacking = "id" if has_ids else "word"
             raise ConnoteError(f"{table.at(row)}: the {lacking} is empty. Give the item one.")
