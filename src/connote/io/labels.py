@@ -83,7 +83,8 @@ class _Mark:
 
     def _without(self, label: Label, patterns: Iterable[re.Pattern[str]]) -> Label | None:
         """The label less this mark, if it has it."""
-        if self._of_files and _FILE not in label.changes:
+        is_plain = label.word.isalpha() and label.word.islower()
+        if is_plain or (self._of_files and _FILE not in label.changes):
             return None
         if not (match := next(filter(None, (p.fullmatch(label.word) for p in patterns)), None)):
             return None
@@ -129,20 +130,26 @@ def _camel_words(text: str) -> str:
     return words.lower() if text[0].islower() else words
 
 
+# Above each mark are examples of its sure patterns and, after a semicolon, of its likely ones.
 _MARKS = (
+    # img/otter.jpg, https://example.org/otter; img/otter
     _Mark(
         _FILE,
         [rf"(?P<word>.+?)\.(?i:{_ENDINGS})([?#].*)?", r"(?P<word>https?:/+[^/]+/[^?#]+)([?#].*)?"],
         [rf"(?P<word>.*[/\\](?!(?i:{_ANY_TAG})$)[^/\\]{{3,}}[/\\]?)"],
         tidy=_file_stem,
     ),
+    # Likely: stim_otter.png
     _Mark(_FILE, likely=[rf"(?i:{_TECHNICAL})\d*[ _-]+(?P<word>{_LETTER}.*)"], of_files=True),
+    # Likely: otter_bw.png
     _Mark(_FILE, likely=[rf"(?P<word>.+?)([ _-]+(?i:{_TECHNICAL}))+"], of_files=True),
+    # 001_otter.png
     _Mark(
         "numbers",
         [rf"(n?\d+[ _.-]+|0\d+)(?P<word>{_LETTER}.*)"],
         of_files=True,
     ),
+    # otter_01b.png, otter (2).png, otter12.png
     _Mark(
         "numbers",
         [
@@ -151,6 +158,7 @@ _MARKS = (
         ],
         of_files=True,
     ),
+    # bat.n.01, bat#n#1
     _Mark(
         "WordNet names",
         [
@@ -158,18 +166,26 @@ _MARKS = (
             r"(?P<word>.+)[#._-](?P<pos>[nvasr])[#._-](?P<number>\d{1,2})",
         ],
     ),
+    # run (v), (v) run
     _Mark(
         "parts of speech",
-        [rf"(?P<word>.+?)[ _]*[(\[](?P<pos>(?i:{_LONG_TAG}|[nv])|a)\.?[)\]]"],
+        [
+            rf"(?P<word>.+?)[ _]*[(\[](?P<pos>(?i:{_LONG_TAG}|[nv])|a)\.?[)\]]",
+            rf"\((?P<pos>{_LONG_TAG}|[nv])\.?\) ?(?P<word>{_LETTER}.*)",
+        ],
     ),
+    # bat (2)
     _Mark("numbers", [r"(?P<word>.+?)[ _]*[(\[](?P<number>\d{1,2})[)\]]"]),
+    # bat (animal), (hot air) balloon
     _Mark(
         "tags",
         [
             r"(?P<word>[^(\[]+)[(\[](?P<tag>[^()\[\]]+)[)\]]",
+            r"\((?!(?i:to)\))(?P<tag>[^()]+)\)[ _](?P<word>[^()]+)",
             r"(?P<word>[\w.]*\w)\.\.(?P<tag>\w[\w.]*)\.",  # as R writes `bat (animal)`
         ],
     ),
+    # run-v, run/V, run_V, run, v., v.run, to run; happy-a, run v, v-run, to give up
     _Mark(
         "parts of speech",
         [
@@ -178,7 +194,6 @@ _MARKS = (
             r"(?P<word>[a-z].*\w)[-_.](?P<pos>[NVJ])",
             rf"(?P<word>.*\w\w),? (?P<pos>{_LONG_TAG}|[nv])\.",
             rf"(?P<pos>{_LONG_TAG}(?=[_./|:])|[nv](?=[./|:])).[ ]?(?P<word>{_LETTER}{{2}}.*)",
-            rf"\((?P<pos>{_LONG_TAG}|[nv])\.?\) ?(?P<word>{_LETTER}.*)",
             rf"\(?(?P<to>(?i:to))\)?[ _.](?P<word>{_LETTER}+)",
         ],
         [
@@ -188,6 +203,7 @@ _MARKS = (
             rf"(?P<to>(?i:to))[ _.](?P<word>{_LETTER}.*)",
         ],
     ),
+    # bat_2, bat#12, bat2, bat_01; ox2, bat12, 1_bat
     _Mark(
         "numbers",
         [
@@ -202,11 +218,13 @@ _MARKS = (
             rf"\d+[_.] ?(?P<word>{_LETTER}.*)",
         ],
     ),
+    # sea.lion
     _Mark(
         "dots",
         [r"(?!.*\.(com|org|net|edu|gov|js)$)(?=.*[^\W\d_]{3})(X(?=\d))?(?P<word>\w+(\.\.?\w+)+)"],
         tidy=lambda word: re.sub(r"(?<!\d)\.+|\.+(?!\d)", " ", word),
     ),
+    # SeaLion; SeaOx
     _Mark(
         "joined words",
         [r"(?!Mac[A-Z])(?P<word>[A-Za-z][a-z]{2,}([A-Z][a-z]{2,})+)"],
@@ -215,6 +233,7 @@ _MARKS = (
     ),
 )
 _LONGEST_LABEL = 400
+_NEARLY_ALL = 0.9
 
 
 def read_labels(
@@ -252,16 +271,18 @@ def _spaced(label: Label, known: Known) -> Label:
 
 
 def idle_capitals(words: Iterable[str]) -> set[str]:
-    """The words whose capitals say nothing, since the whole list is in capitals or capitalised.
+    """The words whose capitals say nothing, since the list is in capitals or capitalised.
 
-    Among capitalised words, `TV` and `McCoy` still say something.
+    One word in ten may be an exception. Among capitalised words, `TV` and `McCoy` still say
+    something, and so does `Apple` beside `apple`.
     """
     cased = {word for word in words if word.lower() != word.upper()}
-    if len(cased) < 2 or any(word[0].islower() for word in cased):
-        return set()
-    if all(word.isupper() for word in cased):
-        return cased
-    return {w for w in cased if not w.islower() and not re.search(r"[\w.][A-Z]", w)}
+    most = max(2, _NEARLY_ALL * len(cased))
+    if len(idle := {word for word in cased if word.isupper()}) < most:
+        if len(initial := {word for word in cased if not word[0].islower()}) < most:
+            return set()
+        idle = {word for word in initial if not re.search(r"[\w.][A-Z]", word)}
+    return {word for word in idle if word.lower() not in cased}
 
 
 def describe_changes(labels: Iterable[Label]) -> str:
