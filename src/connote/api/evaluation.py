@@ -16,7 +16,7 @@ from connote.io.tables.where import Where
 from connote.judgments.features import Features
 from connote.judgments.stimuli import Items
 from connote.parameters import takes
-from connote.space.opening import Spaces
+from connote.space.models import Models
 
 
 class Comparing(Evaluating, Resources, TablesOutput):
@@ -29,9 +29,10 @@ class Comparing(Evaluating, Resources, TablesOutput):
 
 @takes(Evaluating, Resources, TablesOutput)
 def evaluate(
-    spaces: Spaces,
+    spaces: Models,
     on: Sources,
     *,
+    model_values: str | None = None,
     items: Items | None = None,
     compose: bool = False,
     columns: Columns = (),
@@ -82,6 +83,7 @@ def evaluate(
     options = Evaluating(
         spaces=spaces,
         on=on,
+        model_values=model_values,
         items=items,
         compose=compose,
         columns=columns,
@@ -114,7 +116,7 @@ def evaluate(
 
 @takes(Comparing)
 def compare(
-    spaces: Spaces, on: Sources, *, interaction: bool = False, **options: object
+    spaces: Models, on: Sources, *, interaction: bool = False, **options: object
 ) -> pd.DataFrame:
     """Test the differences between spaces' correlations, over seeds, pairs, items and raters.
 
