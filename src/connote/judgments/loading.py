@@ -15,9 +15,10 @@ from connote.io import reading
 from connote.io.reading import PathLike, plain_name
 from connote.io.tables import Table, read_table, roles
 from connote.judgments import brain, categories, choices, intrusion_answers, ratings, similarities
-from connote.judgments.datasets import DATASETS, files_of, named
+from connote.judgments.datasets import DATASETS, FAMILIES, files_of, named
 from connote.judgments.kinds import JudgmentKind, Judgments
 from connote.judgments.options import ReadingOptions
+from connote.judgments.published import PUBLISHED, read_published
 from connote.judgments.readers import matrices, rdm_files, rows
 from connote.judgments.readers.collected import as_collected, read_collected
 from connote.judgments.readers.exports import reshaped
@@ -40,7 +41,7 @@ def unknown_name(on: PathLike) -> ConnoteError:
     """The message for a name that is neither a file's nor a data set's."""
     if str(on).casefold() == "toefl":
         return ConnoteError("TOEFL is licensed by request, so name your own file of its questions.")
-    names = suggest(on, ["leuven", "grand2022", *DATASETS])
+    names = suggest(on, [*FAMILIES, *DATASETS])
     return ConnoteError(f"{on} is neither a file nor a named data set. {names}")
 
 
@@ -96,7 +97,10 @@ def _locate(on: Source) -> list[_Test]:
     if not isinstance(on, str | os.PathLike):
         return [_Test(Table([]).stem, [on])]
     if isinstance(on, str) and means_dataset(on, Path()):
-        return [_Test(name, files_of(name), DATASETS[name].credit) for name in named(on)]
+        return [
+            _Test(name, [] if name in PUBLISHED else files_of(name), DATASETS[name].credit)
+            for name in named(on)
+        ]
     if not (paths := reading.matches(on)):
         if any(mark in str(on) for mark in "/\\."):
             reading.existing(on)
@@ -126,6 +130,8 @@ def _read(
 ) -> list[Judgments]:
     """A test's judgments; several, if they were collected in several conditions."""
     name, sources, credit = test
+    if not sources:
+        return [read_published(name, options)]
     if _suffix(sources[0]) in rdm_files.SUFFIXES:
         return [similarities.gather(name, [rdm_files.read_rdms(f, options) for f in sources])]
     tables = (_open(source, options) for source in sources)
