@@ -8,6 +8,7 @@ from connote import ConnoteError, ConnoteWarning
 from connote.compute.progress import Meter
 from connote.compute.workers import workers
 from connote.methods.svd import truncated_svd as module
+from connote.methods.svd.reduction import Reduction
 from connote.space.model import unit_rows
 
 
@@ -61,6 +62,26 @@ def test_the_papers_combination(topics):
     np.testing.assert_allclose(combined.arrays["nnse_input"], balanced, atol=1e-5)
     weighted = parts[0].vectors * parts[0].arrays["singular_values"]
     np.testing.assert_allclose(balanced[:, :6], unit_rows(weighted), atol=1e-5)
+
+
+@pytest.mark.parametrize(("dims", "joined"), [(3, 10), (5, 17), (12, 20), (25, 25)])
+def test_the_vectors_that_are_joined_follow_the_dimensions_and_the_words(topics, dims, joined):
+    usual = connote.svd(topics, dims=dims, top=40)
+    given = connote.svd(topics, dims=dims, top=40, inner_dims=joined)
+    assert usual.manifest["parameters"]["inner_dims"] == joined
+    np.testing.assert_allclose(usual.vectors, given.vectors, atol=1e-5)
+    widest = connote.svd(topics, dims=dims, top=40, inner_dims=1000)
+    assert usual.arrays["nnse_input"].tobytes() == widest.arrays["nnse_input"].tobytes()
+
+
+def test_few_dimensions_keep_the_topics_apart(topics):
+    space = connote.svd(topics, dims=4)
+    assert space.similarity("otter", "beaver") > space.similarity("otter", "car") + 0.5
+
+
+@pytest.mark.parametrize(("dims", "joined"), [(300, 1000), (1000, 1000), (3000, 1500)])
+def test_from_300_dimensions_the_default_is_the_papers(dims, joined):
+    assert Reduction(dims=dims).joined(2, 40_000) == joined
 
 
 def test_the_vocabulary_is_the_commonest_or_given(topics):

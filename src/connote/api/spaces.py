@@ -146,7 +146,7 @@ def svd(
     counts: Sequence[str] = (),
     dims: int = Svd.dims,
     combine: str = Svd.combine,
-    inner_dims: int = Svd.inner_dims,
+    inner_dims: int | None = None,
     top: int = Svd.top,
     vocabulary: Items | None = None,
     min_count: int = Svd.min_count,

@@ -72,6 +72,6 @@ class CountedSpace(Commonest, SpaceMethod):
                 f"{corpus.name}: left out {counted(int((~kept).sum()), 'word')} with no count that "
                 f"passes the cut-offs and bears on these dimensions: {listing(spelt[~kept], 5)}."
             )
-        origin = {"repeatable": device == "cpu", "device": device, "method": self.name, **facts}
-        origin |= {"revision": reduction.REVISION, "inputs": [corpus.as_input()]}
+        origin = {"repeatable": device == "cpu", "device": device, "method": self.name}
+        origin |= {"revision": reduction.REVISION, "inputs": [corpus.as_input()], **facts}
         return writer.finish(list(spelt[kept]), corpus.counts[words[kept]], corpus.spelling, origin)

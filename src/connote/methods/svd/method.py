@@ -29,7 +29,10 @@ from connote.methods.svd.truncated_svd import Singular, memory_needed
 from connote.space.model import Space
 from connote.space.store import SpaceWriter
 
-_USUAL_INPUT_COLUMNS = 2 * Reduction.inner_dims
+REVISION = 2
+"""Raised by any change that makes another space from the same factors."""
+
+_USUAL_INPUT_COLUMNS = 2 * reduction.PAPERS_VECTORS
 
 
 def _shards_folder(output: Path) -> Path:
@@ -45,6 +48,9 @@ class Svd(Reduction, Counting, CountedSpace):
 
     device: Device = "cpu"
     """Where to take the SVD: on the CPU, or on an NVIDIA GPU."""
+
+    def revisions(self) -> tuple[int, ...]:
+        return (*super().revisions(), REVISION)
 
     @cached_property
     def _plan(self) -> tuple[Corpus, Ints, dict[str, int]]:
@@ -76,14 +82,18 @@ class Svd(Reduction, Counting, CountedSpace):
             )
         parameters = self.values((*Reduction.options, *Counting.options))
         parameters |= {"counts": tuple(factors), "cutoff": self.cutoff_for("window", corpus.size)}
+        if self.combine == "svd":
+            parameters["inner_dims"] = self.joined(len(factors), len(words))
         kept = np.asarray(vectors.any(axis=1))
         arrays = {name: array[kept] if array.ndim == 2 else array for name, array in arrays.items()}
         writer = SpaceWriter(output)
         writer.add_run(0, None, vectors[kept], arrays)
-        return self.finish(writer, corpus, words, kept, self.device, parameters=parameters)
+        facts = {"parameters": parameters, "revision": REVISION}
+        return self.finish(writer, corpus, words, kept, self.device, **facts)
 
     def cost(self, size_of: SizeOf) -> Cost:
-        text, width = size_of(self.corpus, "corpora"), max(self.inner_dims, self.dims)
+        text = size_of(self.corpus, "corpora")
+        width = max(self.inner_dims or reduction.PAPERS_VECTORS, self.dims)
         made = self.size_from(text, self.dims, _USUAL_INPUT_COLUMNS)
         seconds = 2 * text.words / WORDS_COUNTED_PER_SECOND
         seconds += 60 * made.words * width**2 / OPERATIONS_PER_SECOND

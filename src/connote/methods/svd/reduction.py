@@ -18,10 +18,13 @@ from connote.methods.svd.truncated_svd import Singular, direct_svd, memory_neede
 from connote.parameters import OneOf, Parameters, Positive, Several
 
 REVISION = 1
-"""Raised by any change that gives a corpus other counts or vectors, so that studies count again."""
+"""Raised by any change that gives a corpus other counts or factors, so that studies count again."""
 
 
 KINDS = ("documents", "window", "dependencies")
+
+PAPERS_VECTORS, _PAPERS_DIMS = 1000, 300
+"""Murphy et al. combined so many vectors of each kind into so many dimensions."""
 
 
 class Commonest(Parameters):
@@ -62,8 +65,20 @@ class Reduction(Parameters):
     """How to join the kinds' vectors. With concatenate they stand side by side, and svd takes the
     SVD of that. Balanced weights them by their singular values and gives each kind unit length,
     which is what NNSE recodes of such a space."""
-    inner_dims: Positive = 1000
-    """The vectors of each kind that are combined."""
+    inner_dims: Positive | None = None
+    """The vectors of each kind that are combined; by default ten for every three dimensions, up to
+    1,000. If you give it, NNSE's input has as many."""
+
+    def joined(self, kinds: int, words: int) -> int:
+        """How many of each kind's vectors go into the last SVD.
+
+        That SVD keeps the directions that the kinds share, however little they explain, so the
+        vectors must be few beside the dimensions. Past half the words, the kinds would share some
+        directions whatever the text said.
+        """
+        in_proportion = math.ceil(self.dims * PAPERS_VECTORS / _PAPERS_DIMS)
+        usual = min(in_proportion, PAPERS_VECTORS, max(words // 2, self.dims))
+        return max(self.inner_dims or usual, math.ceil(self.dims / kinds))
 
 
 def plan(corpus: Corpus, words: int, reduction: Reduction) -> dict[str, int]:
@@ -80,7 +95,7 @@ def plan(corpus: Corpus, words: int, reduction: Reduction) -> dict[str, int]:
     if reduction.combine != "svd":
         widths = [share + (i < extra) for i in range(len(kinds))]
     else:
-        widths = [max(reduction.inner_dims, share + bool(extra))] * len(kinds)
+        widths = [max(reduction.inner_dims or PAPERS_VECTORS, share + bool(extra))] * len(kinds)
     if reduction.dims > words or not min(widths):
         raise ConnoteError(
             f"{corpus.path}: {counted(words, 'word')} and {counted(len(kinds), 'kind')} of count "
@@ -139,7 +154,9 @@ def combine(
     blocks = [factor.vectors for factor in factors]
     if reduction.combine != "svd":
         return balanced(factors) if reduction.combine == "balanced" else np.hstack(blocks), {}
-    whole = factors[0] if len(factors) == 1 else direct_svd(np.hstack(blocks), reduction.dims, pool)
+    whole, width = factors[0], reduction.joined(len(blocks), len(blocks[0]))
+    if blocks[1:]:
+        whole = direct_svd(np.hstack([b[:, :width] for b in blocks]), reduction.dims, pool)
     return whole.vectors[:, : reduction.dims], {
         "singular_values": whole.values[: reduction.dims],
         "nnse_input": balanced(factors),
