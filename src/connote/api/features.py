@@ -11,6 +11,7 @@ from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
 from connote.io.tables.writing import write_csv
 from connote.judgments.features import Features, read_features
+from connote.judgments.features.writing import write_features
 from connote.judgments.options import ReadingOptions
 from connote.judgments.stimuli import Items
 from connote.parameters import takes
@@ -103,7 +104,8 @@ def propose(
     Returns
     -------
     DataFrame
-        `feature`, `low_objects` and `high_objects`. Written to a file, it serves as `features`.
+        `feature`, `low_objects` and `high_objects`. It serves as `features`, and so does the
+        `output`, which is TOML or JSON if its name says so, and else CSV.
 
     Examples
     --------
@@ -119,5 +121,5 @@ def propose(
         guard.claim(output)
         tests = read_judgments(options.on, ReadingOptions(kind="features"))
         table = pd.DataFrame(propose_endpoints(as_space(space), tests, options))
-        write_csv(table, output, guard)
+        write_features(table, output, guard)
     return table

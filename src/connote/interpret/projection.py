@@ -45,7 +45,8 @@ class Projecting(Checking):
     """Use objects as the endpoints (contextual), or adjectives; by default, objects if the features
     have any."""
     overlap: Overlap = "endpoints"
-    """Which to leave out where an item is also an endpoint."""
+    """Which to leave out where an item is also an endpoint. Endpoints stay if their feature would
+    lose an end, and each is then rated on the axis of the others."""
 
 
 def usual_method(features: Sequence[Feature]) -> str:
@@ -58,7 +59,8 @@ class Axes:
 
     `signs` is features by endpoints: its product with their unit vectors is the mean of all
     differences between a high and a low one. A feature that has lost an end has a row of zeros.
-    `in_use` are the places of the endpoints that count.
+    `in_use` are the places of the endpoints that count. With `spare`, a feature keeps its barred
+    endpoints if it would otherwise lose an end.
     """
 
     def __init__(
@@ -68,6 +70,7 @@ class Axes:
         method: str,
         *,
         barred: Collection[tuple[int, ...]] = (),
+        spare: bool = False,
         compose: bool = False,
     ) -> None:
         self.features, self.method = list(features), method
@@ -78,13 +81,16 @@ class Axes:
             for word in words
         ]
         self.endpoints = MatchedItems(space, [word for *_, word in self.slots], compose=compose)
-        self.status = [
-            "missing" if not rows else "a test item" if rows in barred else "used"
-            for rows in self.endpoints.rows
-        ]
-        ends = np.zeros((2, len(features), len(self.slots)))
+        known = np.zeros((2, len(features), len(self.slots)), bool)
         for i, (at, sign, _) in enumerate(self.slots):
-            ends[int(sign > 0), at, i] = self.status[i] == "used"
+            known[int(sign > 0), at, i] = self.endpoints.known[i]
+        ends = known & np.array([rows not in barred for rows in self.endpoints.rows], bool)
+        if spare:
+            ends = np.where(ends.any(axis=2, keepdims=True).all(axis=0), ends, known)
+        self.status = [
+            "used" if used else "a test item" if rows else "missing"
+            for used, rows in zip(ends.any(axis=(0, 1)), self.endpoints.rows, strict=True)
+        ]
         sizes = ends.sum(axis=2, keepdims=True)
         self.usable = (sizes > 0).all(axis=0)[:, 0]
         low, high = ends / np.maximum(sizes, 1)
@@ -95,6 +101,23 @@ class Axes:
         """Runs by items by features. `dealt` puts other endpoints in the endpoints' places."""
         signs = self.signs if dealt is None else self.signs[:, dealt]
         return items.run_vectors() @ unit_rows(signs @ self.endpoints.run_vectors()).swapaxes(1, 2)
+
+    def held_out_ratings(self, items: MatchedItems) -> tuple[Floats, Bools]:
+        """Items by features: the mean rating over runs, and whether the item is an endpoint.
+
+        An endpoint is rated on the axis of the others, or as NaN if it is alone at its end.
+        """
+        ratings = self.ratings(items).mean(axis=0)
+        same = np.array([[end == rows for end in self.endpoints.rows] for rows in items.rows])
+        own = same @ (self.signs != 0).T
+        vectors, endpoints = items.run_vectors(), self.endpoints.run_vectors()
+        for item, at in np.argwhere(own):
+            low, high = (endpoints[:, (s * self.signs[at] > 0) & ~same[item]] for s in (-1, 1))
+            ratings[item, at] = np.nan
+            if low.size and high.size:
+                axis = unit_rows(high.mean(axis=1) - low.mean(axis=1))
+                ratings[item, at] = (vectors[:, item] * axis).sum(axis=1).mean()
+        return ratings, own
 
     def rows(self) -> Iterator[dict[str, str]]:
         """What became of each endpoint."""
@@ -128,18 +151,21 @@ def axes_apart_from_items(
     context: str,
     *,
     compose: bool,
+    spare: bool = False,
 ) -> tuple[dict[tuple[str, str], Axes], Bools]:
     """Axes for each method and space that have no item as an endpoint, and the items that stay.
 
     `overlap` says which side gives way. It does so once, for all features and spaces, so that
-    every item is rated on the same axis.
+    every item is rated on the same axis. `spare` makes the exception that `Axes` describes.
     """
     axes, items = {}, next(iter(matches.values()))
     stays = np.ones(len(items.labels), bool)
     for method in methods:
         for name, matched in matches.items():
             barred = set(matched.rows) if overlap == "endpoints" else set()
-            space_axes = Axes(matched.space, features, method, barred=barred, compose=compose)
+            space_axes = Axes(
+                matched.space, features, method, barred=barred, spare=spare, compose=compose
+            )
             space_axes.report(f"{context}, {name}" if context != name else name)
             if overlap == "items":
                 ends = set(space_axes.endpoints.rows) - {()}
@@ -169,11 +195,28 @@ def rate_items(space: Space, options: Projecting) -> pd.DataFrame:
     name, words, method = space.name, read_items(items), options.method or usual_method(features)
     matched = match_items(space, words, options.compose, "they are not rated")
     axes, stays = axes_apart_from_items(
-        {name: matched}, features, [method], options.overlap, name, compose=options.compose
+        {name: matched},
+        features,
+        [method],
+        options.overlap,
+        name,
+        compose=options.compose,
+        spare=True,
     )
     (space_axes,) = axes.values()
-    ids, ratings = list(words), space_axes.ratings(matched).mean(axis=0)
-    rated = np.argwhere((matched.known & stays)[:, None] & space_axes.usable)
+    ids, (ratings, own) = np.array(list(words), object), space_axes.held_out_ratings(matched)
+    own, alone = own & stays[:, None], np.isnan(ratings)
+    for chosen, fate in (
+        (own & ~alone, "each is rated on the axis of the other endpoints"),
+        (own & alone, "no other word marks that end, so they are not rated"),
+    ):
+        if chosen.any():
+            touched = listing(features[at].name for at in np.flatnonzero(chosen.any(axis=0)))
+            warn(
+                f"{name}: these items are endpoints, and {fate}: "
+                f"{listing(ids[chosen.any(axis=1)], 30)} (for {touched})."
+            )
+    rated = np.argwhere((matched.known & stays)[:, None] & space_axes.usable & ~alone)
     rows = [(ids[i], features[at].name, ratings[i, at]) for i, at in rated]
     return pd.DataFrame(rows, columns=["item", "feature", "rating"])
 

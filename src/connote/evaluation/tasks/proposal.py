@@ -1,13 +1,14 @@
 """Endpoints proposed from rated items: the highest and the lowest of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from connote.compute.arrays import Floats, Ints
-from connote.errors import ConnoteError, warn
+from connote.errors import ConnoteError, listing, warn
 from connote.evaluation.options import ItemsInput, JudgmentsInput
 from connote.evaluation.results import Row
+from connote.io.tables import repeated
 from connote.judgments.kinds import Judgments
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.stimuli import read_items
@@ -47,10 +48,16 @@ def extremes(means: Floats, count: int) -> tuple[Ints, Ints]:
 
 
 def propose_endpoints(
-    space: Space, tests: Iterable[Judgments], options: Proposing
+    space: Space, tests: Sequence[Judgments], options: Proposing
 ) -> Iterator[Row]:
-    """For each rated feature, its lowest and highest rated items among a space's words."""
+    """For each rated feature, its lowest and highest rated items among a space's words.
+
+    A feature that several tests rate is named after each, since no two may share a name.
+    """
     words = {} if options.items is None else read_items(options.items)
+    names = (name for test in tests if isinstance(test, FeatureRatings) for name in test.scales)
+    if shared := repeated(name.casefold() for name in names):
+        warn(f"Several tests rate {listing(shared)}, so each such feature has its test's name too.")
     for test in tests:
         if not isinstance(test, FeatureRatings):
             raise ConnoteError(f"{test.name} holds no ratings of features. Give some.")
@@ -72,7 +79,8 @@ def propose_endpoints(
                 )
             ends = (sample.distinct[places[0]] for places in extremes(means, ENDPOINTS))
             low, high = ([matched.words[i] for i in end] for end in ends)
-            yield {"feature": name, "low_objects": low, "high_objects": high}
+            feature = f"{name} ({test.name})" if name.casefold() in shared else name
+            yield {"feature": feature, "low_objects": low, "high_objects": high}
 
 
 def held_out_ratings(vectors: Floats, sample: Sample, draws: Draws) -> Floats:

@@ -1,17 +1,23 @@
 """Named scales, such as size, and the words at their two ends."""
 
+import ast
+import json
 import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from connote.errors import ConnoteError, check_choice, listing, suggest, warn
 from connote.io.reading import PathLike, existing, plain_name, read_text
-from connote.io.tables import Table, read_table, repeated
+from connote.io.tables import Table, read_table, repeated, table_of_records, unquoted
 from connote.io.tables.roles import FEATURE_NAME
 from connote.judgments.datasets import GRAND_ANCHORS, source_file
 
@@ -22,6 +28,9 @@ ENDS = ("low_adjectives", "high_adjectives", "low_objects", "high_objects")
 
 _TEXTS = ("definition", "note")
 _LISTS = (*ENDS, "aliases")
+SEPARATORS = re.compile(r"[,;|\n]")
+"""What divides the words of one text."""
+
 _END_COLUMN = re.compile(r"(low|high|negative|positive)(end)?(adjective|object|)s?\d*")
 
 
@@ -90,12 +99,23 @@ class Feature:
         return self.low_adjectives, self.high_adjectives
 
 
-Features = PathLike | Feature | Iterable[Feature]
+Features = PathLike | pd.DataFrame | Feature | Iterable[Feature] | Iterable[Mapping[str, object]]
+
+
+def _listed(text: str) -> list[str]:
+    """The words of a text that has separators between them, or is a list as Python prints one."""
+    if re.match(r"\s*[\[({]\s*['\"]", text):
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            # NumPy prints no commas, and Python would join such neighbours into one text.
+            words = ast.literal_eval(re.sub(r"(?<=['\"])\s+(?=['\"])", ",", text.strip()))
+            return [words] if isinstance(words, str) else [*map(str, words)]
+    return SEPARATORS.split(text.strip("{}[] "))
 
 
 def _words(value: object, name: str, field: str) -> tuple[str, ...]:
     """One of a feature's fields as distinct words, from a list or a text that lists them."""
-    words = re.split(r"[,;|\n]", value.strip("{}[] ")) if isinstance(value, str) else value
+    words = _listed(value) if isinstance(value, str) else value
+    words = list(words) if isinstance(words, np.ndarray | pd.Series) else words
     if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
         raise ConnoteError(f"The feature {name} needs a list of words as {field}, not {value!r}.")
     return tuple(dict.fromkeys(word.strip() for word in words if word.strip()))
@@ -133,7 +153,7 @@ def context_free_features() -> list[Feature]:
 
 
 def read_features(source: Features) -> list[Feature]:
-    """Features from a built-in name, a TOML file, a table, or `Feature` objects."""
+    """Features from a built-in name, a TOML or JSON file, a table, or `Feature` objects."""
     if isinstance(source, Feature):
         return [source]
     if isinstance(source, str) and source in BUILT_IN and not Path(source).is_file():
@@ -147,13 +167,20 @@ def read_features(source: Features) -> list[Feature]:
         return [Feature(name, **fields) for name, fields in defined.items()]
     if isinstance(source, str) and not re.search(r"[/\\.]", source) and not Path(source).exists():
         raise ConnoteError(f"{source} is neither a file nor built in. {suggest(source, BUILT_IN)}")
-    if isinstance(source, str | os.PathLike) and plain_name(Path(source)).suffix.lower() == ".toml":
+    suffix = (
+        plain_name(Path(source)).suffix.lower() if isinstance(source, str | os.PathLike) else ""
+    )
+    if isinstance(source, str | os.PathLike) and suffix == ".toml":
         place, features = str(source), _from_toml(existing(source))
-    elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
+    elif isinstance(source, str | os.PathLike) and suffix == ".json":
+        place, features = str(source), _from_json(existing(source))
+    elif isinstance(source, str | os.PathLike | pd.DataFrame):
         table = read_table(source)
         place, features = str(table), _from_table(table)
     else:
         place, features = "The features", list(source)
+        if features and all(isinstance(row, Mapping) for row in features):
+            features = _from_table(table_of_records(features))
     if not features or not all(isinstance(feature, Feature) for feature in features):
         raise ConnoteError(f"{place}: there is no feature. Define each with its name and its ends.")
     if twice := repeated(_key(feature.name) for feature in features):
@@ -161,7 +188,7 @@ def read_features(source: Features) -> list[Feature]:
     return features
 
 
-def _feature(name: str, fields: Mapping[str, str], place: str) -> Feature:
+def _feature(name: str, fields: Mapping[str, Any], place: str) -> Feature:
     """A feature from its fields in a file. An error starts with the `place` of those."""
     try:
         for field, value in fields.items():
@@ -184,6 +211,18 @@ def _from_toml(path: Path) -> list[Feature]:
     return [_feature(name, table, f"{path}, [{name}]") for name, table in tables.items()]
 
 
+def _from_json(path: Path) -> list[Feature]:
+    """A feature for each of a list's rows, which are those of a table."""
+    try:
+        rows = json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ConnoteError(f"{path} is not valid JSON: {error}. Mend that line.") from error
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise ConnoteError(f"{path}: give a list of rows, each with its 'feature' and its ends.")
+    filled = [{name: cell for name, cell in row.items() if cell is not None} for row in rows]
+    return _from_table(table_of_records(filled, path))
+
+
 def _field_of(header: str) -> str | None:
     """The field that a column fills. Ends of no stated kind are adjectives."""
     if end := _END_COLUMN.fullmatch(_key(header)):
@@ -201,13 +240,19 @@ def _from_table(table: Table) -> list[Feature]:
     fields = {i: field for i, cell in enumerate(header) if (field := _field_of(cell))}
     if unused := [cell for i, cell in enumerate(header) if cell and i not in (named, *fields)]:
         warn(f"{table}: passed over the columns {listing(unused)}; ends are {listing(ENDS)}.")
-    features, filled = [], fields.values()
+    features = []
     for row in headed.body:
-        if not row.cells[named] or any(c and not h for c, h in zip(row.cells, header, strict=True)):
+        # Row numbers may stand under an empty first header, as R and pandas write them.
+        strays = [c for c, h in zip(row.cells, header, strict=True) if c and not h]
+        if not row.cells[named] or strays[int(not header[0] and row.cells[0].isdecimal()) :]:
             raise ConnoteError(
                 f"{table.at(row)}: give the feature a name, and put quotation marks around each "
                 "cell that holds commas."
             )
-        cells = {f: ";".join(row.cells[i] for i in fields if fields[i] == f) for f in filled}
-        features.append(_feature(row.cells[named], cells, table.at(row)))
+        cells: dict[str, list[str]] = {}
+        for i, field in fields.items():
+            cell = unquoted(row.cells[i])
+            cells.setdefault(field, []).extend([cell] if field in _TEXTS else _listed(cell))
+        values = {f: ";".join(parts) if f in _TEXTS else parts for f, parts in cells.items()}
+        features.append(_feature(unquoted(row.cells[named]), values, table.at(row)))
     return features
