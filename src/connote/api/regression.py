@@ -47,6 +47,10 @@ def regress(
     what items share in each of the space's own dimensions, and the weights say which of those
     account for the ratings.
 
+    The method `regression` predicts each pair from a fit that has seen neither of its items, and
+    `chance` is its score with the items' vectors shuffled. `one item left out` is Iordan et al.'s
+    protocol, whose own chance may be far from zero.
+
     Returns
     -------
     Regression
@@ -59,8 +63,9 @@ def regress(
     >>> space = connote.Space(words, [[i + 1, 6 - i] for i in range(6)])
     >>> pairs = [(words[i], words[j], 6 - j + i) for j in range(6) for i in range(j)]
     >>> model = connote.regress(space, pd.DataFrame(pairs, columns=["word1", "word2", "rating"]))
-    >>> model.scores["method"].unique().tolist()
-    ['regression', 'cosine', 'both items left out', 'intercept alone']
+    >>> model.scores["method"].unique().tolist()  # doctest: +NORMALIZE_WHITESPACE
+    ['regression', 'cosine', 'both items left out', 'intercept alone', 'one item left out',
+     'chance, one item left out', 'chance']
     """
     options = Regressing(
         spaces=spaces,

@@ -8,6 +8,14 @@ from connote.cli.command import JSON, Call, command
 from connote.cli.printing import print_json, print_rows, print_scores, print_table
 
 _MOST_DIMENSIONS = 12
+_PLACES = {
+    "regression": -2,
+    "chance": -1,
+    "one item left out": 1,
+    "chance, one item left out": 2,
+    "intercept alone": 3,
+}
+"""In a terminal, each validation stands beside its chance, and the other controls between them."""
 _PREDICT = click.Option(
     ["--predict"],
     type=Path,
@@ -44,7 +52,12 @@ def regress(call: Call) -> None:
     if (items := call.extras["predict"]) is not None:
         print_rows(fitted.predict(items, compose=call.options["compose"]), call.as_json)
         return
-    print_scores(fitted.scores, call.as_json)
+    scores = fitted.scores
+    if not call.as_json:
+        places = scores["method"].map(_PLACES).fillna(0)
+        scores = scores.assign(group=scores["space"].factorize()[0], place=places)
+        scores = scores.sort_values(["group", "place"], kind="stable")
+    print_scores(scores, call.as_json)
     if not call.as_json and len(weights := fitted.weights):
         if "features" not in call.options:
             weights = weights.groupby("space").head(_MOST_DIMENSIONS)

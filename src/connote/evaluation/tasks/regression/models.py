@@ -22,6 +22,17 @@ _DEALS = 20
 _TOP_WORDS = 5
 
 
+def _validations(fitter: Fitter, places: Floats) -> dict[str, Predict]:
+    """Iordan et al.'s protocol; and chance under it and ours, with the items' vectors shuffled."""
+    shuffles = next(fitter.folds.sample.permutations(_DEALS, fitter.folds.seed, _DEALS))
+    return {
+        "intercept alone": partial(fitter.one_out, places[:, :, :0]),
+        "one item left out": partial(fitter.one_out, places),
+        "chance, one item left out": lambda _: fitter.one_out(places, shuffles),
+        "chance": lambda _: fitter.both_out(places, shuffles),
+    }
+
+
 @dataclass(frozen=True)
 class FeatureModel:
     """Similarity as an intercept, less two items' weighted differences along some features.
@@ -47,7 +58,7 @@ def fit_features(
     matched: MatchedItems, axes: Axes, fitter: Fitter, seed: int
 ) -> tuple[FeatureModel, dict[str, Predict], Iterator[Row]]:
     """The model, each method's held-out predictions, and the features' weights."""
-    places, sample = axes.ratings(matched)[:, :, axes.usable], fitter.sample
+    places, sample = axes.ratings(matched)[:, :, axes.usable], fitter.folds.sample
     vectors, endpoints = matched.run_vectors(), {axes.endpoints.rows[i] for i in axes.in_use}
     model = FeatureModel(matched.space, axes, fitter.fit(places), endpoints)
 
@@ -56,18 +67,18 @@ def fit_features(
         deals = np.tile(np.arange(len(axes.slots)), (_DEALS, 1))
         deals[:, axes.in_use] = np.random.default_rng(seed).permuted(deals[:, axes.in_use], axis=1)
         dealt = (axes.ratings(matched, deal)[:, :, axes.usable] for deal in deals)
-        return np.concatenate([fitter.predict(each, draws) for each in dealt])
+        return np.concatenate([fitter.both_out(each, draws) for each in dealt])
 
     plain = replace(fitter, solver="least-squares", penalty=None)
     methods: dict[str, Predict] = {
-        "regression": partial(fitter.predict, places),
+        "regression": partial(fitter.both_out, places),
         "cosine": cosine_predictions(vectors, sample.units),
-        "least squares": partial(plain.predict, places),
-        "both items left out": partial(fitter.predict, places, both_out=True),
+        "least squares": partial(plain.both_out, places),
+        "both items left out": partial(fitter.both_out, places),
         "random endpoints": at_random,
-        "raw dimensions": partial(fitter.predict, vectors[:, :, vectors.any(axis=(0, 1))]),
+        "raw dimensions": partial(fitter.both_out, vectors[:, :, vectors.any(axis=(0, 1))]),
         "projected cosine": cosine_predictions(unit_rows(places), sample.units),
-        "intercept alone": partial(fitter.predict, places[:, :, :0]),
+        **_validations(fitter, places),
     }
     if (fitter.solver, fitter.penalty) == (plain.solver, plain.penalty):
         del methods["least squares"]
@@ -112,17 +123,17 @@ def fit_dimensions(
     matched: MatchedItems, fitter: Fitter
 ) -> tuple[DimensionModel, dict[str, Predict], Iterator[Row]]:
     """The model, each method's held-out predictions, and the dimensions that explain any."""
-    fitter, sample, space = replace(fitter, products=True), fitter.sample, matched.space
+    fitter, sample, space = replace(fitter, products=True), fitter.folds.sample, matched.space
     vectors = matched.run_vectors()
     holders = np.count_nonzero(vectors[:, sample.distinct], axis=1)
     columns = np.argsort(-holders, axis=1, kind="stable")[:, : (holders > 1).sum(axis=1).max()]
     places = np.pad(np.take_along_axis(vectors, columns[:, None], 2), ((0, 0), (0, 0), (0, 1)))
     model = DimensionModel(space, columns, fitter.fit(places))
     methods: dict[str, Predict] = {
-        "regression": partial(fitter.predict, places),
+        "regression": partial(fitter.both_out, places),
         "cosine": cosine_predictions(vectors, sample.units),
-        "both items left out": partial(fitter.predict, places, both_out=True),
-        "intercept alone": partial(fitter.predict, places[:, :, :0]),
+        "both items left out": partial(fitter.both_out, places),
+        **_validations(fitter, places),
     }
 
     def rows() -> Iterator[Row]:

@@ -10,6 +10,7 @@ from connote.evaluation.results import Results
 from connote.evaluation.shared_items import SharedItems
 from connote.evaluation.task import NamedSpaces, Task
 from connote.evaluation.tasks.regression.fitter import Fitter
+from connote.evaluation.tasks.regression.folds import Folds
 from connote.evaluation.tasks.regression.models import (
     Fitted,
     fit_dimensions,
@@ -28,12 +29,16 @@ class RegressionTask(Task[Similarities]):
     metrics = METRICS
     sentence = (
         "Similarity was regressed on the absolute differences of a pair's projections (or, with no "
-        "features, on the products of their dimensions), leaving out each item in turn and "
-        "averaging a pair's two predictions (Iordan et al. 2022)."
+        "features, on the products of their dimensions). Items were dealt into up to ten groups, "
+        "and each pair was predicted, with every fold's predictions standardised, by a fit to "
+        "neither of its items' groups. Scores with one item left out average a pair's two "
+        "predictions instead (Iordan et al. 2022). Chance is the mean score over 20 shuffles of "
+        "the items' vectors."
     )
     figure = "bars of methods"
     uses = ("permutations", "interval", "clean", "features", "method", "solver", "penalty")
     interacts = True
+    revision = 2
 
     def score(self, spaces: NamedSpaces, test: Similarities, setup: Setup) -> Results:
         return fit_models(spaces, test, setup)[0]
@@ -56,7 +61,8 @@ def fit_models(
                 f"{test.name}: regression needs {FEWEST_ITEMS} items whose ratings vary, and "
                 f"{len(sample.distinct)} can be used. Rate more, or map them to words with `items`."
             )
-        fitter = Fitter(sample, setup.solving.solver, setup.solving.penalty, pool)
+        folds = Folds(sample, next(iter(shared.matched.values())).words, setup.scoring.seed)
+        fitter = Fitter(folds, setup.solving.solver, setup.solving.penalty, pool)
         for name, matched in shared.matched.items():
             if not setup.features:
                 models[name], methods, weights = fit_dimensions(matched, fitter)
