@@ -9,6 +9,7 @@ from connote.evaluation.tasks.proposal import Proposing, propose_endpoints
 from connote.interpret.projection import Checking, Projecting, check_endpoints, rate_items
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
+from connote.io.tables.stated import Columns
 from connote.io.tables.writing import write_csv
 from connote.judgments.features import Features, read_features
 from connote.judgments.features.writing import write_features
@@ -87,13 +88,15 @@ def check_features(space: SpaceLike, features: Features, *, compose: bool = Fals
     return check_endpoints(as_space(space), read_features(features), options.compose)
 
 
-@takes(Proposing, TableOutput)
+@takes(Proposing, ReadingOptions, TableOutput)
 def propose(
     space: SpaceLike,
     on: Sources,
     output: PathLike | None = None,
     *,
     items: Items | None = None,
+    columns: Columns = (),
+    sheet: str | None = None,
     force: bool = False,
 ) -> pd.DataFrame:
     """Propose features' endpoints: the lowest and highest rated items that a space knows.
@@ -119,7 +122,8 @@ def propose(
     options = Proposing(space=space, on=on, items=items)
     with OutputGuard(options.all_inputs(), force=force) as guard:
         guard.claim(output)
-        tests = read_judgments(options.on, ReadingOptions(kind="features"))
+        reading = ReadingOptions(kind="features", columns=columns, sheet=sheet)
+        tests = read_judgments(options.on, reading)
         table = pd.DataFrame(propose_endpoints(as_space(space), tests, options))
         write_features(table, output, guard)
     return table

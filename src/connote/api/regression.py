@@ -7,6 +7,7 @@ from connote.compute.resources import Resources
 from connote.evaluation.options import Regressing, Scoring, Solving, Sources
 from connote.evaluation.tasks.regression.result import Regression, regress_spaces
 from connote.io.reading import PathLike
+from connote.io.tables.stated import Columns
 from connote.io.tables.where import Where
 from connote.judgments.features import Features
 from connote.judgments.stimuli import Items
@@ -26,6 +27,8 @@ def regress(
     penalty: float | None = None,
     items: Items | None = None,
     compose: bool = False,
+    columns: Columns = (),
+    sheet: str | None = None,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
     where: Where = (),
@@ -77,6 +80,8 @@ def regress(
         penalty=penalty,
         items=items,
         compose=compose,
+        columns=columns,
+        sheet=sheet,
         column=column,
         item_columns=item_columns,
         where=where,

@@ -130,8 +130,9 @@ def feature_called(name: str, features: Sequence[Feature]) -> Feature | None:
     """The feature that a name means: by its own name, an alias, or the name's last words."""
     known = {_key(alias): feature for feature in features for alias in feature.aliases}
     known |= {_key(feature.name): feature for feature in features}
-    parts = re.split(r"[\s_]+", name)
-    endings = (_key("".join(parts[at:])) for at in range(len(parts)))
+    parts = re.split(r"[\s_]+|(?<=[a-z])(?=[A-Z])", name)
+    bare = re.sub(r"(?i)^(mean|avg)|(mean|avg|[\W_]m)\W*$", "", name)  # as in Size.M
+    endings = [*(_key("".join(parts[at:])) for at in range(len(parts))), _key(bare)]
     return next((known[ending] for ending in endings if ending in known), None)
 
 
