@@ -7,6 +7,7 @@ from connote.compute.resources import Resources
 from connote.evaluation.options import Regressing, Scoring, Solving, Sources
 from connote.evaluation.tasks.regression.result import Regression, regress_spaces
 from connote.io.reading import PathLike
+from connote.io.tables.stated import Columns
 from connote.io.tables.where import Where
 from connote.judgments.features import Features
 from connote.judgments.stimuli import Items
@@ -26,6 +27,8 @@ def regress(
     penalty: float | None = None,
     items: Items | None = None,
     compose: bool = False,
+    columns: Columns = (),
+    sheet: str | None = None,
     column: str | None = None,
     item_columns: str | Sequence[str] = (),
     where: Where = (),
@@ -47,6 +50,10 @@ def regress(
     what items share in each of the space's own dimensions, and the weights say which of those
     account for the ratings.
 
+    The method `regression` predicts each pair from a fit that has seen neither of its items, and
+    `chance` is its score with the items' vectors shuffled. `one item left out` is Iordan et al.'s
+    protocol, whose own chance may be far from zero.
+
     Returns
     -------
     Regression
@@ -59,8 +66,9 @@ def regress(
     >>> space = connote.Space(words, [[i + 1, 6 - i] for i in range(6)])
     >>> pairs = [(words[i], words[j], 6 - j + i) for j in range(6) for i in range(j)]
     >>> model = connote.regress(space, pd.DataFrame(pairs, columns=["word1", "word2", "rating"]))
-    >>> model.scores["method"].unique().tolist()
-    ['regression', 'cosine', 'both items left out', 'intercept alone']
+    >>> model.scores["method"].unique().tolist()  # doctest: +NORMALIZE_WHITESPACE
+    ['regression', 'cosine', 'both items left out', 'intercept alone', 'one item left out',
+     'chance, one item left out', 'chance']
     """
     options = Regressing(
         spaces=spaces,
@@ -72,6 +80,8 @@ def regress(
         penalty=penalty,
         items=items,
         compose=compose,
+        columns=columns,
+        sheet=sheet,
         column=column,
         item_columns=item_columns,
         where=where,
