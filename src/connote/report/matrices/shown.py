@@ -8,6 +8,7 @@ import numpy as np
 from connote.compute.arrays import Floats, Ints
 from connote.io.privacy import distinct_without_folders
 from connote.prediction.result import Prediction
+from connote.space.matrices.matrix import SimilarityMatrix
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,28 @@ class Shown:
         values = prediction.similarity.to_numpy()
         return cls(distinct_without_folders(labels), categories, values, "Predicted similarity")
 
+    @classmethod
+    def of_matrix(cls, matrix: SimilarityMatrix) -> Self:
+        """A matrix in the numbers that it was given in. Of several runs, it is their mean."""
+        values = np.ma.masked_invalid(matrix.values).mean(axis=0).filled(np.nan)
+        labels = distinct_without_folders(matrix.ids)
+        categories = list(matrix.categories) or [""] * len(labels)
+        if matrix.of_distances:
+            return cls(labels, categories, 0 - values, "Distance", is_distance=True)
+        return cls(labels, categories, values, "Similarity")
+
     def distances(self) -> Floats:
-        """The values as distances. A similarity is taken from the greatest, the diagonal's too."""
+        """The values as distances. A similarity is taken from that of an item with itself.
+
+        Where the diagonal does not give that, it is put a little beyond the most alike pair.
+        """
+        signed = self.values if self.is_distance else -self.values
+        least = np.nanmin(signed)
         if self.is_distance:
-            distances = self.values - min(np.nanmin(self.values), 0)
-        else:
-            distances = np.nanmax(self.values) - self.values
+            least = min(least, 0)
+        elif least not in np.diag(signed):
+            least -= 0.1 * (np.nanmax(signed) - least) or 1
+        distances: Floats = signed - least
         np.fill_diagonal(distances, 0)
         return distances
 
