@@ -95,7 +95,8 @@ def test_square_vectors_stay_vectors(tmp_path):
     vectors = np.random.default_rng(1).normal(size=(8, 8)).astype(np.float32)
     frame = pd.DataFrame(vectors, WORDS)
     frame.to_csv(tmp_path / "v.csv")
-    for model in (frame, tmp_path / "v.csv"):
+    np.savez(tmp_path / "v.npz", words=WORDS, vectors=vectors)
+    for model in (frame, tmp_path / "v.csv", tmp_path / "v.npz"):
         scores = connote.evaluate(model, rated())
         assert scores["value"][0] == pytest.approx(
             expected(unit(vectors) @ unit(vectors).T).expected[0]
@@ -305,6 +306,11 @@ def test_a_test_of_vectors_refuses_a_matrix():
     sizes = pd.DataFrame({"word": WORDS, "size": range(8)})
     with pytest.raises(ConnoteError, match="test of vectors, and there are none in matrix"):
         connote.evaluate([SPACE, framed(TIED)], sizes, method="proposed")
+
+
+def test_a_command_that_takes_a_matrix_for_vectors_says_so():
+    with pytest.warns(ConnoteWarning, match="its rows were taken as those"):
+        connote.neighbors(framed(TIED), "otter")
 
 
 def test_a_cell_of_text_is_named(tmp_path):

@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from connote.compute.arrays import Floats
+from connote.compute.arrays import Floats, Ints, slices
 from connote.errors import ConnoteError, counted
 from connote.parameters import Input
 from connote.space.matching import MatchedItems
@@ -14,7 +14,7 @@ from connote.space.matrices.matrix import MatchedRows, SimilarityMatrix
 from connote.space.matrices.opening import is_prediction, matrices_in, square_vectors
 from connote.space.matrices.rdms import is_rdms
 from connote.space.model import Space
-from connote.space.opening import as_space, distinct_names, is_one_space
+from connote.space.opening import distinct_names, is_one_space, load
 
 Model: TypeAlias = Space | SimilarityMatrix
 Matched: TypeAlias = MatchedItems | MatchedRows
@@ -23,6 +23,8 @@ ModelLike: TypeAlias = object
 """A space or other vectors, a `Prediction`, a labelled DataFrame or `RDMs`; or the path of one."""
 Models: TypeAlias = ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike]
 ModelsInput = Annotated[Models, Input("space", many=True)]
+
+_PAIRS_AT_ONCE = 512
 
 
 def open_models(
@@ -37,8 +39,8 @@ def open_models(
         return [source]
     if matrices := matrices_in(source, holds, labels):
         return matrices
-    space = as_space(source)  # type: ignore[arg-type]
-    return [(None if space.folder else square_vectors(space, holds)) or space]
+    space = load(source)
+    return [square_vectors(space, holds) or space]
 
 
 def open_model(source: ModelLike, holds: str | None = None) -> Model:
@@ -83,6 +85,21 @@ def match(model: Model, ids: Sequence[str], words: Sequence[str], compose: bool 
     if isinstance(model, Space):
         return MatchedItems(model, words, compose=compose)
     return MatchedRows(model, ids, words)
+
+
+def pair_similarities(matched: Matched, pairs: Ints) -> Floats:
+    """Each run's cosines or cells, with NaN for those that the model lacks.
+
+    `pairs` may have any shape that ends in 2. The result has runs, and then the rest of that shape.
+    """
+    if isinstance(matched, MatchedRows):
+        return matched.similarities(pairs)
+    runs, flat = matched.run_vectors(), pairs.reshape(-1, 2)
+    cosines = np.empty((len(runs), len(flat)))
+    for part in slices(len(flat), _PAIRS_AT_ONCE):
+        cosines[:, part] = (runs[:, flat[part, 0]] * runs[:, flat[part, 1]]).sum(axis=-1)
+    cosines = cosines.reshape(len(runs), *pairs.shape[:-1])
+    return np.where(matched.known[pairs].all(axis=-1), cosines, np.nan)
 
 
 def similarities_among(matched: Matched) -> Floats:

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
-from connote.errors import ConnoteError, check_whole
+import numpy as np
+
+from connote.errors import ConnoteError, check_whole, warn
 from connote.io.reading import PathLike, existing, plain_name
 from connote.parameters import Input, Parameters, takes
 from connote.space.formats.array_readers import from_object
@@ -20,6 +22,8 @@ SpaceLike = Space | PathLike
 Spaces = SpaceLike | Iterable[SpaceLike] | Mapping[str, SpaceLike]
 SpaceInput = Annotated[SpaceLike, Input("space")]
 SpacesInput = Annotated[Spaces, Input("space", many=True)]
+
+_FEWEST_IN_A_MATRIX = 4
 
 
 class LoadOptions(Parameters):
@@ -73,7 +77,22 @@ def load(path: PathLike | object, *, encoding: str | None = None, escape: bool =
 
 def as_space(space: SpaceLike) -> Space:
     """The space itself, or the one at a path or in another library's object."""
-    return space if isinstance(space, Space) else load(space)
+    if isinstance(space, Space):
+        return space
+    if is_square(opened := load(space)):
+        warn(
+            f"{opened.name} is square and symmetric, like a matrix of similarities. Vectors are "
+            "needed here, so its rows were taken as those."
+        )
+    return opened
+
+
+def is_square(space: Space) -> bool:
+    """Whether another tool's vectors are a symmetric matrix, with more than a diagonal."""
+    if space.folder or not space.dims == len(space) >= _FEWEST_IN_A_MATRIX:
+        return False
+    square = space.take(slice(None))
+    return bool(np.allclose(square, square.T, atol=1e-6) and np.triu(square, 1).any())
 
 
 def one_run(space: Space, run: int | None) -> Space:

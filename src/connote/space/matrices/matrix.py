@@ -25,6 +25,8 @@ class SimilarityMatrix:
     values: Floats
     words: Sequence[str] = ()
     categories: Sequence[str] = ()
+    of_distances: bool = False
+    """Whether the values were given as distances, whose sign has been turned."""
 
 
 def folded(label: str) -> str:

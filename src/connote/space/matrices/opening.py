@@ -14,15 +14,16 @@ from connote.io.reading import existing, plain_name
 from connote.io.tables import Table, read_table, unquoted
 from connote.io.tables.roles import PAIR_ITEM
 from connote.io.tables.workbooks import is_workbook
+from connote.space.formats.array_readers import is_npz
 from connote.space.matrices import rdms
 from connote.space.matrices.matrix import SimilarityMatrix
-from connote.space.matrices.squares import as_similarities, as_stack, named_as, symmetric
+from connote.space.matrices.squares import as_stack, named_as, sign_of, symmetric
 from connote.space.matrices.tables import Cells, cells_of, may_hold_matrix
 from connote.space.model import Space
+from connote.space.opening import is_square
 
 _FRAME, _ARRAY = "The DataFrame", "The array"
 _UNNAMED = "matrix"
-_FEWEST_SQUARE_VECTORS = 4
 
 
 def is_prediction(source: object) -> bool:
@@ -63,12 +64,9 @@ def matrices_in(
 
 def square_vectors(space: Space, holds: str | None) -> SimilarityMatrix | None:
     """The matrix that some vectors really are, if they are square and symmetric."""
-    size, place = len(space), str(space.read_from or _FRAME)
-    if space.dims != size or size < _FEWEST_SQUARE_VECTORS:
+    if not is_square(space):
         return None
-    square = space.take(slice(None)).astype(float)
-    if not np.allclose(square, square.T, atol=1e-6) or not np.triu(square, 1).any():
-        return None
+    square, place = space.take(slice(None)).astype(float), str(space.read_from or _FRAME)
     warn(
         f"{place}: the numbers are square and symmetric, so they were taken as a matrix. If they "
         "are vectors, make a space of them with `connote.convert`."
@@ -105,7 +103,11 @@ def _at(path: Path, holds: str | None, labels: Sequence[str]) -> list[Similarity
     if path.suffix.lower() in rdms.SUFFIXES:
         stored = rdms.Rdms.read(path)
         return stored.as_models(name, _ids(stored, labels))
-    if not path.is_file() or not (is_workbook(path) or may_hold_matrix(path, len(labels))):
+    if (
+        not path.is_file()
+        or is_npz(path)
+        or not (is_workbook(path) or may_hold_matrix(path, len(labels)))
+    ):
         return []
     if not (cells := cells_of(read_table(path, spaces=True))):
         return []
@@ -149,4 +151,5 @@ def _checked(
         raise ConnoteError(
             f"{place} has no value for any pair. Check that it is the one you meant."
         )
-    return SimilarityMatrix(name, ids, as_similarities(squares, holds, cells.named, place))
+    sign = sign_of(squares, holds, cells.named, place)
+    return SimilarityMatrix(name, ids, sign * squares, of_distances=sign < 0)

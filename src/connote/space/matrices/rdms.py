@@ -116,11 +116,14 @@ class Rdms:
         squares[:, range(self.size), range(self.size)] = 0
         facts = self.patterns.get("word", ()), self.patterns.get("category", ())
         if self.are_runs or len(squares) == 1:
-            return [SimilarityMatrix(name, ids, squares, *facts)]
+            return [SimilarityMatrix(name, ids, squares, *facts, of_distances=True)]
         warn(f"{self.place}: each of its {counted(len(squares), 'matrix', 'matrices')} is a model.")
         names = self.names() or [f"{name} {i}" for i in range(1, len(squares) + 1)]
         each = zip(names, squares, strict=True)
-        return [SimilarityMatrix(own, ids, square[None], *facts) for own, square in each]
+        return [
+            SimilarityMatrix(own, ids, square[None], *facts, of_distances=True)
+            for own, square in each
+        ]
 
 
 def _size(rows: Floats) -> int:

@@ -105,8 +105,8 @@ def diagonal_shows(squares: Floats) -> str | None:
     return "distances" if np.abs(own).max() <= slack and least.min() >= -slack else None
 
 
-def as_similarities(squares: Floats, stated: str | None, named: str | None, place: str) -> Floats:
-    """Symmetric matrices with their sign turned if they are distances. A guess is warned of.
+def sign_of(squares: Floats, stated: str | None, named: str | None, place: str) -> int:
+    """The factor that makes symmetric matrices similarities. A guess is warned of.
 
     A diagonal that is the largest settles it. Next comes what the user `stated`, then what the
     matrix is `named` as, and then a diagonal of zeros, which similarities are sometimes given.
@@ -123,4 +123,4 @@ def as_similarities(squares: Floats, stated: str | None, named: str | None, plac
         why = "as its name says" if named else "since its diagonal is zero"
         why = why if evidence else "though nothing shows which they are"
         warn(f"{place}: took the values as {kind}, {why}. If not, pass `model_values='{other}'`.")
-    return SIGNS[kind] * squares
+    return SIGNS[kind]
