@@ -228,3 +228,22 @@ def test_no_ceiling_is_given_from_a_few_anchors(world):
     with pytest.warns(ConnoteWarning, match="no noise ceiling"):
         table = connote.evaluate(space_of(runs["a"]), pair_table(ratings, 14), rsa=True)
     assert table["ceiling"].isna().all()
+
+
+def test_an_interval_over_items_covers_unless_a_rare_kind_of_item_was_never_drawn():
+    """One item in ten lies far from the rest. One list of twenty in eight has none of them."""
+    random, covers = np.random.default_rng(0), {True: [], False: []}
+
+    def draw(count):
+        far, latent = random.random(count) < 0.1, random.normal(size=(count, 8))
+        latent[:, 0] += np.where(far, -4, 4)
+        return latent + 1.5 * random.normal(size=latent.shape), rate(random, latent, 10), far.any()
+
+    large = [draw(200) for _ in range(10)]
+    truth = np.mean([stats.pearsonr(cosines(v), y.mean(axis=1))[0] for v, y, _ in large])
+    setup = Setup(Scoring(interval="items", draws=100), metric="pearson")
+    for vectors, ratings, has_far in (draw(20) for _ in range(100)):
+        test = judged(ratings.mean(axis=1, keepdims=True), 20)
+        row = score({"s": space_of([vectors])}, test, setup).scores[0]
+        covers[has_far].append(row.low < truth < row.high)
+    assert np.mean(covers[True]) > 0.9 and np.mean(covers[False]) < 0.2

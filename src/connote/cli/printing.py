@@ -28,7 +28,7 @@ def _text(value: object) -> str:
 
 def _real(value: float, column: object) -> str:
     """A real number, or for a tiny p-value its bound."""
-    return "<0.001" if column in ("p", "p_holm") and value < 0.0005 else f"{value:.3f}"
+    return "<0.001" if column in ("p", "p_holm", "p_items") and value < 0.0005 else f"{value:.3f}"
 
 
 def print_json(table: "pd.DataFrame") -> None:
@@ -73,7 +73,8 @@ def print_scores(table: "pd.DataFrame", as_json: bool) -> None:
         "method": {*table["method"].dropna()} - {"cosine", "matrix"},
         "value": True,
         "low high interval": table["low"].notna().any(),
-        "p": table["p"].notna().any(),
+        "p p_over": table["p"].notna().any(),
+        "p_items": (table["p_items"].notna() & (table["p_over"] != "items")).any(),
         "n": True,
         "reliability ceiling": table["reliability"].notna().any(),
         "left_out": table["left_out"].any(),

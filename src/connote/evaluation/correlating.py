@@ -192,7 +192,8 @@ class Correlator:
                     ends = intervals.get(wanted, (np.nan, np.nan))
                     score.set_interval("none" if np.isnan(ends[0]) else wanted, ends)
                 if (predictor, metric) in self._shuffled:
-                    score.p = permutation_p(score.value, self._shuffled[predictor, metric])
+                    shuffled = self._shuffled[predictor, metric]
+                    score.set_p("items", permutation_p(score.value, shuffled))
                 key = {**self._key(predictor), "metric": metric, "value": score.value}
                 self._rows["intervals"] += (
                     key | {"over": over, "low": low, "high": high}

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, TypeAlias
+from typing import Annotated, Protocol, TypeAlias
 
+import numpy as np
 import pandas as pd
 from annotated_types import Interval
+from numpy.typing import NDArray
 
+from connote.compute.arrays import Floats
 from connote.compute.resources import Resources
 from connote.errors import ConnoteError
 from connote.interpret.items import Composing
 from connote.interpret.projection import Overlap
 from connote.io.reading import PathLike
+from connote.judgments.categories import Categories
 from connote.judgments.datasets import local_files
 from connote.judgments.features import METHODS, Feature, Features
 from connote.judgments.options import ReadingOptions
@@ -20,7 +24,7 @@ from connote.judgments.similarities import Similarities
 from connote.judgments.stimuli import Items
 from connote.parameters import Input, InStudy, NonNegative, OneOf, Parameters, Several
 from connote.space.matrices.squares import SIGNS
-from connote.space.models import ModelsInput
+from connote.space.models import Model, Models, ModelsInput
 from connote.space.opening import SpacesInput
 from connote.stats.uncertainty import SCHEMES
 
@@ -30,16 +34,22 @@ def _files_of(text: str) -> list[PathLike]:
     return [text, *local_files(text)]
 
 
-Source: TypeAlias = PathLike | pd.DataFrame
+class _Rdms(Protocol):
+    """rsatoolbox's `RDMs`."""
+
+    dissimilarities: Floats
+
+
+Source: TypeAlias = PathLike | pd.DataFrame | NDArray[np.number] | _Rdms
 Sources: TypeAlias = Source | Iterable[Source]
 JudgmentsInput = Annotated[Sources, Input("judgments", many=True, files_of=_files_of)]
 ItemsInput = Annotated[Items | None, Input("items")]
 FeaturesInput = Annotated[Features | None, Input("features")]
 
-Covariate = Similarities | FeatureRatings | None
-"""A value for each pair or for each item; or None, for one that is built in."""
+Covariate = Similarities | FeatureRatings | Categories | Model | None
+"""A value for each pair or for each item, or a model; or None, for one that is built in."""
 
-BUILT_IN_COVARIATES = ("frequency", "length")
+BUILT_IN_COVARIATES = ("frequency", "length", "category")
 
 # Each choice has its words for the Methods paragraph.
 CLEANING_RULES = {
@@ -75,7 +85,7 @@ class Scoring(Cleaning, Composing):
     interval: Annotated[str, OneOf(("seeds", *SCHEMES))] = "seeds"
     """What the 95% interval ranges over."""
     draws: NonNegative = 1000
-    """Draws of the bootstrap: at least 100, or 0 for no bootstrap."""
+    """Draws of the bootstrap, and shuffles for RSA's p over items: at least 100, or 0 for none."""
     voxels: Annotated[int, Interval(ge=2)] = 500
     """How many of the most stable voxels each fold of brain decoding keeps."""
     permutations: NonNegative = 0
@@ -105,7 +115,8 @@ class Reading(ReadingOptions):
 
     on: JudgmentsInput
     """The judgments: a file, a folder or glob with a file for each person, or a named data set
-    such as leuven:mammals."""
+    such as leuven:mammals. In Python also a DataFrame, rsatoolbox's RDMs, or an array that is
+    square, condensed or a stack of either."""
 
 
 class Evaluating(Reading, Scoring):
@@ -122,8 +133,9 @@ class Evaluating(Reading, Scoring):
     features: FeaturesInput = None
     """The endpoints for ratings of features: nature, transportation, or a TOML or CSV file. By
     default, a named data set's own, or else the built-in adjectives."""
-    covariates: Annotated[Sources, Input("judgments", True, BUILT_IN_COVARIATES, _files_of)] = ()
-    """What RSA controls for: frequency, length, or files with a number for each pair or item."""
+    covariates: Annotated[Models, Input("judgments", True, BUILT_IN_COVARIATES, _files_of)] = ()
+    """What RSA controls for: frequency, length, category, another column of `items`, another model,
+    or a file with a number for each pair or item, or with categories."""
 
 
 class Regressing(Evaluating, Solving):

@@ -64,11 +64,19 @@ class Score:
     ceiling: float = np.nan
     share_of_reliability: float = np.nan
     share_of_ceiling: float = np.nan
+    p_over: str | None = None
+    p_items: float = np.nan
 
     def set_interval(self, over: str, ends: tuple[float, float]) -> None:
         """Give the score its 95% interval, and say what that ranges over."""
         self.low, self.high = ends
         self.interval = over
+
+    def set_p(self, over: str, p: float) -> None:
+        """Give the score its `p`, and say what that ranges over. One over items is kept too."""
+        self.p, self.p_over = p, None if np.isnan(p) else over
+        if over == "items":
+            self.p_items = p
 
     def set_beside(self, people: Reliability, value: float) -> None:
         """Give people's agreement with one another, and a value's share of that."""

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Generic, TypeVar
+from functools import cache, partial
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,33 +16,31 @@ from connote.compute.progress import log
 from connote.compute.resources import Resources
 from connote.corpus.store import Corpus
 from connote.errors import ConnoteError, listing, warn
+from connote.evaluation.arrays import Order, is_in_memory, order_of, read_in_memory
+from connote.evaluation.covariates import read_covariates
 from connote.evaluation.options import (
-    BUILT_IN_COVARIATES,
-    Covariate,
     Evaluating,
     Scoring,
     Setup,
     Solving,
-    Source,
     Sources,
 )
 from connote.evaluation.registry import default_tasks, task_for
 from connote.evaluation.results import Results, Row
 from connote.evaluation.shared_items import only_spaces
 from connote.evaluation.task import NamedSpaces, Task
+from connote.io.folders import digest
 from connote.judgments.features import read_features
 from connote.judgments.kinds import Judgments
-from connote.judgments.loading import load_each, load_judgments
+from connote.judgments.loading import load_each
 from connote.judgments.options import ReadingOptions
-from connote.judgments.ratings import FeatureRatings
-from connote.judgments.similarities import Similarities
 from connote.judgments.stimuli import read_items
 from connote.parameters import Parameters
 from connote.space.model import Space
-from connote.space.models import named_models
+from connote.space.models import is_one_model, named_models
 from connote.space.opening import distinct_names
 
-REVISION = 3
+REVISION = 4
 """Raised by a change that bears on every task's rows. Each task has a `revision` of its own."""
 
 Part = TypeVar("Part", bound=Parameters)
@@ -74,6 +73,8 @@ def _content(value: object) -> object:
         return [value.shape, hashlib.sha256(np.ascontiguousarray(value).data).hexdigest()]
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, Space) and value.folder is None:  # a covariate, read from a vector file
+        return [digest(value.words), [run.take(slice(None)) for run in value.runs]]
     if isinstance(value, Space | Corpus):
         return value.stored_content() if isinstance(value, Space) else value.text_hash()
     assert is_dataclass(value)
@@ -89,25 +90,36 @@ def describe_test(test: LoadedTest[Judgments]) -> Row:
     return {**row, **test.data.sizes(), **resampling, "permutations": scoring.permutations}
 
 
-def _each(sources: Sources) -> list[Source]:
+def _each(sources: object) -> list[Any]:
     """One source or several, as a list."""
-    return [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
+    is_one = is_one_model(sources) or isinstance(sources, Mapping | pd.Series)
+    return list(sources) if isinstance(sources, Iterable) and not is_one else [sources]
 
 
 def read_judgments(
-    on: Sources, options: ReadingOptions, *, single_items: bool = False, entry: str | None = None
+    on: Sources,
+    options: ReadingOptions,
+    *,
+    single_items: bool = False,
+    entry: str | None = None,
+    order: Order = dict,
 ) -> list[Judgments]:
     """The judgments in some sources, under distinct names: their own, or after a study's `entry`.
 
     `single_items` says that ratings of single items are expected, where a file leaves it open.
+    `order` gives the items of a matrix that names none.
     """
     by_class, options = default_tasks(), _part(ReadingOptions, options)
     kinds = [task.takes for task in by_class.values() if task.takes]
-    each = load_each(on := _each(on), options, single_items=single_items, kinds=kinds)
+    given = [on] if is_in_memory(on) else _each(on)
+    files = [source for source in given if not is_in_memory(source)]
+    each = iter(load_each(files, options, single_items=single_items, kinds=kinds))
     loaded = [
-        (test, test.name if isinstance(source, pd.DataFrame) else source)
-        for source, tests in zip(on, each, strict=True)
-        for test in tests
+        (test, source if isinstance(source, str | os.PathLike) else test.name)
+        for source in given
+        for test in (
+            [read_in_memory(source, options, order)] if is_in_memory(source) else next(each)
+        )
     ]
     if not loaded:
         raise ConnoteError("Give some judgments to test on.")
@@ -125,21 +137,6 @@ def read_judgments(
     return named
 
 
-def _read_covariates(sources: Sources) -> dict[str, Covariate]:
-    """Covariates by name: those built in, and files with a value for each pair or item."""
-    covariates: dict[str, Covariate] = {}
-    for source in _each(sources):
-        if isinstance(source, str) and source in BUILT_IN_COVARIATES:
-            covariates[source] = None
-            continue
-        for values in load_judgments(source, ReadingOptions(), single_items=True):
-            if not isinstance(values, Similarities | FeatureRatings):
-                place = "The DataFrame" if isinstance(source, pd.DataFrame) else source
-                raise ConnoteError(f"{place} must hold a number for each item or each pair.")
-            covariates[values.name + "'" * sum(values.name in n for n in covariates)] = values
-    return covariates
-
-
 def _part(kind: type[Part], options: Parameters) -> Part:
     """Those of some options that one class declares, with its defaults for the rest."""
     return kind.from_values({k: v for k, v in options.values().items() if k in kind.options})
@@ -152,20 +149,26 @@ def read_tests(
     tables: bool,
     entry: str | None = None,
     metric: str | None = None,
+    order: Order = dict,
 ) -> list[LoadedTest[Judgments]]:
     """Read every file that a test names but its spaces. A data set may hold several tests.
 
     Each is for the task that takes its kind of judgments, unless another task is named. `entry` is
-    a study's name for them. `tables` and `metric` are as in `Setup`.
+    a study's name for them. `tables` and `metric` are as in `Setup`. `order` gives the items of an
+    array, if there are no `items`.
     """
     single_items = task_name is None and (options.features is not None or bool(options.method))
-    judgments = read_judgments(options.on, options, single_items=single_items, entry=entry)
+    items = {} if options.items is None else read_items(options.items)
+    order = items.copy if items else order
+    judgments = read_judgments(
+        options.on, options, single_items=single_items, entry=entry, order=order
+    )
     setup = Setup(
         _part(Scoring, options),
         _part(Solving, options),
-        {} if options.items is None else read_items(options.items),
+        items,
         () if options.features is None else tuple(read_features(options.features)),
-        _read_covariates(options.covariates),
+        read_covariates(_each(options.covariates), options.items),
         tables,
         metric,
     )
@@ -187,8 +190,9 @@ def _warn_of_unused(tests: Sequence[LoadedTest[Judgments]]) -> None:
 
 def evaluate_spaces(options: Evaluating, resources: Resources, *, tables: bool) -> Results:
     """Read the tests and the spaces, and score each space on each test."""
-    tests = read_tests(options, tables=tables)
-    spaces = named_models(options.spaces, options.model_values, list(tests[0].setup.items))
+    opened = cache(partial(named_models, options.spaces, options.model_values))
+    tests = read_tests(options, tables=tables, order=cache(lambda: order_of(opened(()))))
+    spaces = opened(tuple(tests[0].setup.items))
     for test in (test for test in tests if not test.task.takes_matrices):
         only_spaces(spaces, test.data.name)
     _warn_of_unused(tests)

@@ -9,14 +9,13 @@ from connote.compute.arrays import Bools, Floats, Ints
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.evaluation.options import Setup
 from connote.evaluation.results import Coverage, Results, Score
-from connote.interpret.items import pair_cosines
 from connote.interpret.projection import Axes, axes_apart_from_items
 from connote.judgments.features import Feature
 from connote.judgments.kinds import Judgments
 from connote.space.matching import MatchedItems, relabel
 from connote.space.matrices.matrix import MatchedRows
 from connote.space.model import Space
-from connote.space.models import Model, match
+from connote.space.models import Model, match, pair_similarities
 
 
 def only_spaces(models: Mapping[str, Model], test: str) -> dict[str, Space]:
@@ -41,7 +40,8 @@ class SharedItems:
 
     def __init__(self, spaces: Mapping[str, Model], test: Judgments, setup: Setup) -> None:
         self.test, self.ids, self.setup, self.results = test.name, test.ids, setup, Results()
-        self._labels = labels = relabel(test.ids, test.labels, setup.items)
+        self.own_labels = test.labels
+        self.labels = labels = relabel(test.ids, test.labels, setup.items)
         self.models, compose = spaces, setup.scoring.compose
         self.found = {name: match(m, test.ids, labels, compose) for name, m in spaces.items()}
         self.known = np.all([matched.known for matched in self.found.values()], axis=0)
@@ -60,11 +60,7 @@ class SharedItems:
         `pairs` are places in `ids`, of any shape that ends in 2. The result has runs, and then that
         shape less its last axis.
         """
-        if isinstance(found := self.found[name], MatchedRows):
-            return found.similarities(pairs)
-        cosines = pair_cosines(found.run_vectors(), pairs.reshape(-1, 2))
-        cosines = cosines.reshape(len(cosines), *pairs.shape[:-1])
-        return np.where(found.known[pairs].all(axis=-1), cosines, np.nan)
+        return pair_similarities(self.found[name], pairs)
 
     def has(self, name: str, pairs: Ints) -> Bools:
         """Which pairs one model has a similarity for."""
@@ -108,7 +104,7 @@ class SharedItems:
         axes, stays = axes_apart_from_items(
             self.matched, features, methods, scoring.overlap, self.test, compose=scoring.compose
         )
-        self.missing += [self._labels[i] for i in np.flatnonzero(self.known & ~stays)]
+        self.missing += [self.labels[i] for i in np.flatnonzero(self.known & ~stays)]
         self.known = self.known & stays
         for (_, name), space_axes in axes.items():
             key = {"space": name, "test": self.test}
@@ -146,7 +142,7 @@ class SharedItems:
             | {"word": word, "shared": shared}
             for name, matched in self.found.items()
             for item, label, word, shared in zip(
-                self.ids, self._labels, matched.words, self.known.tolist(), strict=True
+                self.ids, self.labels, matched.words, self.known.tolist(), strict=True
             )
         )
         undefined = [

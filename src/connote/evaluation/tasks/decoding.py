@@ -99,7 +99,7 @@ class DecodingTask(Task[BrainImages]):
             by_run = accuracies[:, 0].mean(axis=1), own[:, 0].mean(axis=1)
             score = shared.add_share(name, "accuracy", *by_run, coverage)
             people = accuracies.mean(axis=0)
-            score.p = _p_value(people.mean(axis=1))
+            score.set_p("items", _p_value(people.mean(axis=1)))
             if len(test.responses) > 1 and not np.isnan(people).any():
                 score.set_interval("participants", mean_interval(people[0], 0))
             shared.results.rows["participants"] += (

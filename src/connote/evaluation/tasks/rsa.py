@@ -1,59 +1,23 @@
 """Representational similarity analysis: each participant's matrix scored, and the group tested."""
 
+from dataclasses import replace
+from itertools import chain
+
 import numpy as np
 
-from connote.compute.arrays import Floats, Ints
-from connote.errors import ConnoteError, counted, listing, warn
-from connote.evaluation.correlating import Correlator, Predictor, contrasts
+from connote.compute.arrays import Bools, Floats, Ints
+from connote.errors import ConnoteError, counted, warn
+from connote.evaluation.correlating import FEWEST_ITEMS, Correlator, Predictor, contrasts
+from connote.evaluation.covariates import covariate_values
 from connote.evaluation.results import Reliability
-from connote.evaluation.shared_items import SharedItems
-from connote.judgments.ratings import FeatureRatings
-from connote.judgments.similarities import Similarities
+from connote.space.models import similarities_among
 from connote.stats.correlations import CORRELATIONS, pearson, ranks
+from connote.stats.over_items import mantel_p, over_items_and_people, without_each_item
+from connote.stats.resampling import Sample
 from connote.stats.uncertainty import mean_interval, mean_of
 
-
-def _built_in(name: str, shared: SharedItems) -> Floats:
-    """Each item's log count, in the first space that has counts, or its number of letters."""
-    for matched in shared.matched.values():
-        if name == "length":
-            return np.array([len(label) for label in matched.labels], float)
-        if (counts := matched.space.counts) is not None:
-            return np.array([np.log(counts[list(r)]).mean() if r else 0 for r in matched.rows])
-    raise ConnoteError(
-        "None of these spaces has word counts. Give the frequencies as a covariate file, with the "
-        "columns 'word' and 'log_frequency'."
-    )
-
-
-def _covariates(shared: SharedItems, test: Similarities, pairs: Ints) -> Floats:
-    """Covariates by pairs. A value for each item becomes the size of the difference."""
-    columns = []
-    for name, covariate in shared.setup.covariates.items():
-        if covariate is None:
-            columns.append(np.ptp(_built_in(name, shared)[pairs], axis=1))
-            continue
-        known = {item.lower(): i for i, item in enumerate(covariate.ids)}
-        places = [
-            known.get(item.lower(), known.get(label.lower(), -1))
-            for item, label in zip(test.ids, test.labels, strict=True)
-        ]
-        pair_places = np.array(places)[pairs]
-        if isinstance(covariate, Similarities):
-            rated = map(frozenset, covariate.pairs.tolist())
-            values = dict(zip(rated, covariate.mean, strict=True))
-            columns.append([values.get(frozenset(p), np.nan) for p in pair_places.tolist()])
-        else:
-            for scale in covariate.scales.values():
-                means = np.ma.masked_invalid(scale.ratings).mean(axis=1).filled(np.nan)
-                columns.append(np.ptp(np.append(means, np.nan)[pair_places], axis=1))
-        if len(lacking := pairs[np.isnan(columns).any(axis=0)]):
-            raise ConnoteError(
-                f"The covariate {name} has no value for {counted(len(lacking), 'pair')} of "
-                f"{test.name}: {listing((f'{test.ids[a]}–{test.ids[b]}' for a, b in lacking), 4)}. "
-                "Add them."
-            )
-    return np.reshape(columns, (len(columns), len(pairs)))
+_BOTH = "items+participants"
+_VALUES_AT_ONCE = 1 << 19
 
 
 def _residuals(rows: Floats, covariates: Floats, metric: str) -> Floats:
@@ -80,11 +44,54 @@ def _ceilings(people: Floats, metric: str) -> Reliability:
     return Reliability(*np.mean(bounds, axis=0).tolist())
 
 
-def score_participants(correlator: Correlator, test: Similarities) -> None:
-    """Add `rsa_pearson` and `rsa_spearman`: mean partial correlations, tested over participants."""
-    sample, shared = correlator.sample, correlator.shared
-    covariates = _covariates(shared, test, sample.units)
-    fewest = len(covariates) + 4
+class _Group:
+    """The participants by one metric: `people` has each one's residuals, with NaN for no answer."""
+
+    def __init__(self, sample: Sample, covariates: Floats, metric: str) -> None:
+        self._sample, self._covariates, self._metric = sample, covariates, metric
+        self.people = np.full(sample.ratings.T.shape, np.nan)
+        for own, ratings, has in zip(self.people, sample.ratings.T, sample.answered.T, strict=True):
+            own[has] = self._residuals(ratings[None], has)[0]
+
+    def _residuals(self, rows: Floats, has: Bools) -> Floats:
+        """What the covariates leave of some rows, on the pairs that someone answered."""
+        return _residuals(rows[:, has], self._covariates[:, has], self._metric)
+
+    def scores(self, runs: Floats) -> tuple[Floats, Floats]:
+        """Participants by runs; and the mean of all those, when each item is left out."""
+        sample, by_person, without = self._sample, [], []
+        pairs, models = sample.places[sample.units], dict[bytes, Floats]()
+        for own, has in zip(self.people, sample.answered.T, strict=True):
+            if has.tobytes() not in models:  # people mostly answer the same pairs
+                models = {has.tobytes(): self._residuals(runs, has)}
+            model = models[has.tobytes()]
+            by_person.append(pearson(model, own[has]))
+            without.append(without_each_item(model, own[has], pairs[has], len(sample.distinct)))
+        return np.array(by_person), np.mean(without, axis=(0, 1))
+
+    def p_over_items(self, square: Floats, count: int, seed: int) -> float:
+        """Mantel's test of a model's matrix, less the covariates, against the group's residuals."""
+        sample, first_order = self._sample, self._sample.distinct[self._sample.places]
+        square = square.copy()
+        np.fill_diagonal(square, np.nan)
+        filled = np.isfinite(square)
+        rated: tuple[Ints, ...] = tuple(first_order[sample.units].T)
+        if not filled.any():
+            return np.nan
+        cells = square[filled][None]
+        square[filled] = _residuals(cells, cells[:0], self._metric)[0]
+        square[~filled] = 0
+        if len(self._covariates):
+            left = _residuals(square[rated][None], self._covariates, self._metric)[0]
+            square[rated] = square[rated[::-1]] = left
+        shares = np.nan_to_num(self.people) / sample.answered.sum(axis=0)[:, None]
+        draws = sample.permutations(count, seed, max(1, _VALUES_AT_ONCE // len(sample.units)))
+        orders = chain([first_order[None]], (d.order for d in draws if d.order is not None))
+        return mantel_p(square, sample.units, shares.sum(axis=0), orders)
+
+
+def _participants(sample: Sample, fewest: int, test: str) -> list[int]:
+    """The raters who have enough ratings, that vary."""
     usable = [
         r
         for r in sample.raters
@@ -92,41 +99,62 @@ def score_participants(correlator: Correlator, test: Similarities) -> None:
     ]
     if len(usable) < 2:
         raise ConnoteError(
-            f"{test.name}: RSA needs two or more participants, each with {fewest} or more pairs "
+            f"{test}: RSA needs two or more participants, each with {fewest} or more pairs "
             f"that can be scored and that vary; there are {len(usable)}. Give a matrix for each."
         )
     if lost := len(sample.raters) - len(usable):
-        warn(f"{test.name}: RSA left out {counted(lost, 'participant')} with too few ratings.")
-    controlled = [
-        part
-        for name, covariate in shared.setup.covariates.items()
-        for part in (covariate.scales if isinstance(covariate, FeatureRatings) else [name])
-    ]
-    method = f"cosine, controlling for {' and '.join(controlled)}" if controlled else "cosine"
-    count = len(sample.units)
-    cosines = {
-        Predictor(each.space, method, each.predict, each.coverage._replace(own_n=count)): runs
+        warn(f"{test}: RSA left out {counted(lost, 'participant')} with too few ratings.")
+    return usable
+
+
+def score_participants(correlator: Correlator) -> None:
+    """Add `rsa_pearson` and `rsa_spearman`, the means of the participants' partial correlations.
+
+    Each is tested over participants, with these items, and over items, by permuting them.
+    """
+    whole, shared = correlator.sample, correlator.shared
+    scoring, controls = shared.setup.scoring, covariate_values(shared, whole.units)
+    covariates = np.reshape(list(controls.values()), (len(controls), len(whole.units)))
+    kept = np.isfinite(covariates).all(axis=0)
+    sample = Sample(whole.units[kept], whole.ratings[kept], whole.words)
+    usable = _participants(sample, len(controls) + 4, shared.test)
+    sample = replace(sample, ratings=sample.ratings[:, usable])
+    count, lost = int(kept.sum()), int((~kept).sum())
+    controlled = f", controlling for {' and '.join(controls)}" if controls else ""
+    predictions = {
+        Predictor(
+            each.space,
+            each.method + controlled,
+            each.predict,
+            each.coverage._replace(n=count, left_out=each.coverage.left_out + lost, own_n=count),
+        ): runs[:, kept]
         for each, (runs,) in correlator.predictions.items()
     }
+    squares = {name: similarities_among(found) for name, found in shared.found.items()}
+    shuffles, enough = scoring.permutations or scoring.draws, len(sample.distinct) >= FEWEST_ITEMS
     for metric in CORRELATIONS:
-        people = np.full((len(usable), count), np.nan)
-        scores = {each: np.empty((len(usable), len(runs))) for each, runs in cosines.items()}
-        for i, rater in enumerate(usable):
-            has = sample.answered[:, rater]
-            ratings, controls = sample.ratings[None, has, rater], covariates[:, has]
-            people[i, has] = _residuals(ratings, controls, metric)
-            for predictor, runs in cosines.items():
-                model = _residuals(runs[:, has], controls, metric)
-                scores[predictor][i] = pearson(model, people[i, has])
-        ceilings, name = _ceilings(people, "pearson" if controlled else metric), f"rsa_{metric}"
-        for predictor, by_person in scores.items():
-            means = by_person.mean(axis=1)
-            score = correlator.add_score(predictor, name, by_person.mean(axis=0))
-            score.set_interval("participants", mean_interval(means))
-            score.set_beside(ceilings, means.mean())
-            score.p = np.nan if np.isnan(score.low) else mean_of(means).above_zero()
-            correlator.add_rater_scores(predictor, name, usable, by_person)
-        for a, b in contrasts(list(scores)):
-            lead = mean_of(scores[a].mean(axis=1) - scores[b].mean(axis=1))
-            if not np.isnan(lead.value):
-                correlator.add_difference(name, a, b, "participants", "paired t", lead)
+        group, name = _Group(sample, covariates[:, kept], metric), f"rsa_{metric}"
+        ceilings = _ceilings(group.people, "pearson" if controls else metric)
+        means, without = {}, {}
+        for each, runs in predictions.items():
+            by_person, without[each] = group.scores(runs)
+            means[each] = by_person.mean(axis=1)
+            score = correlator.add_score(each, name, by_person.mean(axis=0))
+            score.set_beside(ceilings, score.value)
+            score.set_interval("participants", mean_interval(means[each]))
+            correlator.add_rater_scores(each, name, usable, by_person)
+            if np.isnan(score.value):
+                continue
+            p_items = group.p_over_items(squares[each.space], shuffles, scoring.seed)
+            score.set_p("items", p_items)
+            if not scoring.permutations:
+                score.set_p("participants", mean_of(means[each]).above_zero())
+            both = over_items_and_people(means[each], without[each]) if enough else None
+            if both and "items" in scoring.interval:
+                low, high = np.clip(both.interval, -1, 1).tolist()
+                score.set_interval(_BOTH, (low, high))
+        for a, b in contrasts(list(predictions)):
+            if not np.isnan(leads := means[a] - means[b]).any():
+                correlator.add_difference(name, a, b, "participants", "paired t", mean_of(leads))
+                if enough and (lead := over_items_and_people(leads, without[a] - without[b])):
+                    correlator.add_difference(name, a, b, _BOTH, "jackknife", lead)

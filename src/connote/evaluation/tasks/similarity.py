@@ -121,7 +121,7 @@ class SimilarityTask(Task[Similarities]):
                 + " For a model's distances, pass `model_values='distances'`." * of_matrix
             )
         if setup.scoring.rsa or setup.covariates:
-            score_participants(correlator, test)
+            score_participants(correlator)
         few = f"a correlation needs 3 pairs, and only {count} can be scored"
         return shared.finish(few if count < 3 else "the ratings or the cosines are all the same")
 
