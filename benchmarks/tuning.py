@@ -29,6 +29,7 @@ from connote.stats.uncertainty import Estimate
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CONTROLS = ("general", "centred", "adapted on random documents", "the same, centred")
+FITTED = ("cosine", "regression", "chance", "one item left out", "chance, one item left out")
 BLENDS = [
     tuning.Blend.from_values(dict(zip(tuning.Blend.options, values, strict=True)))
     for values in itertools.product((0.02, 0.1, 0.3, 1), (0, 0.3, 0.6, 1.2), (0.1, 0.15, 0.25, 100))
@@ -83,7 +84,7 @@ def main(corpus, general):
         sparse = connote.nnse(adapted, within=context, dims=300, seeds=1)
         shared = {word: word if word in general and word in sparse else "" for word in words}
         fitted = connote.regress({"tune": tuned, "sparse": sparse}, name, items=shared).scores
-        for row in fitted.query("metric == 'pearson' and method != 'intercept alone'").itertuples():
+        for row in fitted[fitted["method"].isin(FITTED)].query("metric == 'pearson'").itertuples():
             table[column][f"on the sparse space's items: {row.space}, {row.method}"] = row.value
         grid[column] = blend_scores(general, corpus, adapted, name)
         seconds.append(took)

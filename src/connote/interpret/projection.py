@@ -127,6 +127,7 @@ class Axes:
 
     def report(self, context: str) -> None:
         """Warn of the endpoints that are not used, and of the features that this leaves bare."""
+        self.endpoints.report_changes(context)
         for status, why in (("missing", "it lacks"), ("a test item", "are among the items")):
             lost = [row for row in self.rows() if row["status"] == status]
             if words := dict.fromkeys(row["word"] for row in lost):

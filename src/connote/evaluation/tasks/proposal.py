@@ -62,6 +62,7 @@ def propose_endpoints(
         if not isinstance(test, FeatureRatings):
             raise ConnoteError(f"{test.name} holds no ratings of features. Give some.")
         matched = MatchedItems(space, relabel(test.ids, test.labels, words))
+        matched.report_changes(space.name)
         numbers = np.array([rows[0] if rows else -1 for rows in matched.rows])
         for name, scale in test.scales.items():
             rated = np.flatnonzero(matched.known & np.isfinite(scale.ratings).any(axis=1))
