@@ -14,7 +14,9 @@ _METHOD_COLOURS = {
     "raw dimensions": "#56B4E9",
     "projected cosine": "#CC79A7",
     "least squares": "#E69F00",
-    "both items left out": "#0072B2",
+    "one item left out": "#0072B2",
+    "chance": "#000000",
+    "chance, one item left out": "#A6CEE3",
     "random endpoints": "#009E73",
     "intercept alone": "#555555",
 }

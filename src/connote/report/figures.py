@@ -24,16 +24,19 @@ _FEATURES = (
     "Correlations of projections with people's mean ratings, as in Figures 3 and 4 of Iordan et "
     "al., with their 95% intervals over {over}. Signs are kept, and each column's best is in bold."
 )
-_HELD_OUT = " Regressions are scored on items left out. Whiskers are 95% intervals over {over}."
+_HELD_OUT = (
+    " Unless its name says otherwise, a regression has seen neither item of a pair that it "
+    "predicts. Whiskers are 95% intervals over {over}."
+)
 _VERSUS = {
     "cosine": "Regression beside plain cosine, as in Figure 5 of Iordan et al.",
     "raw dimensions": "Beside regression on the space's own dimensions (Supplementary Figure 5).",
     "projected cosine": "Beside cosine along the features, unweighted (Supplementary Figure 6).",
 }
 _CONTROLS = (
-    "Further controls. With both items left out, neither of a pair was seen in training. Random "
-    "endpoints are the same words dealt out at random. An intercept alone shows the level of "
-    "chance, which this validation puts below zero."
+    "Further controls. Random endpoints are the same words dealt out at random, and chance is the "
+    "score with the items' vectors shuffled. With one item left out, as in Iordan et al., a pair's "
+    "other item is in training, so read that score against its own chance."
 )
 _DIMENSIONS = (
     "The dimensions that add most to similarity when two items share them, with their top words. "
@@ -131,8 +134,9 @@ def _method_figures(fitted: pd.DataFrame, tables: Tables, palette: Palette) -> I
     for method, text in _VERSUS.items():
         if method in methods:
             caption = _caption(fitted if method == "cosine" else uncaptioned, text + _HELD_OUT)
-            yield Drawn(method, method_bars(fitted, [methods[0], method]), caption)
-    controls = method_bars(fitted, [method for method in methods if method not in _VERSUS])
+            yield Drawn(method, method_bars(fitted, [methods[0], method, "chance"]), caption)
+    shown = {*_VERSUS, "both items left out"}  # that is the regression's other name
+    controls = method_bars(fitted, [method for method in methods if method not in shown])
     yield Drawn("controls", controls, _caption(uncaptioned, _CONTROLS + _HELD_OUT))
     if "weights" in tables:
         weights = tables["weights"][tables["weights"]["test"].isin(fitted["test"])]
