@@ -5,7 +5,7 @@
 
 They are an NNSE of the English vectors of common words. Offensive words are kept out of the fit,
 and a dimension on which several of them would lead is given no name, so that it is never shown.
-Read the names before you commit them.
+Nor is one whose top words have little in common. Read the names before you commit them.
 """
 
 import re
@@ -30,6 +30,10 @@ CONCRETE = {5, 6, 8, 13, 17, 20, 27, 29, 30, 32, 34, 35, 36, 37, 38, 39, 43}
 INSULTING_USES = ("disparagement.n.01", "ethnic_slur.n.01", "obscenity.n.02")
 LEADERS, MOST_OFFENSIVE, MOST_OFFENSIVE_IF_CONCRETE = 25, 2, 5
 """Many words for food, clothes and the body are also rude, so their dimensions may have more."""
+LEAST_COHERENCE = 0.265
+"""The mean cosine among a name's first words, below which it says nothing."""
+ALSO_RUDE = {"bugger", "crapper", "crappy", "hobo", "lunatic", "redneck"}
+"""What a model that read the names found, and both lists had missed."""
 
 
 def usual_senses(wordnet: WordNet, word: str) -> list[Sense]:
@@ -62,9 +66,15 @@ def name(weights: Matrix, words: list[str]) -> list[str]:
     """A dimension's top words, with one for each stem."""
     chosen: list[str] = []
     for word in (words[i] for i in np.argsort(-weights)[: 5 * NAME_LENGTH] if weights[i] > 0):
-        if not any(word.startswith(other[:5]) or other.startswith(word[:5]) for other in chosen):
+        is_repeat = any(word.startswith(w[:5]) or w.startswith(word[:5]) for w in chosen)
+        if not is_repeat and word not in ALSO_RUDE:
             chosen.append(word)
     return chosen[:NAME_LENGTH]
+
+
+def coherence(rows: Matrix) -> float:
+    """The mean cosine among some unit rows."""
+    return float((rows @ rows.T)[np.triu_indices(len(rows), 1)].mean())
 
 
 def main() -> None:
@@ -79,18 +89,21 @@ def main() -> None:
     atoms = connote.NNSE(DIMENSIONS, ALPHA, SEED).fit(rows[: len(plain)]).components_
     stored = atoms.astype(np.float16)
     codes = replace(fitted, atoms=stored.astype(np.float32)).code(rows)
-    leaders = np.argsort(-codes, axis=0)[:LEADERS]
-    concrete = [i for i, w in enumerate(words) if usual_senses(wordnet, w)[0].field in CONCRETE]
-    of_things = np.isin(np.argsort(-codes[: len(plain)], axis=0)[:LEADERS], concrete).mean(0) > 0.7
-    most = np.where(of_things, MOST_OFFENSIVE_IF_CONCRETE, MOST_OFFENSIVE)
-    withheld = (leaders >= len(plain)).sum(axis=0) > most
     familiar = 1 - 0.2 * np.log10(np.maximum(plain, 3000) / 3000)  # the better name, if it is close
-    names = [" ".join(name(weights * familiar, words)) for weights in codes[: len(plain)].T]
-    lines = ("-" if hidden else text for text, hidden in zip(names, withheld, strict=True))
+    is_concrete = np.array([usual_senses(wordnet, word)[0].field in CONCRETE for word in words])
+    lines = []
+    for weights in codes.T:
+        top = name(weights[: len(plain)] * familiar, words)
+        of_things = is_concrete[np.argsort(-weights[: len(plain)])[:LEADERS]].mean() > 0.7
+        rude = (np.argsort(-weights)[:LEADERS] >= len(plain)).sum()
+        is_rude = rude > (MOST_OFFENSIVE_IF_CONCRETE if of_things else MOST_OFFENSIVE)
+        is_vague = coherence(rows[[words.index(word) for word in top[:6]]]) < LEAST_COHERENCE
+        lines.append("-" if is_rude or is_vague else " ".join(top))
+        if is_rude or is_vague:
+            print("Withheld as", "rude:" if is_rude else "vague:", *top)
     np.savez_compressed(DICTIONARY, atoms=stored, mean=mean, alpha=ALPHA)
     TOP_WORDS.write_text("".join(f"{line}\n" for line in lines), "utf-8")
     print(f"{len(plain):,} words; {(codes > 0).sum(axis=1).mean():.0f} dimensions for each")
-    print("Withheld:", *(names[i] for i in np.flatnonzero(withheld)), sep="\n  ")
 
 
 if __name__ == "__main__":

@@ -194,8 +194,10 @@ def _in_order(categories: Categories, ids: list[str]) -> list[str]:
     if isinstance(categories, Mapping | pd.Series) and not counts_rows:
         of_item: dict[str, object] = {}
         for key, value in categories.items():  # or from each category to its items, as stimuli are
-            is_members = pd.api.types.is_list_like(value)
-            of_item |= dict.fromkeys(map(str, value), key) if is_members else {str(key): value}  # type: ignore[call-overload]
+            if isinstance(value, Iterable) and not isinstance(value, str):
+                of_item |= dict.fromkeys(map(str, value), key)
+            else:
+                of_item[str(key)] = value
         if len(absent := [item for item in ids if item not in of_item]) == len(ids):
             raise ConnoteError(f"`categories` names none of the items, which are {listing(ids)}.")
         if absent:

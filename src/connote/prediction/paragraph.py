@@ -1,20 +1,87 @@
-"""A prediction's Methods paragraph, from its record."""
+"""A prediction's Methods paragraph, from its record: it says all and only what ran."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from connote.errors import listing
+from connote.errors import counted, listing
+from connote.io.privacy import without_folders
+from connote.methods.references import cited_in
+
+_CHOSEN_BY = {
+    "only sense": "had only one",
+    "category": "took the one that best fitted the category",
+    "the other stimuli": "took the one that best fitted the other stimuli",
+    "its tag": "took the one that best fitted a tag in the label",
+    "your definition": "took the one that best fitted a definition of ours",
+    "your sense": "had one named in our list of stimuli",
+}
+"""How the items with a sense got it, in an author's words."""
+
+
+def _joined(parts: Iterable[str]) -> str:
+    """'a', 'a and b', 'a, b and c'."""
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _of_the_blend(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[str]:
+    """The sentences on what was predicted, and from what."""
+    categories = len(set(stimuli["category"]) - {""})
+    grouped = f", in {categories} categories," if categories > 1 else ""
+    yield (
+        f"The similarity that people would judge for each pair of the {len(stimuli):,} stimuli"
+        f"{grouped} was predicted with connote {record['connote']} (blend {record['blend']})."
+    )
+    sources = (
+        f"{source['title']} (version {source['version'][:12]}; {source['citation']})"
+        for source in record["sources"].values()
+    )
+    yield (
+        "It blended measures of each pair's likeness, in the context of the other stimuli, that "
+        f"were drawn from {_joined(sources)}."
+    )
+    if missing := record["missing"]:
+        usual = "sources {} were" if len(missing) > 1 else "source {} was"
+        yield f"Its usual {usual.format(_joined(missing))} not available."
+    yield (
+        "The blend's weights had been learned from other people's ratings of other things "
+        f"({'; '.join(record['learned_from'])}), among which some of the same words may occur."
+    )
+    if joined := record["joined"]:
+        models = (f"{without_folders(n)} (weight {weight:.2g})" for n, weight in joined.items())
+        yield f"Our own {'models' if len(joined) > 1 else 'model'} {_joined(models)} joined it."
+
+
+def _of_the_senses(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[str]:
+    """The sentences on how the stimuli were understood."""
+    has_sense = stimuli["sense"] != ""
+    if has_sense.any():
+        ways = Counter(stimuli["chosen_by"][has_sense]).most_common()
+        parts = (f"{n:,} {_CHOSEN_BY.get(way, f'took one by {way}')}" for way, n in ways)
+        yield f"As to their senses in WordNet, {_joined(parts)}."
+    if "wordnet" in record["sources"] and not has_sense.all():
+        yield f"No sense there was used for {_stimuli((~has_sense).sum())}."
+    own = stimuli["chosen_by"] == "your definition"
+    if own.any():
+        yield f"We gave our own definition of {_stimuli(own.sum())}."
+    if len(doubtful := stimuli["item"][stimuli["doubt"] != ""]):
+        names = listing((without_folders(str(item)) for item in doubtful), 6)
+        yield f"The predictions were flagged as less sure for {_stimuli(len(doubtful))} ({names})."
+
+
+def _stimuli(count: int) -> str:
+    """'1 stimulus', '2 stimuli'."""
+    return counted(count, "stimulus", "stimuli")
 
 
 def methods(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> tuple[str, list[str]]:
-    """The paragraph, and its references."""
-    sources = record["sources"].values()
-    paragraph = (
-        f"The similarity of each pair of the {len(stimuli):,} stimuli was predicted with connote "
-        f"{record['connote']}, from {listing(source['title'] for source in sources)}. The blend's "
-        "weights were learned from other people's ratings of other things."
+    """The paragraph, and the works that it cites."""
+    scale = (
+        "Similarities run from 0 to 1, the ends of a rating scale, and each has a 95% interval for "
+        "people's mean rating, calibrated on categories that were left out of the learning."
     )
-    cited = [*(source["citation"] for source in sources), *record["learned_from"]]
-    return paragraph, sorted(set(cited))
+    text = " ".join([*_of_the_blend(stimuli, record), *_of_the_senses(stimuli, record), scale])
+    return text, cited_in(text)

@@ -21,8 +21,8 @@ TOP_WORDS = DICTIONARY.with_suffix(".txt")
 
 UNIT = 1000
 """Weights are whole thousandths, so that the report's script reaches the very same reasons."""
-LEAST_LEAD = 30
-"""By how much a weight must pass the other items' mean, to be a reason."""
+LEAST_LEAD, LEAST_OF_BEST = 30, 0.25
+"""By how much a weight must pass the others' mean to be a reason; also as a share of the best."""
 FEWEST_OTHERS = 3
 """A pair is set against its category only if that has this many other items."""
 MOST_REASONS, WORDS_SHOWN = 4, 5
@@ -84,7 +84,7 @@ class Reasons:
         rows = shipped.centred(vectors)
         telling = (rows @ shipped.atoms.T >= _LEAST_COSINE) & [bool(w) for w in shipped.words]
         self.weights: Ints = np.rint(UNIT * shipped.code(rows) * telling).astype(np.int64)
-        self.known: Bools = vectors.any(axis=1)
+        self.known: Bools = np.linalg.norm(vectors, axis=1) > 0
         self.words = [word.lower() for word in words]
         self._categories = np.array(categories, object)
 
@@ -126,7 +126,8 @@ class Reasons:
     def _leading(self, weights: Floats | Ints, others: Bools, own: set[str]) -> list[Reason]:
         """The dimensions where weights lead most. The items' `own` words would explain nothing."""
         usual, top = self._mean(others), dictionary().words
-        best = np.argsort(usual - weights, kind="stable")[:MOST_REASONS].tolist()
+        leads = weights - usual
+        best = np.argsort(-leads, kind="stable")[:MOST_REASONS].tolist()
         return [
             Reason(
                 i,
@@ -135,5 +136,5 @@ class Reasons:
                 float(usual[i] / UNIT),
             )
             for i in best
-            if weights[i] - usual[i] >= LEAST_LEAD
+            if leads[i] >= max(LEAST_LEAD, LEAST_OF_BEST * leads.max())
         ]

@@ -125,7 +125,7 @@ class Prediction:
         3
         """
         with needs_extra("rsa", "rsatoolbox's objects"):
-            from rsatoolbox.rdm import RDMs
+            from rsatoolbox.rdm.rdms import RDMs
         return RDMs(
             self.distances.to_numpy()[np.newaxis],
             dissimilarity_measure=MEASURE,

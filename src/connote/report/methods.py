@@ -9,51 +9,13 @@ import pandas as pd
 from connote.errors import counted, listing
 from connote.evaluation.options import CLEANING_RULES, SOLVERS
 from connote.evaluation.registry import tasks
+from connote.methods.references import cited_in
 from connote.methods.registry import SPACE_METHODS
 from connote.version import __version__
 
 Rows = Sequence[Mapping[str, Any]]
 """A table's rows as pandas gives them, whose cells have no declared type."""
 
-_REFERENCES = {
-    "Agirre et al. 2009": "A study on similarity and relatedness using distributional and "
-    "WordNet-based approaches. NAACL-HLT.",
-    "Almuhareb and Poesio 2004": "Attribute-based and value-based clustering: an evaluation. "
-    "EMNLP.",
-    "Baroni et al. 2010": "Strudel: a corpus-based semantic model based on properties and types. "
-    "Cognitive Science 34.",
-    "Battig and Montague 1969": "Category norms for verbal items in 56 categories. Journal of "
-    "Experimental Psychology 80.",
-    "Bruni, Tran and Baroni 2014": "Multimodal distributional semantics. Journal of Artificial "
-    "Intelligence Research 49.",
-    "De Deyne et al. 2008": "Exemplar by feature applicability matrices and other Dutch normative "
-    "data for semantic concepts. Behavior Research Methods 40.",
-    "Finkelstein et al. 2002": "Placing search in context: the concept revisited. ACM Transactions "
-    "on Information Systems 20.",
-    "Grand et al. 2022": "Semantic projection recovers rich human knowledge of multiple object "
-    "features from word embeddings. Nature Human Behaviour 6.",
-    "Hill, Reichart and Korhonen 2015": "SimLex-999: evaluating semantic models with (genuine) "
-    "similarity estimation. Computational Linguistics 41.",
-    "Hollenstein et al. 2019": "CogniVal: a framework for cognitive word embedding evaluation. "
-    "CoNLL.",
-    "Holm 1979": "A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
-    "Statistics 6.",
-    "Iordan et al. 2022": "Context matters: recovering human semantic structure from machine "
-    "learning analysis of large-scale text corpora. Cognitive Science 46.",
-    "Ji et al. 2016": "Parallelizing word2vec in shared and distributed memory. arXiv:1604.04661.",
-    "Mantel 1967": "The detection of disease clustering and a generalized regression approach. "
-    "Cancer Research 27.",
-    "Mikolov et al. 2013": "Distributed representations of words and phrases and their "
-    "compositionality. NIPS.",
-    "Mitchell et al. 2008": "Predicting human brain activity associated with the meanings of "
-    "nouns. Science 320.",
-    "Murphy et al. 2012": "Learning effective and interpretable semantic models using non-negative "
-    "sparse embedding. COLING.",
-    "Nili et al. 2014": "A toolbox for representational similarity analysis. PLoS Computational "
-    "Biology 10.",
-    "Rubenstein and Goodenough 1965": "Contextual correlates of synonymy. Communications of the "
-    "ACM 8.",
-}
 _NO_SETTINGS = ("space", "method", "from", "words")
 
 
@@ -162,4 +124,4 @@ def methods(tables: Mapping[str, Rows]) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
     sentences = [*_spaces(tables), *_tests(tables), *_statistics(tables)]
     text = " ".join([f"All analyses used connote {__version__}.", *sentences])
-    return text, [f"{key}. {work}" for key, work in _REFERENCES.items() if key in text]
+    return text, cited_in(text)

@@ -19,7 +19,7 @@ def draw_fit(ax: Axes, predictions: pd.DataFrame, scores: pd.DataFrame, quantity
         rows = predictions[predictions["test"] == score.test]
         runs = rows["run"].nunique()
         model, people = rows[["prediction", "rating"]].to_numpy().reshape(runs, -1, 2).mean(0).T
-        mark, area = room.mark(number), np.clip(3000 / (len(predictions) / runs), 2, 22)
+        mark, area = room.mark(number), np.clip(6000 / (len(predictions) / runs), 3, 22)
         many = len(model) > _MOST_AS_SHAPES
         ax.scatter(model, people, area, lw=0, alpha=0.25 if many else 0.6, rasterized=many, **mark)
         ends = np.array([model.min(), model.max()])

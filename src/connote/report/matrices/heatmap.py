@@ -4,7 +4,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 
-from connote.compute.arrays import Floats
+from connote.compute.arrays import Floats, Ints
 from connote.report.matrices import room
 from connote.report.matrices.shown import Shown
 from connote.stats.layouts import clustered
@@ -40,7 +40,7 @@ def draw_heatmap(ax: Axes, shown: Shown, *, cluster: bool = True) -> None:
         for rule in (ax.hlines, ax.vlines):
             rule(ends[:-1], -0.5, len(order) - 0.5, color="white", lw=1 if len(ends) < 12 else 0.4)
     names = [room.label(name) or room.NO_CATEGORY for name in groups]
-    largest = np.argsort(-sizes, kind="stable")[:MOST_NAMED] if any(groups) else []
+    largest = np.argsort(-sizes, kind="stable")[: MOST_NAMED if any(groups) else 0]
     blocks = {float(ends[i] - sizes[i] / 2): names[i] for i in largest}
     _name(ax, [room.label(shown.labels[i]) for i in order], blocks, sizes[largest])
     room.fit_in(ax)
@@ -69,7 +69,7 @@ def _paint(ax: Axes, values: Floats, shown: Shown) -> None:
     ax.grid(False)
 
 
-def _name(ax: Axes, items: list[str], blocks: dict[float, str], sizes: Floats) -> None:
+def _name(ax: Axes, items: list[str], blocks: dict[float, str], sizes: Ints) -> None:
     """Name each item, and the categories above them; or, with no room for that, what fits."""
     count, (width, height) = len(items), room.size_in_points(ax)
     sample = range(0, count, -(-count // MOST_NAMED))

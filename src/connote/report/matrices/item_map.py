@@ -40,11 +40,15 @@ def draw_map(ax: Axes, shown: Shown) -> None:
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color="#cccccc")
     caption = partial(_caption, ax, _agreement(points[known], distances), len(distances))
-    caption(0)
+    caption(0)  # the longest that it can be
     room.fit_in(ax)
     named = np.flatnonzero(known)[_spread_out(points[known])]
     size = float(np.clip(room.size_in_points(ax).min() / len(named) ** 0.5 / 6.5, 5.5, 9))
     names = [room.label(shown.labels[i]) for i in named]
+    if len(named) < len(distances):
+        ax.scatter(
+            points[named, 0], points[named, 1], 14, facecolor="none", edgecolor="black", lw=0.5
+        )
     ax.apply_aspect()
     PointLabels(ax, points[named], names, size, caption).place()
 

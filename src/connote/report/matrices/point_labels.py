@@ -15,12 +15,14 @@ _TURNS = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 
 _GAPS = np.array([3.5, 7, 12, 19, 28, 40, 55])
 """Points between a dot and its name. From the third, a line joins them."""
 _DOT = 2.5
+_ALONG = np.linspace(0.1, 0.9, 6)
+"""Where a line is checked for crossing another name, which it does only if it must."""
 
 
 def _overlap(boxes: Floats, others: Floats) -> Bools:
     """Which boxes touch any of some others. Each is a row of left, bottom, right and top."""
     touch = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
-    return touch.all(axis=2).any(axis=1)
+    return np.asarray(np.all(touch, axis=2).any(axis=-1))
 
 
 class PointLabels(Artist):
@@ -55,7 +57,10 @@ class PointLabels(Artist):
     def place(self) -> None:
         """Place the names for the axes' present size, the most crowded first."""
         ax, point = self._ax, self._ax.figure.dpi / 72
-        dots, frame = ax.transData.transform(self._points) / point, ax.bbox.extents / point
+        dots, frame = (
+            ax.transData.transform(self._points) / point,
+            np.array(ax.bbox.extents) / point,
+        )
         taken, lines = np.c_[dots - _DOT, dots + _DOT], []
         ways = np.tile(np.c_[np.cos(_TURNS), np.sin(_TURNS)], (len(_GAPS), 1))
         gaps = np.repeat(_GAPS, len(_TURNS))
@@ -68,7 +73,10 @@ class PointLabels(Artist):
             free = np.flatnonzero(inside & ~_overlap(boxes, taken))
             self._texts[i].set_visible(bool(len(free)))
             if len(free):
-                taken = np.vstack([taken, boxes[best := free[0]]])
+                trails = dots[i] + _ALONG[:, None, None] * (ends[free] - dots[i])
+                crosses = _overlap(np.tile(trails, 2).reshape(-1, 4), taken[len(dots) :])
+                best = free[crosses.reshape(len(_ALONG), -1).any(axis=0).argmin()]
+                taken = np.vstack([taken, boxes[best]])
                 centre, end = ax.transData.inverted().transform(
                     np.array([centres[best], ends[best]]) * point
                 )

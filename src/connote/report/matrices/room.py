@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, Locator
@@ -43,22 +43,18 @@ def widths(texts: Iterable[str]) -> Floats:
 def _slot(ax: Axes) -> Bbox:
     """The part of its figure that the axes and their labels may fill, in the figure's fractions."""
     box, place = ax.get_position(original=True), ax.get_subplotspec()
-    if place is None:
+    if place is None or place.get_topmost_subplotspec() is not place:
         return box
     rows, columns = place.get_gridspec().get_geometry()
-    left, right = place.colspan.start / columns, place.colspan.stop / columns
-    top, bottom = 1 - place.rowspan.start / rows, 1 - place.rowspan.stop / rows
-    if place.get_topmost_subplotspec() is not place or rows * columns > 1:
-        # Neighbours keep their own places and labels, so only the figure's margins are free.
-        left, bottom = box.x0 if left else 0, box.y0 if bottom else 0
-        right, top = box.x1 if right < 1 else 1, box.y1 if top < 1 else 1
-    is_nested = place.get_topmost_subplotspec() is not place
-    return box if is_nested else Bbox.from_extents(left, bottom, right, top)
+    # Neighbours keep their own places and labels, so only the figure's margins are free.
+    left, bottom = box.x0 if place.colspan.start else 0, box.y0 if place.rowspan.stop < rows else 0
+    right, top = box.x1 if place.colspan.stop < columns else 1, box.y1 if place.rowspan.start else 1
+    return Bbox.from_extents(left, bottom, right, top)
 
 
 def size_in_points(ax: Axes) -> Floats:
     """The width and the height that there are for the axes with their labels."""
-    return _slot(ax).transformed(ax.figure.transSubfigure).size * 72 / ax.figure.dpi
+    return np.array(_slot(ax).transformed(ax.figure.transSubfigure).size) * 72 / ax.figure.dpi
 
 
 def fit_in(ax: Axes) -> None:
@@ -86,7 +82,7 @@ class _Apart(Locator):
     def __call__(self) -> Sequence[float]:
         axis = self.axis
         assert isinstance(axis, Axis)
-        pixels = axis.axes.bbox.size["xy".index(axis.axis_name)]
+        pixels = axis.axes.bbox.width if isinstance(axis, XAxis) else axis.axes.bbox.height
         at = self._places * pixels / np.ptp(axis.get_view_interval()) * 72 / axis.axes.figure.dpi
         kept: list[int] = []
         for i, length in enumerate(self._lengths):
@@ -103,7 +99,7 @@ def name_ticks(axis: Axis, names: Mapping[float, str], size: float, *, level: bo
     lengths = widths(names.values()) + 0.5 if level else np.full(len(names), LINE)
     axis.set_major_locator(_Apart(np.array(list(names), float), lengths * size))
     axis.set_major_formatter(FuncFormatter(lambda place, _: names.get(place, "")))
-    upright = axis.axis_name == "x" and not level
+    upright = isinstance(axis, XAxis) and not level
     axis.set_tick_params(length=0, pad=2, labelsize=size, labelrotation=90 * upright)
     for tick in axis.get_major_ticks(len(names)):
         for text in (tick.label1, tick.label2):

@@ -45,11 +45,11 @@ class Shown:
         Where the diagonal does not give that, it is put a little beyond the most alike pair.
         """
         signed = self.values if self.is_distance else -self.values
-        least = np.nanmin(signed)
+        least = float(np.nanmin(signed))
         if self.is_distance:
             least = min(least, 0)
         elif least not in np.diag(signed):
-            least -= 0.1 * (np.nanmax(signed) - least) or 1
+            least -= 0.1 * (float(np.nanmax(signed)) - least) or 1
         distances: Floats = signed - least
         np.fill_diagonal(distances, 0)
         return distances

@@ -22,7 +22,14 @@ from connote.report.matrices.shown import Shown
 from connote.report.prediction.page import page
 
 _FIGURES = {"matrix": (heatmap_size, draw_heatmap), "map": (map_size, draw_map)}
-_DPI = 300
+FILES = (
+    *("report.html", "similarity.csv", "distances.csv", "pairs.csv", "stimuli.csv", "distances.h5"),
+    *("methods.txt", "record.json"),
+    *(f"figures/{name}.{kind}" for name in _FIGURES for kind in ("svg", "pdf")),
+)
+"""What `prediction_files` gives, so that a folder can be claimed before the work."""
+_DPI = 200
+"""Of the heatmap's cells. All else is drawn as shapes."""
 _ROWS_AT_ONCE = 100_000
 
 
@@ -46,10 +53,11 @@ def prediction_files(prediction: Prediction) -> dict[str, bytes]:
 
 def _figures(prediction: Prediction) -> dict[str, bytes]:
     """Each figure in each format."""
-    shown, files = Shown.of_prediction(prediction), {}
+    shown, files = Shown.of_prediction(prediction), dict[str, bytes]()
     with style():
         for name, (size, draw) in _FIGURES.items():
-            figure = Figure(size(shown), _DPI, layout="none")
+            figure = Figure(size(shown), _DPI)
+            figure.set_layout_engine("none")
             draw(figure.add_subplot(), shown)
             files |= {f"figures/{name}.{kind}": file for kind, file in export(figure).items()}
     return files
@@ -70,7 +78,8 @@ def _for_rsatoolbox(prediction: Prediction) -> bytes:
 
 def _record(prediction: Prediction) -> bytes:
     """The record and the notes, fit to share."""
-    record = prediction.record | {"notes": list(map(without_folders, prediction.notes))}
+    record = dict(prediction.record)
+    record["notes"] = list(map(without_folders, prediction.notes))
     record["missing"] = {name: without_folders(why) for name, why in record["missing"].items()}
     record["joined"] = {without_folders(name): part for name, part in record["joined"].items()}
     return (json.dumps(record, indent=1, ensure_ascii=False) + "\n").encode()

@@ -97,7 +97,8 @@ def _summary(shown: Shown, pairs: _Pairs) -> str:
             f"{similarity[~inside].mean():.2f} for the other pairs"
         )
     stimuli = counted(len(shown.labels), "stimulus", "stimuli")
-    return f"Of these {stimuli}, people are predicted to find {names} most alike, at {rating}; {means}."
+    finding = f"people are predicted to find {names} most alike, at {rating}"
+    return f"Of these {stimuli}, {finding}; {means}."
 
 
 def _most_alike(pairs: _Pairs) -> list[int]:
@@ -147,6 +148,7 @@ def _for_the_script(shown: Shown, pairs: _Pairs, reasons: Reasons | None) -> dic
             "topWords": {int(i): top[i] for i in np.flatnonzero(reasons.weights.any(axis=0))},
             "unit": rules.UNIT,
             "leastLead": rules.LEAST_LEAD,
+            "leastOfBest": rules.LEAST_OF_BEST,
             "fewestOthers": rules.FEWEST_OTHERS,
             "mostReasons": rules.MOST_REASONS,
             "wordsShown": rules.WORDS_SHOWN,

@@ -25,17 +25,18 @@ function othersOf(a, b) {
 
 /** The dimensions on which the lesser of a pair's weights most passes the others' mean. */
 function reasonsFor(a, b, others) {
-  const { weights, topWords, ownWords, leastLead, mostReasons, wordsShown } = held.reasons;
+  const { weights, topWords, ownWords, leastLead, leastOfBest, mostReasons, wordsShown } = held.reasons;
   const isNew = (word) => word !== ownWords[a] && word !== ownWords[b];
   const total = (dimension) => others.reduce((sum, i) => sum + (weights[i][dimension] ?? 0), 0);
+  const lead = (reason) => reason.weight - reason.usual;
   return Object.keys(weights[a])
     .map((dimension) => ({
       words: topWords[dimension].filter(isNew).slice(0, wordsShown),
       weight: Math.min(weights[a][dimension], weights[b][dimension] ?? 0),
       usual: total(dimension) / Math.max(others.length, 1),
     }))
-    .filter((reason) => reason.weight - reason.usual >= leastLead)
-    .sort((x, y) => y.weight - y.usual - (x.weight - x.usual))
+    .sort((x, y) => lead(y) - lead(x))
+    .filter((reason, _, [best]) => lead(reason) >= Math.max(leastLead, leastOfBest * lead(best)))
     .slice(0, mostReasons);
 }
 
