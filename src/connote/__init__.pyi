@@ -10,6 +10,9 @@ from .api.evaluation import raters as raters
 from .api.features import check_features as check_features
 from .api.features import project as project
 from .api.features import propose as propose
+from .api.figures import plot_fit as plot_fit
+from .api.figures import plot_map as plot_map
+from .api.figures import plot_matrix as plot_matrix
 from .api.gathering import collect as collect
 from .api.gathering import fetch as fetch
 from .api.inspecting import convert as convert
@@ -21,6 +24,7 @@ from .api.interpreting import interpretability as interpretability
 from .api.interpreting import intruders as intruders
 from .api.interpreting import score_intrusion as score_intrusion
 from .api.interpreting import shift as shift
+from .api.prediction import predict as predict
 from .api.regression import regress as regress
 from .api.similarities import similarity as similarity
 from .api.spaces import encode as encode
@@ -35,6 +39,7 @@ from .errors import ConnoteWarning as ConnoteWarning
 from .evaluation.tasks.regression.result import Regression as Regression
 from .judgments.features import Feature as Feature
 from .methods.nnse.estimator import NNSE as NNSE
+from .prediction.result import Prediction as Prediction
 from .space.model import Space as Space
 from .space.opening import load as load
 from .study.example import demo as demo

@@ -17,6 +17,7 @@ import numbers
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class ConnoteError(ValueError):
@@ -58,8 +59,23 @@ class ConnoteWarning(UserWarning):
     """
 
 
+_KEPT: ContextVar[list[str] | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def keeping_notes() -> Iterator[list[str]]:
+    """Give a list that gains each warning of this thread, which is still issued."""
+    token = _KEPT.set(notes := [])
+    try:
+        yield notes
+    finally:
+        _KEPT.reset(token)
+
+
 def warn(message: str) -> None:
     """Issue a `ConnoteWarning`, as from the caller's own line."""
+    if (notes := _KEPT.get()) is not None:
+        notes.append(message)
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("connote."):
         frame, level = frame.f_back, level + 1

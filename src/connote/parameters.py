@@ -291,7 +291,8 @@ _INPUTS: dict[InputKind, str] = {
     "space": "a space, or the path of one or of a vector file",
     "size": "a number of words, as in 2.7M, or a corpus to match",
     "words": "words, a file of them, or a named data set",
-    "items": "a file; in Python also words, a mapping from ids to words, or a DataFrame",
+    "items": "words with commas between, a named data set, a file or a folder of images; in Python "
+    "also a list, a mapping or a DataFrame",
     "features": "a built-in name, a TOML or CSV file, or Feature objects",
     "judgments": "a named data set, a file, a folder or a DataFrame",
     "texts": "files, folders, globs or documents",

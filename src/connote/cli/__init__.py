@@ -19,6 +19,7 @@ from connote.cli import (
     gathering,
     inspecting,
     interpreting,
+    prediction,
     spaces,
     studies,
 )
@@ -29,6 +30,7 @@ from connote.errors import ConnoteError, ConnoteWarning
 from connote.version import __version__
 
 JOBS = {
+    "Predict judgments": prediction.COMMANDS,
     "Run a study": studies.COMMANDS,
     "Get data": gathering.COMMANDS,
     "Make a corpus": corpora.COMMANDS,

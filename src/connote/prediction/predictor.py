@@ -15,8 +15,8 @@ from connote.prediction.meaning.views import Described, describe
 from connote.prediction.sources.opened import Sources
 from connote.prediction.weights import Weights
 
-Join = Callable[[Indices, Floats], Floats]
-"""Revises the similarities among some rows, by other models."""
+Join = Callable[[Indices, Floats, bool], Floats]
+"""Revises the similarities among some rows, by other models, told whether they hold groups."""
 
 
 class Outcome(NamedTuple):
@@ -95,7 +95,7 @@ class Predictor:
         A group comes before any that lie within it.
         """
         similarity = blended(described.part(rows), self.weights)
-        similarity = join(rows, similarity) if join else similarity
+        similarity = join(rows, similarity, bool(groups)) if join else similarity
         while groups:
             group, *others = groups
             inner = [other for other in others if other[0] in group]

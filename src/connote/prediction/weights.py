@@ -10,7 +10,7 @@ import numpy as np
 
 from connote.compute.arrays import Floats
 
-SHIPPED = Path(__file__).with_name("weights.npz")
+SHIPPED = Path(__file__).parent / "data" / "weights.npz"
 _SHARED = ("encoding_centre", "meaning_map")
 _HALF_PRECISION = ("meaning_map", "norms")
 

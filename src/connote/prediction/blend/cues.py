@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from connote.compute.arrays import Bools, Floats, normalised
+from connote.compute.arrays import Floats, Matrix, normalised
 from connote.prediction.meaning.views import Described, View
 
 _MOST_THIRDS = 100
@@ -20,13 +20,13 @@ Cue = tuple[str, Floats | float]
 """A name, and a value for each pair or one for them all."""
 
 
-def mean_of_pairs(matrix: Floats) -> float:
+def mean_of_pairs(matrix: Matrix) -> float:
     """The mean of a square matrix, without its diagonal."""
     return float(matrix.sum() - matrix.trace()) / max(matrix.size - len(matrix), 1)
 
 
-def cosines_of(view: View) -> tuple[Floats, Bools]:
-    """A view's cosines, and which items it has. One that it lacks is as like each as any is."""
+def cosines_of(view: View) -> Floats:
+    """A view's cosines. An item that it lacks is as like each other item as the rest are."""
     cosines = view @ view.T
     cosines = cosines.toarray() if sparse.issparse(cosines) else cosines
     known = cosines.diagonal() > 0
@@ -36,7 +36,7 @@ def cosines_of(view: View) -> tuple[Floats, Bools]:
         lacking = ~np.outer(known, known)
         cosines[lacking] = (typical[:, None] + typical - usual)[lacking]
         np.fill_diagonal(cosines, 1)
-    return cosines, known
+    return cosines
 
 
 def _as_cosines(products: Floats) -> Floats:
@@ -45,7 +45,7 @@ def _as_cosines(products: Floats) -> Floats:
     return products / np.outer(lengths, lengths)
 
 
-def _centred(cosines: Floats) -> Floats:
+def centred(cosines: Floats) -> Floats:
     """The cosines after centring on the set.
 
     Centring alone sets a few items against each other: two become opposites. So their mean product
@@ -58,13 +58,13 @@ def _centred(cosines: Floats) -> Floats:
 
 def _of_view(view: View) -> Iterator[Cue]:
     """A view's cues."""
-    cosines, _ = cosines_of(view)
+    cosines = cosines_of(view)
     typical = (cosines.sum(axis=1) - 1) / (len(cosines) - 1)
-    centred = _centred(cosines)
+    in_context = centred(cosines)
     yield "cosine", cosines
-    yield "centred", centred
-    yield "closeness", np.maximum(centred, 0) ** 2
-    yield "same neighbours", _as_cosines(centred @ centred)
+    yield "centred", in_context
+    yield "closeness", np.maximum(in_context, 0) ** 2
+    yield "same neighbours", _as_cosines(in_context @ in_context)
     yield "typicality", typical[:, None] + typical
     yield "gap in typicality", np.abs(typical[:, None] - typical)
 
@@ -89,7 +89,8 @@ def kept_together(norms: Floats) -> Floats:
 
 def _of_pairs(described: Described) -> Iterator[Cue]:
     """Every cue that tells pairs apart."""
-    assert (norms := described.norms) is not None
+    norms = described.norms
+    assert norms is not None
     telling = normalised((norms - norms.mean(axis=0)) / (norms.std(axis=0) + _LEAST_SPREAD))
     for name, view in described.views.items():
         yield from ((f"{name}: {cue}", values) for cue, values in _of_view(view))

@@ -31,11 +31,11 @@ def blended(described: Described, weights: Weights) -> Floats:
 def with_margins(similarity: Floats, described: Described, weights: Weights) -> Estimate:
     """Some similarities, with the margins that held for like stimuli that were left out."""
     mixed, nouns = mixedness(described, weights.same_kind), np.outer(*[described.is_noun] * 2)
-    shares = {"mixed": mixed, "nouns": (1 - mixed) * nouns, "verbs": (1 - mixed) * (1 - nouns)}
+    shares = {"nouns": (1 - mixed) * nouns, "verbs": (1 - mixed) * (1 - nouns)}
     below, above = np.zeros((2, *similarity.shape))
     for name, (levels, lower, upper) in weights.margins.items():
-        below += shares[name] * np.interp(similarity, levels, lower)
-        above += shares[name] * np.interp(similarity, levels, upper)
+        below += shares.get(name, mixed) * np.interp(similarity, levels, lower)
+        above += shares.get(name, mixed) * np.interp(similarity, levels, upper)
     return Estimate(similarity, below, above)
 
 

@@ -15,14 +15,16 @@ FEWEST_IN_CONTEXT = 4
 
 _UNRELATED = 0.05
 """The chance of being of one kind below which two things plainly are not."""
-_FEW_UNRELATED, _MANY_UNRELATED = 0.06, 0.2
+_FEW_UNRELATED, _MANY_UNRELATED = 0.15, 0.35
 """Shares of such pairs, between which a set passes from one kind to several."""
 _LEAST_LINK = 0.25
+_COHESION = 0.4
+"""The loosest of the rated categories have a mean chance a little above this."""
 
 
 def same_kind(described: Described, weights: Named) -> Floats:
     """For each pair of things, the chance that they are of one kind."""
-    each = (weights[name] * cosines_of(view)[0] for name, view in described.views.items())
+    each = (weights[name] * cosines_of(view) for name, view in described.views.items())
     return expit(sum(each, weights["constant"]))
 
 
@@ -36,18 +38,23 @@ def mixedness(described: Described, weights: Named) -> float:
 def find_kinds(described: Described, weights: Named) -> list[Indices]:
     """The rows of each kind among things of several. Some rows may be in none.
 
-    Where most things are in some kind, the list is taken to be made of kinds, and the others join
-    the nearest unless they are unrelated to it.
+    A kind is a cluster that holds together as a category does. It takes in the strays that are
+    nearest to it, if it still holds together with them.
     """
     if len(described) <= FEWEST_IN_CONTEXT or mixedness(described, weights) < 0.5:
         return []
     chances = same_kind(described, weights)
     tree = hierarchy.linkage(squareform(1 - chances, checks=False), "average")
     labels = hierarchy.fcluster(tree, 1 - _LEAST_LINK, "distance")
-    large = np.flatnonzero(np.bincount(labels) >= FEWEST_IN_CONTEXT)
-    if (is_placed := np.isin(labels, large)).mean() > 0.5:
-        links = np.array([chances[labels == label].mean(axis=0) for label in large])
-        joins = ~is_placed & (links.max(axis=0) > _UNRELATED)
-        labels[joins] = large[links.argmax(axis=0)][joins]
-    kinds = (np.flatnonzero(labels == label) for label in large)
-    return sorted((rows for rows in kinds if len(rows) < len(described)), key=min)
+    if not len(large := np.flatnonzero(np.bincount(labels) >= FEWEST_IN_CONTEXT)):
+        return []
+    links = np.array([chances[labels == label].mean(axis=0) for label in large])
+    is_stray = ~np.isin(labels, large) & (links.max(axis=0) > _UNRELATED)
+    with_strays = np.where(is_stray, large[links.argmax(axis=0)], labels)
+
+    def holds(rows: Indices) -> bool:
+        return len(rows) < len(labels) and mean_of_pairs(chances[np.ix_(rows, rows)]) > _COHESION
+
+    each = ([np.flatnonzero(own == label) for own in (with_strays, labels)] for label in large)
+    kinds = [next(filter(holds, choices), None) for choices in each]
+    return sorted((rows for rows in kinds if rows is not None), key=min)

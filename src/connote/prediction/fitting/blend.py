@@ -16,6 +16,8 @@ _OF_LEVEL = 0.3
 """How much a set's wrong mean counts, beside the errors within it. Studies use scales unalike."""
 _OF_FEW = 0.1
 _STEPS = 5
+_TAILS = (0.02, 0.98)
+"""A little beyond 95%, since a new category may be unlike the few that these come from."""
 _BANDS = (0, 0.15, 0.35, 0.55, 0.75, 0.9, 0.97, 1)
 
 
@@ -80,6 +82,6 @@ def margins(predictions: Sequence[tuple[Example, Floats]]) -> list[list[float]]:
     bands = np.digitize(predicted, np.quantile(predicted, _BANDS[1:-1]))
     rows = []
     for band in (bands == at for at in np.unique(bands)):
-        ends = np.quantile(errors[band], [0.025, 0.975], weights=shares[band], method="inverted_cdf")
+        ends = np.quantile(errors[band], _TAILS, weights=shares[band], method="inverted_cdf")
         rows.append([predicted[band].mean(), -ends[0], ends[1]])
     return np.transpose(rows).tolist()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from connote.compute.arrays import Floats, Indices, normalised
+from connote.compute.arrays import Floats, normalised
 from connote.prediction.blend.cues import cosines_of, kept_together
 from connote.prediction.fitting import shared
 from connote.prediction.fitting.blend import Example, example, fit_blend, left_out, margins
@@ -20,7 +20,8 @@ from connote.prediction.sources.opened import Sources
 from connote.prediction.weights import Weights
 
 _FEW = (2, 2, 2, 2, 3, 3, 4, 5, 7, 10)
-_SETS, _FOLDS, _LIST = 30, 5, 48
+_SETS, _FOLDS = 30, 5
+_LIST, _KIND = 48, 60
 
 
 def first_weights(sources: Sources) -> Weights:
@@ -41,7 +42,8 @@ class Course:
     ) -> None:
         self._sources, self._things, self._random = sources, things, np.random.default_rng(0)
         if sources.wordnet:
-            first = replace(first, senses=fit_senses(lessons(things, sources, first.encoding_centre)))
+            taught = lessons(things, sources, first.encoding_centre)
+            first = replace(first, senses=fit_senses(taught))
         self._first = first
         self._ridge = NormsRidge(things, describe(self._of_things(defined=True), sources, first))
         each = [choose_senses(read_words(c.items, sources), sources, first) for c in rated]
@@ -54,10 +56,9 @@ class Course:
             for made in self._examples(category.topic, described, category.similarity)
         ]
         self._verbs = {c.topic for c, d in zip(rated, parts, strict=True) if d.is_noun.mean() < 0.5}
-        self._mixed_sets = list(self._sets_of_things())
         mixed = [
             made
-            for at, (described, truth, _) in enumerate(self._mixed_sets)
+            for at, (described, truth) in enumerate(self._sets_of_things())
             for made in self._examples(str(at % _FOLDS), described, truth)
         ]
         self._mixed, self._mixed_margins = fit_blend(mixed), margins(left_out(mixed))
@@ -68,6 +69,7 @@ class Course:
         tested = [pair for pair in self._left_out if pair[0].topic != without_topic]
         nouns = [pair for pair in tested if pair[0].topic not in self._verbs]
         verbs = [pair for pair in tested if pair[0].topic in self._verbs]
+        by_kind = {"nouns": margins(nouns), "verbs": margins(verbs), "mixed": self._mixed_margins}
         return replace(
             self._first,
             ancestors=self._ridge.ancestors,
@@ -75,19 +77,20 @@ class Course:
             same_kind=self._same_kind(without_topic),
             one_kind=fit_blend([each for each in self._one_kind if each.topic != without_topic]),
             mixed=self._mixed,
-            margins={"nouns": margins(nouns), "verbs": margins(verbs), "mixed": self._mixed_margins},
+            margins=by_kind,
             accuracy=float(np.mean([np.corrcoef(e.truth, values)[0, 1] for e, values in nouns])),
         )
 
     def _of_things(self, *, defined: bool) -> list[Meaning]:
         """The objects' meanings: by their definitions, or as bare words in lists of any things."""
-        items, meanings = self._things.items, {}
+        items, meanings = self._things.items, dict[int, Meaning]()
         for rows in np.array_split(self._random.permutation(len(items)), len(items) // _LIST):
             stimuli = [
                 Stimulus(i.id, i.word, pos="noun", definition=i.definition.strip() * defined)
                 for i in (items[row] for row in rows)
             ]
-            meanings |= dict(zip(rows, choose_senses(stimuli, self._sources, self._first), strict=True))
+            chosen = choose_senses(stimuli, self._sources, self._first)
+            meanings.update(zip(rows.tolist(), chosen, strict=True))
         return [meanings[row] for row in range(len(items))]
 
     def _described(self, meanings: Sequence[Meaning]) -> Described:
@@ -103,26 +106,24 @@ class Course:
             rows = self._random.choice(len(truth), size, replace=False)
             yield example(topic, described.part(rows), truth[np.ix_(rows, rows)], is_few=True)
 
-    def _sets_of_things(self) -> Iterator[tuple[Described, Floats, list[Indices]]]:
-        """Lists of any objects, and of a few kinds: with the similarities that their true norms
-        imply, and the rows of each kind."""
+    def _sets_of_things(self) -> Iterator[tuple[Described, Floats]]:
+        """Lists of any objects and of a few kinds, with the similarities that their norms imply."""
         meanings, norms = self._of_things(defined=False), self._things.norms
         directions, random = normalised(norms), self._random
         for _ in range(_SETS):
-            rows = random.choice(len(norms), _LIST, replace=False)
-            yield self._described([meanings[r] for r in rows]), kept_together(norms[rows]), []
+            assorted = random.choice(len(norms), _LIST, replace=False)
             starts = random.choice(len(norms), count := random.integers(2, 7), replace=False)
-            near = [np.argsort(-directions @ directions[start])[:60] for start in starts]
-            kinds = [random.choice(each, _LIST // count, replace=False) for each in near]
-            rows = np.unique(kinds)
-            described = self._described([meanings[row] for row in rows])
-            yield described, kept_together(norms[rows]), [rows.searchsorted(k) for k in kinds]
+            near = [np.argsort(-directions @ directions[start])[:_KIND] for start in starts]
+            kinds = np.unique([random.choice(each, _LIST // count, replace=False) for each in near])
+            for rows in (assorted, kinds):
+                yield self._described([meanings[row] for row in rows]), kept_together(norms[rows])
 
     def _same_kind(self, without_topic: str) -> dict[str, float]:
         """Logistic regression of whether two nouns of the rated categories share a topic."""
         rows = np.flatnonzero(~np.isin(self._topics, [without_topic, *self._verbs]))
         pairs, topics = np.triu_indices(len(rows), 1), self._topics[rows]
-        cosines = {name: cosines_of(v[rows])[0][pairs] for name, v in self._rated.views.items()}
+        views = self._rated.part(rows).views
+        cosines = {name: cosines_of(view)[pairs] for name, view in views.items()}
         model = LogisticRegression(C=0.1).fit(
             np.column_stack(list(cosines.values())), (topics[:, None] == topics)[pairs]
         )

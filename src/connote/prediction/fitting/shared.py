@@ -14,13 +14,13 @@ _ONE_IN = 8
 
 def plain_words(sources: Sources) -> list[tuple[str, Sense]]:
     """Common nouns and verbs that have few senses, each with its first."""
-    assert (wordnet := sources.wordnet) and (vectors := sources.vectors)
+    wordnet, vectors = sources.wordnet, sources.vectors
+    assert wordnet and vectors
     return [
         (word, senses[0])
         for pos, most in _MOST_SENSES.items()
         for word in wordnet.entries(pos)
-        if (vectors.rank(word) or 0) in _RANKS
-        and len(senses := wordnet.senses(word, pos)) <= most
+        if (vectors.rank(word) or 0) in _RANKS and len(senses := wordnet.senses(word, pos)) <= most
     ]
 
 
@@ -36,7 +36,8 @@ def meaning_map(words: list[tuple[str, Sense]], sources: Sources) -> Floats:
 
     That keeps what a word's vector says of its meaning, and drops what it says of its style or use.
     """
-    assert (vectors := sources.vectors)
+    vectors = sources.vectors
+    assert vectors
     own = np.array([vectors.of_word(word, sense.pos, sources.wordnet) for word, sense in words])
     senses = np.array([sense_vector(sense, word, sources, vectors) for word, sense in words])
     own, senses = own - own.mean(axis=0), senses - senses.mean(axis=0)

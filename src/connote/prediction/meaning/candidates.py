@@ -11,6 +11,8 @@ from connote.prediction.sources.wordnet import PARTS_OF_SPEECH, Sense, WordNet, 
 
 _POS = list(PARTS_OF_SPEECH)
 _USUAL_POS = np.array([0.5, 0.1, 0.1, 0.01])
+_OF_INFLECTED = 0.05
+"""Lists seldom hold inflected verbs or adjectives: `fencing` is a noun."""
 _LONGEST_WITH_HEAD = 4
 _LINKING_WORDS = ("of", "for", "with", "in", "on")
 
@@ -88,7 +90,8 @@ def parts_of_speech(each: Sequence[Sequence[Candidate]]) -> list[str]:
     for row, candidates in zip(uses, each, strict=True):
         for found in candidates:
             is_unlikely = found.sense.pos != "noun" and (found.inflected or found.of_head)
-            row[_POS.index(found.sense.pos)] += (found.times_tagged + 1) / (20 if is_unlikely else 1)
+            share = _OF_INFLECTED if is_unlikely else 1
+            row[_POS.index(found.sense.pos)] += share * (found.times_tagged + 1)
     uses[~uses.any(axis=1)] = 1
     shares = _USUAL_POS
     for _ in range(20):

@@ -16,15 +16,17 @@ from connote.prediction.meaning.candidates import (
 from connote.prediction.meaning.signs import Signs
 from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.sources.opened import Sources
-from connote.prediction.sources.wordnet import Sense
+from connote.prediction.sources.wordnet import Sense, WordNet
 from connote.prediction.weights import Named, Weights
 
 _ROUNDS = 4
 _FIT_OVER_HABIT = 40
 """A tag or a definition is given because the usual sense may be wrong, so it counts far more."""
 _UNUSUAL_POS = 4.0
-_LEAST_FIT = 0.3
-"""The fit below which a user's definition is of a sense that WordNet lacks."""
+_DOUBT_OF_DEFINITION = 0.2
+"""How much better a definition must fit another sense, to overrule one that was named with it."""
+_LEAST_FIT, _LEAST_FIT_OF_TAG = 0.25, 0.1
+"""The fits below which a definition or a tag is of a sense that WordNet lacks."""
 
 
 class Meaning(NamedTuple):
@@ -39,6 +41,11 @@ class Meaning(NamedTuple):
     """The user's own, which then stands in place of WordNet's."""
     head: str = ""
     """The part of a phrase that the senses are of, where WordNet lacks the whole."""
+
+    @property
+    def identity(self) -> tuple[str, Sense | None, str]:
+        """What two stimuli share if nothing tells them apart."""
+        return self.stimulus.word.lower(), next(iter(self.senses), None), self.definition
 
 
 def weighed(signs: Mapping[str, Floats], weights: Named) -> Floats:
@@ -55,10 +62,34 @@ def settle(signs: Signs, scores: Floats, weights: Named) -> Floats:
 
 
 def choose_senses(stimuli: Sequence[Stimulus], sources: Sources, weights: Weights) -> list[Meaning]:
-    """The meanings of stimuli that are each other's context."""
-    if not sources.wordnet:
+    """The meanings of stimuli that are each other's context.
+
+    A row of an earlier prediction's table has a sense with WordNet's own definition. It binds only
+    if another would be chosen, so that the table gives the same result until it is corrected.
+    """
+    if not (wordnet := sources.wordnet):
         return [_without_sense(stimulus, "noun") for stimulus in stimuli]
-    stimuli, candidates = zip(*(_narrowed(stimulus, sources) for stimulus in stimuli), strict=True)
+    echoes = {
+        at: sense
+        for at, stimulus in enumerate(stimuli)
+        if (sense := named_sense(stimulus, wordnet)) and sense.definition == stimulus.definition
+    }
+    while True:
+        free = list(stimuli)
+        for at in echoes:
+            free[at] = free[at]._replace(sense="", definition="")
+        meanings = _chosen(free, sources, weights)
+        upheld = {at: sense for at, sense in echoes.items() if sense in meanings[at].senses[:1]}
+        if upheld == echoes:
+            return meanings
+        echoes = upheld
+
+
+def _chosen(given: Sequence[Stimulus], sources: Sources, weights: Weights) -> list[Meaning]:
+    """Each stimulus's senses, weighed by the signs."""
+    wordnet = sources.wordnet
+    assert wordnet
+    stimuli, candidates = zip(*(_narrowed(stimulus, wordnet) for stimulus in given), strict=True)
     parts = parts_of_speech(candidates)
     meanings = [_without_sense(*each) for each in zip(stimuli, parts, strict=True)]
     if not (places := [at for at, each in enumerate(candidates) if each]):
@@ -75,30 +106,33 @@ def choose_senses(stimuli: Sequence[Stimulus], sources: Sources, weights: Weight
     scores = weighed(signs.fixed | signs.of_hint, weights.senses)
     scores -= _UNUSUAL_POS * (usual_pos != [sense.pos for sense in signs.senses])
     fits = signs.fit_to_hint()
-    chances = settle(signs, scores + _FIT_OVER_HABIT * fits * is_told[signs.owners], weights.senses)
+    named = [wordnet.named(stimulus.sense) for stimulus in known]
+    is_named = np.array([s == named[i] for s, i in zip(signs.senses, signs.owners, strict=True)])
+    scores += _FIT_OVER_HABIT * (fits + _DOUBT_OF_DEFINITION * is_named) * is_told[signs.owners]
+    chances = settle(signs, scores, weights.senses)
     for owner, at in enumerate(places):
-        own = signs.owners == owner
-        if not stimuli[at].definition or stimuli[at].sense or fits[own].max() >= _LEAST_FIT:
-            meanings[at] = _meaning(stimuli[at], kept[owner], chances[own])
+        own, stimulus = signs.owners == owner, stimuli[at]
+        least = _LEAST_FIT if stimulus.definition else _LEAST_FIT_OF_TAG if stimulus.tag else -1
+        if fits[own].max() >= least or (stimulus.sense and not stimulus.definition):
+            meanings[at] = _meaning(stimulus, kept[owner], chances[own])
     return meanings
 
 
-def _narrowed(stimulus: Stimulus, sources: Sources) -> tuple[Stimulus, list[Candidate]]:
-    """A stimulus's candidates, which are only one if its sense or its definition names that.
+def _narrowed(stimulus: Stimulus, wordnet: WordNet) -> tuple[Stimulus, list[Candidate]]:
+    """A stimulus's candidates. A named sense is the only one, unless the user also defined it.
 
-    A definition that is WordNet's own is none of the user's: it came with a table of an earlier
-    prediction, whose sense may have been corrected since.
+    A definition that is WordNet's own only names a sense, and gives way to one that is named.
     """
-    assert (wordnet := sources.wordnet)
     candidates, named = candidates_of(stimulus, wordnet), named_sense(stimulus, wordnet)
-    senses = [found.sense for found in candidates] + ([named] if named else [])
-    if quoted := next((s for s in senses if s.definition == stimulus.definition), None):
+    if named and all(found.sense != named for found in candidates):
+        candidates.append(Candidate(named, named.words[0].lower().replace(" ", "_"), 0, 0, False))
+    senses = (found.sense for found in candidates)
+    if quoted := next((sense for sense in senses if sense.definition == stimulus.definition), None):
         named = named or quoted
         stimulus = stimulus._replace(definition="", sense=wordnet.name(named))
-    if named is None:
+    if named is None or stimulus.definition:
         return stimulus, candidates
-    listed = [found for found in candidates if found.sense == named]
-    return stimulus, listed or [Candidate(named, named.words[0].lower(), 0, 0, False)]
+    return stimulus, [found for found in candidates if found.sense == named]
 
 
 def _without_sense(stimulus: Stimulus, pos: str) -> Meaning:

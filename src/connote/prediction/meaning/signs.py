@@ -1,7 +1,8 @@
-"""The signs that a sense is the one meant: in itself, in the user's hint, and in the other items."""
+"""The signs that a sense is the one meant: in itself, in a hint, and in the other items."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,9 @@ from connote.prediction.meaning.candidates import Candidate
 from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.sources.opened import Sources
 from connote.prediction.sources.word_vectors import WordVectors
-from connote.prediction.sources.wordnet import Sense
+from connote.prediction.sources.wordnet import Place, Sense, WordNet
+
+Thing = TypeVar("Thing")
 
 _NEAREST = 3
 _FIELDS = 45
@@ -31,9 +34,9 @@ def sense_vector(sense: Sense, word: str, sources: Sources, vectors: WordVectors
     return normalised(vectors.of_text(sense.definition) + others / 2)
 
 
-def unit_bags(bags: Iterable[Mapping[Hashable, float]]) -> sparse.csr_array:
+def unit_bags(bags: Iterable[Mapping[Thing, float]]) -> sparse.csr_array:
     """A unit row for each bag of weighted things, with a column for each thing."""
-    columns: dict[Hashable, int] = {}
+    columns: dict[Thing, int] = {}
     values, indices, bounds = [], [], [0]
     for bag in bags:
         values += list(normalised(np.array(list(bag.values()), float)))
@@ -62,7 +65,8 @@ class Signs:
         sources: Sources,
         encoding_centre: Floats,
     ) -> None:
-        assert (wordnet := sources.wordnet)
+        wordnet = sources.wordnet
+        assert wordnet
         self.owners = np.repeat(np.arange(len(stimuli)), [len(each) for each in candidates])
         every = [(s, found) for s, each in zip(stimuli, candidates, strict=True) for found in each]
         self.senses = [found.sense for _, found in every]
@@ -76,7 +80,7 @@ class Signs:
             "a name": np.array([_is_unasked_name(*each) for each in every], float),
             "first synonym": np.array([_is_first(found) for _, found in every], float),
         }
-        is_kind, self.words_of_hint = self._hint_in_wordnet(hints, ancestors, sources)
+        is_kind, self.words_of_hint = self._hint_in_wordnet(hints, ancestors, wordnet)
         self.of_hint = {"a kind of the hint": is_kind}
         self.cosines_with_hint: list[Floats] = []
         words = [stimulus.word for stimulus in stimuli]
@@ -100,10 +104,9 @@ class Signs:
         self.of_hint[f"{view} of the hint"] = self.cosines_with_hint[-1]
 
     def _hint_in_wordnet(
-        self, hints: Sequence[str], ancestors: Sequence[Iterable[tuple[str, int]]], sources: Sources
+        self, hints: Sequence[str], ancestors: Sequence[Iterable[Place]], wordnet: WordNet
     ) -> tuple[Floats, Floats]:
         """Whether each sense is a kind of its hint, and the share of the hint's words in it."""
-        assert (wordnet := sources.wordnet)
         kinds = {
             hint: {
                 sense.place
@@ -144,7 +147,8 @@ class Signs:
         signs["field"] = np.log(alike + 0.3)
         # The more alike the others are among themselves, the more it means to be like them.
         cohesion = chances @ signs["ancestors of all"] / count
-        return signs | {f"{n}, by cohesion": cohesion * signs[n] for n in signs if n.endswith("of all")}
+        of_all = (f"{name} of all" for name in self._views)
+        return signs | {f"{name}, by cohesion": cohesion * signs[name] for name in of_all}
 
     def chances(self, scores: Floats) -> Floats:
         """Scores as chances, which sum to 1 over each stimulus's senses."""

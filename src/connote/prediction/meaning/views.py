@@ -1,14 +1,14 @@
 """Views of the stimuli: in each, a stimulus is a unit vector, or zeros if the view lacks it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from connote.compute.arrays import Floats, Indices, normalised
+from connote.compute.arrays import Bools, Floats, Indices, normalised
 from connote.prediction.meaning.senses import Meaning
 from connote.prediction.meaning.signs import defined, sense_vector, unit_bags
 from connote.prediction.sources.opened import Encodings, Sources
@@ -54,7 +54,7 @@ class Described:
         )
 
     def predictors(self, ancestors: Sequence[str]) -> Floats:
-        """What the norms are a linear function of: a constant, the description and the ancestors."""
+        """What the norms are linear in: a constant, the description and the ancestors."""
         column_of = {name: at for at, name in enumerate(ancestors)}
         kinds = np.zeros((len(self), len(ancestors)))
         for row, own in zip(kinds, self.ancestors, strict=True):
@@ -75,7 +75,7 @@ def describe(meanings: Sequence[Meaning], sources: Sources, weights: Weights) ->
     views: dict[str, View] = {}
     parts, rarity = [np.zeros((len(meanings), 0))], None
     ancestors: list[dict[str, float]] = [{} for _ in meanings]
-    related: list[dict[Hashable, float]] = [{} for _ in meanings]
+    related: list[dict[str, float]] = [{} for _ in meanings]
     if wordnet := sources.wordnet:
         ancestors = [_ancestors(mixture, wordnet) for mixture in mixtures]
         related = [_related_words(mixture, wordnet) for mixture in mixtures]
@@ -97,8 +97,8 @@ def describe(meanings: Sequence[Meaning], sources: Sources, weights: Weights) ->
     if encoder := sources.encoder:
         names, definitions = _encoded(meanings, mixtures, encoder, weights.encoding_centre)
         if wordnet:
-            views |= {"names": np.where(misleads[:, None], definitions, names)}
-            parts.append(views["names"] / 2)
+            views["names"] = names = np.where(misleads[:, None], definitions, names)
+            parts.append(names / 2)
         views["definitions"] = definitions
         parts.append(definitions * 0.7)
     is_noun = np.array([meaning.pos == "noun" for meaning in meanings], float)
@@ -109,13 +109,12 @@ def _mixture(meaning: Meaning) -> dict[Sense, float]:
     """The senses that count, and the share of each."""
     shares = np.power(meaning.chances, _FLATTER)
     each = zip(meaning.senses, shares / (shares.sum() or 1), strict=True)
-    return {sense: share for at, (sense, share) in enumerate(each) if not at or share > _LEAST_SHARE}
+    return {s: share for s, share in each if share > _LEAST_SHARE or s == meaning.senses[0]}
 
 
-def _shares_its_word(meanings: Sequence[Meaning]) -> np.typing.NDArray[np.bool_]:
+def _shares_its_word(meanings: Sequence[Meaning]) -> Bools:
     """Which stimuli have the word of one with another sense, so that the word says too little."""
-    distinct = {(m.stimulus.word.lower(), *m.senses[:1], m.definition) for m in meanings}
-    times = Counter(word for word, *_ in distinct)
+    times = Counter(word for word, *_ in {meaning.identity for meaning in meanings})
     return np.array([times[meaning.stimulus.word.lower()] > 1 for meaning in meanings])
 
 
@@ -128,9 +127,9 @@ def _ancestors(mixture: dict[Sense, float], wordnet: WordNet) -> dict[str, float
     return dict(shares)
 
 
-def _related_words(mixture: dict[Sense, float], wordnet: WordNet) -> dict[Hashable, float]:
+def _related_words(mixture: dict[Sense, float], wordnet: WordNet) -> dict[str, float]:
     """The words of a stimulus's senses, and of those that they point to."""
-    shares: dict[Hashable, float] = defaultdict(float)
+    shares: dict[str, float] = defaultdict(float)
     for sense, share in mixture.items():
         for other in (sense, *map(wordnet.sense, sense.parents + sense.relatives)):
             for word in other.words:
@@ -138,9 +137,9 @@ def _related_words(mixture: dict[Sense, float], wordnet: WordNet) -> dict[Hashab
     return shares
 
 
-def _mean(words: dict[Hashable, float], vectors: WordVectors) -> Floats:
+def _mean(words: dict[str, float], vectors: WordVectors) -> Floats:
     """The weighted sum of some words' vectors."""
-    each = (share * vectors.of_text(str(word)) for word, share in words.items())
+    each = (share * vectors.of_text(word) for word, share in words.items())
     return sum(each, np.zeros(vectors.dims))
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from connote.compute.arrays import Floats, normalised
+from connote.compute.arrays import Floats, Floats32, normalised
 from connote.prediction.sources.english_vectors import EnglishVectors
 from connote.prediction.sources.wordnet import WordNet, spellings_of
 
@@ -45,6 +45,7 @@ class WordVectors:
         self._english, self.dims = english, english.vectors.shape[1]
         self._centre = normalised(english.vectors[:_COMMON_WORDS]).mean(axis=0, dtype=np.float64)
         self._ranks: dict[str, int | None] = {}
+        self._texts: dict[str, Floats] = {}
 
     def rank(self, word: str) -> int | None:
         """How many words are commoner than this one; None if it has no vector."""
@@ -53,6 +54,10 @@ class WordVectors:
             rows = (row for row in map(self._english.find, spellings) if row is not None)
             self._ranks[word] = next(rows, None)
         return self._ranks[word]
+
+    def as_published(self, words: list[str]) -> Floats32:
+        """The unchanged vectors of words that all have one."""
+        return self._english.vectors[np.array([self.rank(word) for word in words], int)]
 
     def _mean(self, ranks: list[int], weights: Floats) -> Floats:
         """The direction of the weighted mean of some words."""
@@ -91,8 +96,11 @@ class WordVectors:
 
     def of_text(self, text: str) -> Floats:
         """The mean of a text's words, in which common ones count for little."""
-        ranks = [rank for rank in map(self.rank, _WORD.findall(text)) if rank is not None]
-        return self._mean(ranks, np.array([_informative(r, _HALF_WEIGHT_RANK) for r in ranks]))
+        if text not in self._texts:
+            ranks = [rank for rank in map(self.rank, _WORD.findall(text)) if rank is not None]
+            weights = np.array([_informative(rank, _HALF_WEIGHT_RANK) for rank in ranks])
+            self._texts[text] = self._mean(ranks, weights)
+        return self._texts[text]
 
     @cached_property
     def whitening(self) -> Floats:

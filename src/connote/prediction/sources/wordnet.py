@@ -44,7 +44,7 @@ class Sense:
 
 
 def spellings_of(word: str) -> list[str]:
-    """How the index may spell a word: in lower case, unaccented, and its parts joined in any way."""
+    """How the index may spell a word: in lower case, unaccented, its parts joined in any way."""
     letters = unicodedata.normalize("NFKD", word.lower().replace("\u2019", "'"))
     key = "_".join("".join(c for c in letters if not unicodedata.combining(c)).split())
     joined = key.replace("-", "_"), key.replace("_", "-"), re.sub("[-_]", "", key)

@@ -1,0 +1,36 @@
+"""Commands that predict people's judgments."""
+
+from connote.cli.command import JSON, Call, command
+from connote.cli.printing import print_json, print_table
+from connote.errors import counted
+
+_LONGEST_DEFINITION = 60
+_MOST_SENSES = 100
+
+
+@command("stimuli", extras=[JSON])
+def predict(call: Call) -> None:
+    """Predict how alike people find each pair of some stimuli."""
+    prediction = call()
+    if call.as_json:
+        print_json(prediction.to_frame())
+        return
+    chosen = prediction.stimuli.query("sense != '' and chosen_by != 'only sense'")
+    if 0 < len(chosen) <= _MOST_SENSES:
+        shown = chosen[["item", "sense", "chosen_by"]]
+        print_table(shown.assign(definition=chosen["definition"].map(_shortened)))
+        print()
+    if output := call.options.get("output"):
+        count = len(prediction.stimuli)
+        sizes = counted(count, "stimulus", "stimuli"), counted(count * (count - 1) // 2, "pair")
+        print(f"{output / 'report.html'}: {', '.join(sizes)}")
+    else:
+        print_table(prediction.to_frame().drop(columns="rated"))
+
+
+def _shortened(text: str) -> str:
+    """A definition that fits on a line."""
+    return text if len(text) <= _LONGEST_DEFINITION else text[: _LONGEST_DEFINITION - 3] + "..."
+
+
+COMMANDS = (predict,)

@@ -1,0 +1,146 @@
+"""What a prediction knew of each stimulus, as a table and as notes."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from connote.errors import counted, listing, warn
+from connote.prediction.meaning.senses import Meaning
+from connote.prediction.sources.opened import Sources
+from connote.prediction.sources.wordnet import WordNet
+
+_RARE = 100_000
+_SURE = 0.75
+_OTHER_SENSES, _MOST_SPELLINGS = 3, 12
+
+_UNKNOWN = "unknown"
+_NOTES = {
+    _UNKNOWN: "Nothing is known of these but their spelling, so their similarities mean little and "
+    "their intervals span the whole scale: {}. Check the spelling, or give each a definition.",
+    "little": "Less is known of these than of most words: {}. A definition would help.",
+    "unsure": "The sense is unsure for: {}. To choose, give a category, a sense, a definition, "
+    "or a tag as in 'bat (animal)'.",
+    "twin": "These have one word and one sense, so they are predicted alike: {}. If they differ, "
+    "give each a tag as in 'bat (animal)', a category or a definition.",
+    "overruled": "These were given a sense and a definition that disagree, and the definition was "
+    "followed: {}. To have the sense, leave the definition empty.",
+}
+
+
+class Doubt(NamedTuple):
+    """Why a stimulus may be predicted badly. Its `kind` has an entry in `_NOTES`."""
+
+    kind: str
+    text: str
+
+
+def _of_knowledge(meaning: Meaning, sources: Sources) -> Doubt | None:
+    """What the sources lack of a stimulus that the user did not define."""
+    word, vectors = meaning.stimulus.word, sources.vectors
+    if meaning.definition or not (vectors or sources.wordnet):
+        return None
+    parts = vectors.parts(word) if vectors else []
+    ranks = {part: rank for part in parts if vectors and (rank := vectors.rank(part)) is not None}
+    if not ranks and not meaning.senses:
+        return Doubt(_UNKNOWN, "unknown")
+    lacks = []
+    if sources.wordnet and (meaning.head or not meaning.senses):
+        lacks.append(f"WordNet has only {meaning.head!r}" if meaning.head else "not in WordNet")
+    if absent := [part for part in parts if part not in ranks]:
+        lacks.append(f"no word vector for {listing(map(repr, absent))}")
+    elif not meaning.senses and max(ranks.values()) > _RARE:
+        lacks.append("a rare word, or misspelt")
+    return Doubt("little", "; ".join(lacks)) if lacks else None
+
+
+def _of_sense(meaning: Meaning, wordnet: WordNet) -> Doubt | None:
+    """Whether a named sense was overruled, or a noun may well be a thing of quite another field."""
+    stimulus = meaning.stimulus
+    if stimulus.sense and wordnet.named(stimulus.sense) not in meaning.senses[:1]:
+        return Doubt("overruled", f"its definition does not fit {stimulus.sense}")
+    if meaning.pos != "noun" or meaning.definition or not meaning.senses:
+        return None
+    first, each = meaning.senses[0], zip(meaning.senses, meaning.chances, strict=True)
+    rivals = {sense: chance for sense, chance in each if sense.field != first.field}
+    if sum(rivals.values()) < 1 - _SURE:
+        return None
+    taken, rival = wordnet.name(first), wordnet.name(next(iter(rivals)))
+    return Doubt("unsure", f"taken as {taken}, but may be {rival}")
+
+
+def doubts_of(meanings: Sequence[Meaning], sources: Sources) -> list[list[Doubt]]:
+    """Each stimulus's doubts."""
+    ids = defaultdict(list)
+    for meaning in meanings:
+        ids[meaning.identity].append(meaning.stimulus.id)
+    every = []
+    for meaning in meanings:
+        twins = [other for other in ids[meaning.identity] if other != meaning.stimulus.id]
+        doubts = (
+            _of_knowledge(meaning, sources),
+            _of_sense(meaning, sources.wordnet) if sources.wordnet else None,
+            Doubt("twin", f"the same as {listing(twins, 3)}") if twins else None,
+        )
+        every.append([doubt for doubt in doubts if doubt])
+    return every
+
+
+def is_unknown(doubts: Sequence[Doubt]) -> bool:
+    """Whether no source knows a stimulus."""
+    return any(doubt.kind == _UNKNOWN for doubt in doubts)
+
+
+def warn_of_doubts(
+    meanings: Sequence[Meaning], doubts: Sequence[Sequence[Doubt]], sources: Sources
+) -> None:
+    """Give one note for each kind of doubt."""
+    named = defaultdict[str, list[str]](list)
+    for meaning, each in zip(meanings, doubts, strict=True):
+        for kind, text in each:
+            is_guessed = kind == _UNKNOWN and len(named[kind]) < _MOST_SPELLINGS
+            text = _spelling(meaning.stimulus.word, sources.wordnet) if is_guessed else text
+            named[kind].append(meaning.stimulus.id + (f" ({text})" if text else ""))
+    for kind, note in _NOTES.items():
+        if named[kind]:
+            warn(note.format(listing(named[kind])))
+    lacking = sum(not meaning.senses and not meaning.definition for meaning in meanings)
+    if sources.wordnet and lacking > len(meanings) / 2:
+        warn(
+            f"WordNet lacks {lacking:,} of {counted(len(meanings), 'stimulus', 'stimuli')}. The "
+            "sources are English, and the accuracy and the intervals hold for common words."
+        )
+
+
+def _spelling(word: str, wordnet: WordNet | None) -> str:
+    """A question that offers the nearest noun, if any is near."""
+    key = word.lower().replace(" ", "_")
+    entries = wordnet.entries("noun") if wordnet else []
+    like = [entry for entry in entries if entry[0] == key[:1] and abs(len(entry) - len(key)) < 3]
+    return "".join(f"{e.replace('_', ' ')}?" for e in difflib.get_close_matches(key, like, 1, 0.8))
+
+
+def stimuli_table(
+    meanings: Sequence[Meaning], doubts: Sequence[Sequence[Doubt]], wordnet: WordNet | None
+) -> pd.DataFrame:
+    """A row for each stimulus, which `predict` can read again."""
+    rows = []
+    for meaning, own in zip(meanings, doubts, strict=True):
+        shown = meaning.senses[: _OTHER_SENSES + 1]
+        senses = [(wordnet.name(sense), sense.definition) for sense in shown if wordnet]
+        (name, definition), *others = senses or [("", "")]
+        row = {
+            "item": meaning.stimulus.id,
+            "word": meaning.stimulus.word,
+            "category": meaning.stimulus.category,
+            "pos": meaning.stimulus.pos,
+            "sense": name,
+            "definition": meaning.definition or definition,
+            "chosen_by": meaning.chosen_by,
+            "other_senses": " | ".join(f"{name}: {text}" for name, text in others),
+            "doubt": "; ".join(doubt.text for doubt in own),
+        }
+        rows.append(row)
+    return pd.DataFrame(rows)
