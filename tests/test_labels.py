@@ -36,6 +36,7 @@ def ratings(labels):
         ("img/sea_lion_01b.jpg", "sea lion", {}),
         ("https://example.org/a/polar%20bear.PNG?size=2", "polar bear", {}),
         ("C:\\stimuli\\001_otter.wav", "otter", {}),
+        ("cafe\u0301_01.jpg", "café", {}),
         ("otter/003.jpg", "otter", {}),
         ("otter (2).jpg", "otter", {}),
         ("bat1_01b.jpg", "bat", {"number": 1}),

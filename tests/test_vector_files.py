@@ -36,6 +36,7 @@ FILES = {
     "glove, zipped": zipped(v=GLOVE, README="notes"),
     "comments": f"# Exported 2023\n#by hand\n% 3 words\n3 2\n{GLOVE}".encode(),
     "old line ends": GLOVE.replace("\n", "\r").encode(),
+    "mixed line ends": GLOVE.replace("2\n", "2\r").encode(),
     "old line ends, with a header": f"3 2\n{GLOVE}".replace("\n", "\r").encode(),
     "csv under comments": f"# Exported: 2023-11-26\n#Rows: 3, all\n{TABLE.to_csv()}".encode(),
     "csv with its header in a comment": f"# {TABLE.to_csv(header=['d1', 'd2'])}".encode(),

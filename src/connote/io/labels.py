@@ -8,6 +8,7 @@ them. What a vocabulary has as it stands is left alone.
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from connote.errors import counted, listing
@@ -246,7 +247,7 @@ def read_labels(
     """
     given = list(texts)
     distinct = [text for text in dict.fromkeys(given) if 0 < len(text.strip()) <= _LONGEST_LABEL]
-    labels = [Label(text, " ".join(text.split())) for text in distinct]
+    labels = [Label(text, normalize("NFC", " ".join(text.split()))) for text in distinct]
     for mark in _MARKS:
         labels = mark.removed(labels, known)
     labels = [_spaced(label, known) for label in labels]

@@ -1,7 +1,7 @@
 """Reading vectors in word2vec's text and binary formats, and in GloVe's, which has no header.
 
 Only the byte 0x20 divides a row and only 0x0A ends it, so other spaces stay inside words. In a
-text file whose first line ends in 0x0D alone, that ends rows too.
+text file where 0x0D alone follows a number near the start, that ends rows too.
 """
 
 import io
@@ -30,7 +30,7 @@ _COMMENTS = re.compile(rb"(?:#(?:singVals|target|labels)\b[^\n]*\n)*")
 """What Murphy et al.'s released files start with."""
 
 _HEADER = re.compile(rb"\s*(\d{1,20})[ \t]+(\d{1,20})[ \t\r]*\n")
-_OLD_LINE_END = re.compile(rb"[^\r\n]*+\r++[^\n]")
+_OLD_LINE_END = re.compile(rb"\d[ \t]*+\r++[^\n]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _NUMERIC = re.compile(rb"[-+.,0-9eE \t\r]+")
 _NUMBER = re.compile(rb"(?i)[-+]?(\d+\.?\d*|\.\d+|nan|inf)(e[-+]?\d+)?")
@@ -61,7 +61,7 @@ def read_word2vec(path: Path, encoding: str | None) -> tuple[list[bytes], Floats
                 file = io.BytesIO(opened.read().decode(marked, "replace").encode())
             encoding = None
         head = file.read(_PIECE)
-        if _OLD_LINE_END.match(head) and not _CONTROL.search(head[:4096]):
+        if _OLD_LINE_END.search(head, 0, 1 << 16) and not _CONTROL.search(head[:4096]):
             file = io.BytesIO(re.sub(rb"\r\n?", b"\n", head + file.read()))
             head = file.read(_PIECE)
         layout = _recognise(head, path)
