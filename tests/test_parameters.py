@@ -17,7 +17,13 @@ from connote.cli import COMMANDS
 from connote.cli.wording import in_flags
 from connote.parameters import Names, Numbers, OneOf, Parameters, options_of
 
-FUNCTIONS = [name for name in connote.__all__ if inspect.isfunction(getattr(connote, name))]
+FUNCTIONS = [
+    name
+    for name in connote.__all__
+    if inspect.isfunction(function := getattr(connote, name))
+    # One that draws on the caller's axes can be no command, and so has no flag or study field.
+    and "ax" not in inspect.signature(function).parameters
+]
 
 
 class Toy(Parameters):

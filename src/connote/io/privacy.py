@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 _NAME = r"""[^\s/\\'"`(),:]+"""
-_SPACED_NAME = r"""(?:(?![.,;] )[^/\\:"`\n])*[^\s/\\:"`]"""
-_SLASH = r"[/\\]+"
+_ENDING = r"\.[A-Za-z]\w{1,6}\b"
+_SPACED_NAME = rf"""(?:(?![.;] |{_ENDING}[ ,'])[^/\\:"`\n])*+(?<![\s/\\])"""
+_SLASH, _START = r"[/\\]++", r"""(?<![^\s'"`(=])"""
 _FOLDERS = re.compile(
-    rf"\b[a-z]+://(?:[^\s/]+/?(?=[^\s/]))*/"  # an address, which may hold a password
-    rf"|(?<![^\s'\"`(=])(?:[A-Za-z]:|~\w*|\.\.?)?{_SLASH}(?!\s)(?:{_SPACED_NAME}{_SLASH})+"
-    rf"|(?<![^\s'\"`(=])(?:{_NAME}{_SLASH})+(?={_NAME}(?: {_NAME})*?\.[A-Za-z]\w{{1,6}}\b)"
-    rf"|^(?:{_NAME}{_SLASH})+(?={_NAME}: )"  # a message starts with its place
+    r"\b[a-z]+://\S*/(?=[^\s/])"  # of an address, which may hold a password
+    rf"|{_START}(?:[A-Za-z]:|~\w*|\.\.?)?{_SLASH}(?!\s)(?:{_SPACED_NAME}{_SLASH})+"  # absolute
+    rf"|^(?:{_SPACED_NAME}{_SLASH})+(?={_NAME}{_ENDING}[:,] )"  # a message starts with its file,
+    rf"|^(?:{_NAME}{_SLASH})+(?={_NAME}: )"  # or with its folder
+    rf"|{_START}(?:{_NAME}{_SLASH})+(?={_NAME}(?: {_NAME}){{0,2}}?{_ENDING})"  # relative
 )
 
 

@@ -129,9 +129,7 @@ class Prediction:
         return RDMs(
             self.distances.to_numpy()[np.newaxis],
             dissimilarity_measure=MEASURE,
-            pattern_descriptors={
-                name: self.stimuli[name].tolist() for name in ("item", "category")
-            },
+            pattern_descriptors={"item": list(self.similarity.index), **descriptors_of(self)},
         )
 
     def why(self, first: str, second: str) -> pd.DataFrame:
@@ -213,6 +211,12 @@ class Prediction:
 
     def _repr_html_(self) -> str:
         return card(f"Prediction: {self._size()}", self._facts())
+
+
+def descriptors_of(prediction: Prediction) -> dict[str, list[str]]:
+    """The categories for rsatoolbox, whose `subset_pattern` fails on an empty one among others."""
+    categories = prediction.stimuli["category"].tolist()
+    return {"category": [name or "(none)" for name in categories] if any(categories) else categories}
 
 
 def reasons_of(prediction: Prediction) -> Reasons | None:

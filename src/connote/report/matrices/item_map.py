@@ -18,9 +18,14 @@ _MOST_NAMED, _SAMPLE = 200, 80
 """Of more items than the first number, the second are named."""
 
 
+def _bulk(labels: list[str]) -> float:
+    """The root of how many names there are, with a long one counting as several."""
+    return float(np.sqrt(sum(max(1, len(room.label(text)) / 7) for text in labels)))
+
+
 def map_size(shown: Shown) -> tuple[float, float]:
     """The inches that give the items' names room."""
-    side = float(np.clip(0.8 * len(shown.labels) ** 0.5, 4, 8.5))
+    side = float(np.clip(0.8 * _bulk(shown.labels), 4, 8.5))
     names = map(room.label, {*shown.categories, room.NO_CATEGORY})
     return side + (8 * room.widths(names).max() + 35) / 72 * any(shown.categories), side + 0.5
 
@@ -43,8 +48,8 @@ def draw_map(ax: Axes, shown: Shown) -> None:
     caption(0)  # the longest that it can be
     room.fit_in(ax)
     named = np.flatnonzero(known)[_spread_out(points[known])]
-    size = float(np.clip(room.size_in_points(ax).min() / len(named) ** 0.5 / 6.5, 5.5, 9))
     names = [room.label(shown.labels[i]) for i in named]
+    size = float(np.clip(room.size_in_points(ax).min() / _bulk(names) / 7, 5.5, 9))
     if len(named) < len(distances):
         ax.scatter(
             points[named, 0], points[named, 1], 14, facecolor="none", edgecolor="black", lw=0.5

@@ -12,7 +12,7 @@ from connote.compute.arrays import Bools, Floats
 from connote.report.matrices import room
 
 _TURNS = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
-_GAPS = np.array([3.5, 7, 12, 19, 28, 40, 55])
+_GAPS = np.array([3.5, 7, 12, 19, 28, 40, 55, 75, 100])
 """Points between a dot and its name. From the third, a line joins them."""
 _DOT = 2.5
 _ALONG = np.linspace(0.1, 0.9, 6)

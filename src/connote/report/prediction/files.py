@@ -14,7 +14,7 @@ from connote.compute.arrays import Floats, slices
 from connote.io.privacy import without_folders
 from connote.io.tables.writing import as_text, csv_text
 from connote.judgments.readers.rdm_files import rdm_file
-from connote.prediction.result import MEASURE, Prediction
+from connote.prediction.result import MEASURE, Prediction, descriptors_of
 from connote.report.drawing import export, style
 from connote.report.matrices.heatmap import draw_heatmap, heatmap_size
 from connote.report.matrices.item_map import draw_map, map_size
@@ -43,7 +43,7 @@ def prediction_files(prediction: Prediction) -> dict[str, bytes]:
         "similarity.csv": _square(prediction.similarity),
         "distances.csv": _square(prediction.distances),
         "pairs.csv": _pairs(prediction),
-        "stimuli.csv": csv_text(_stimuli(prediction)).encode(),
+        "stimuli.csv": csv_text(prediction.stimuli.rename(columns={"item": "id"})).encode(),
         "distances.h5": _for_rsatoolbox(prediction),
         "methods.txt": f"{prediction.methods}\n".encode(),
         "record.json": _record(prediction),
@@ -63,16 +63,10 @@ def _figures(prediction: Prediction) -> dict[str, bytes]:
     return files
 
 
-def _stimuli(prediction: Prediction) -> pd.DataFrame:
-    """The stimuli as a table that `predict` reads back."""
-    return prediction.stimuli.rename(columns={"item": "id"})
-
-
 def _for_rsatoolbox(prediction: Prediction) -> bytes:
     """The distances, with the items and their categories as pattern descriptors."""
-    ids, categories = (prediction.stimuli[name].tolist() for name in ("item", "category"))
+    ids, descriptors = prediction.stimuli["item"].tolist(), descriptors_of(prediction)
     pairs = prediction.distances.to_numpy()[np.triu_indices(len(ids), 1)]
-    descriptors = {"category": categories}
     return rdm_file(ids, pairs[None], "prediction", descriptors=descriptors, measure=MEASURE)
 
 
