@@ -40,7 +40,7 @@ def made():
         columns={"definition": "=cmd|<u>x</u>", "doubt": [""] * 13 + ["no source knows it"]},
         vectors=vectors,
         notes=["C:\\Users\\Jane Doe\\stimuli.csv: passed over `<b>`."],
-        record=made_up.record(joined={"../Jane/own.space": 0.3})
+        record=made_up.record(joined={"../Jane/own.space": 0.3}, kinds=[ITEMS[-2:]])
         | {"missing": {"other": "/home/Jane Doe/.cache/other is damaged"}},
     )
 
@@ -163,7 +163,7 @@ def test_the_page_is_whole_on_a_phone_and_on_paper(made, folder, page):
     assert page.locator("#notes li").all_inner_texts() == [
         "The source other was missing, so the prediction was made without it.",
         "stimuli.csv: passed over <b>.",
-        f"{ITEMS[-1]}: no source knows it",
+        f"The table of senses marks a doubt about {ITEMS[-1]}.",
     ]
     assert page.locator("main i, main u, main script").count() == 0
     page.emulate_media(media="print")

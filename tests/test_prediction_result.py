@@ -48,7 +48,7 @@ def test_methods_says_what_ran_and_cites_it():
         "chosen_by": ["category", "category", "your sense", "your definition"],
         "doubt": ["", "", "", "rare"],
     }
-    record = made_up.record(joined={"/home/jane/own.space": 0.25})
+    record = made_up.record(joined={"/home/jane/own.space": 0.25}, kinds=[["a", "b"]])
     made = made_up.prediction(list("abcd"), list("xxyy"), columns=columns, record=record)
     paragraph, _, *references = made.methods.split("\n")
     for said in (
@@ -57,7 +57,8 @@ def test_methods_says_what_ran_and_cites_it():
         "2 took the one that best fitted the category and 1 had one named",
         "our own definition of 1 stimulus",
         "less sure for 1 stimulus (d)",
-        "model own.space (weight 0.25)",
+        "model “own.space” (weight 0.25)",
+        "found 1 kind of thing",
     ):
         assert said in paragraph
     assert [line.split()[0] for line in references] == ["De", "Fellbaum", "Honnibal", "Reimers"]
@@ -67,7 +68,7 @@ def test_methods_says_what_ran_and_cites_it():
 def test_methods_leaves_out_what_did_not_run():
     text = made_up.prediction(3, record=made_up.record(["wordnet", "encoder"])).methods
     assert "sources wordnet and encoder were not available" in text
-    for absent in ("WordNet", "Fellbaum", "Reimers", "sense", "own", "less sure", "categories,"):
+    for absent in ("WordNet", "Fellbaum", "Reimers", "sense", "own", "less sure", "kind"):
         assert absent not in text
 
 

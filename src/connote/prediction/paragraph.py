@@ -43,6 +43,11 @@ def _of_the_blend(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[
         "It blended measures of each pair's likeness, in the context of the other stimuli, that "
         f"were drawn from {_joined(sources)}."
     )
+    if kinds := record.get("kinds"):
+        yield (
+            f"It found {counted(len(kinds), 'kind')} of thing among the stimuli, and took each "
+            "kind as the context of its own pairs."
+        )
     if missing := record["missing"]:
         usual = "sources {} were" if len(missing) > 1 else "source {} was"
         yield f"Its usual {usual.format(_joined(missing))} not available."
@@ -51,7 +56,7 @@ def _of_the_blend(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[
         f"({'; '.join(record['learned_from'])}), among which some of the same words may occur."
     )
     if joined := record["joined"]:
-        models = (f"{without_folders(n)} (weight {weight:.2g})" for n, weight in joined.items())
+        models = (f"“{without_folders(n)}” (weight {share:.2g})" for n, share in joined.items())
         yield f"Our own {'models' if len(joined) > 1 else 'model'} {_joined(models)} joined it."
 
 

@@ -111,7 +111,7 @@ class Reasons:
 
         It is over all pairs of known items, or those `within` a category.
         """
-        pairs = np.triu(np.outer(self.known, self.known), 1)
+        pairs = np.triu(np.outer(self.known, self.known) & ~np.isnan(similarity), 1)
         if within:
             pairs &= (self._categories[:, None] == self._categories) & (self._categories != "")
         unit = normalised(self.weights.astype(float))

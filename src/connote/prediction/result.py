@@ -216,7 +216,9 @@ class Prediction:
 def descriptors_of(prediction: Prediction) -> dict[str, list[str]]:
     """The categories for rsatoolbox, whose `subset_pattern` fails on an empty one among others."""
     categories = prediction.stimuli["category"].tolist()
-    return {"category": [name or "(none)" for name in categories] if any(categories) else categories}
+    return {
+        "category": [name or "(none)" for name in categories] if any(categories) else categories
+    }
 
 
 def reasons_of(prediction: Prediction) -> Reasons | None:

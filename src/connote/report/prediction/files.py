@@ -72,11 +72,17 @@ def _for_rsatoolbox(prediction: Prediction) -> bytes:
 
 def _record(prediction: Prediction) -> bytes:
     """The record and the notes, fit to share."""
-    record = dict(prediction.record)
-    record["notes"] = list(map(without_folders, prediction.notes))
-    record["missing"] = {name: without_folders(why) for name, why in record["missing"].items()}
-    record["joined"] = {without_folders(name): part for name, part in record["joined"].items()}
+    record = _shareable(prediction.record | {"notes": prediction.notes})
     return (json.dumps(record, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _shareable(value: object) -> object:
+    """A value for JSON, with no folder in any of its texts."""
+    if isinstance(value, dict):
+        return {_shareable(key): _shareable(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_shareable, value))
+    return without_folders(value) if isinstance(value, str) else value
 
 
 def _line(texts: Iterable[str]) -> bytes:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from connote.compute.arrays import Floats, Ints
-from connote.errors import counted
+from connote.errors import counted, listing
 from connote.io.privacy import without_folders
 from connote.prediction import reasons as rules
 from connote.prediction.paragraph import methods
@@ -18,7 +18,7 @@ from connote.prediction.result import Prediction, reasons_of
 from connote.report.matrices.shown import Shown
 from connote.report.templating import inline, templates
 
-_PAIRS_LISTED = 12
+_PAIRS_LISTED, _DOUBTS_LISTED = 12, 40
 
 
 class _Pairs(NamedTuple):
@@ -49,6 +49,7 @@ def page(prediction: Prediction, figures: Mapping[str, bytes]) -> str:
             notes=list(dict.fromkeys(map(without_folders, prediction.notes))),
             missing=list(prediction.record["missing"]),
             stimuli=stimuli.to_dict("records"),
+            doubtful=listing(stimuli["item"][stimuli["doubt"] != ""], _DOUBTS_LISTED),
             categories=categories,
             figures={name: {"svg": inline(s), "width": _width(s)} for name, s in figures.items()},
             listed=listed,
