@@ -65,7 +65,8 @@ _KEPT: ContextVar[list[str] | None] = ContextVar("kept", default=None)
 @contextmanager
 def keeping_notes() -> Iterator[list[str]]:
     """Give a list that gains each warning of this thread, which is still issued."""
-    token = _KEPT.set(notes := [])
+    notes: list[str] = []
+    token = _KEPT.set(notes)
     try:
         yield notes
     finally:

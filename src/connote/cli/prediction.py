@@ -15,13 +15,13 @@ def predict(call: Call) -> None:
     if call.as_json:
         print_json(prediction.to_frame())
         return
-    chosen = prediction.stimuli.query("sense != '' and chosen_by != 'only sense'")
-    if 0 < len(chosen) <= _MOST_SENSES:
-        shown = chosen[["item", "sense", "chosen_by"]]
-        print_table(shown.assign(definition=chosen["definition"].map(_shortened)))
+    stimuli = prediction.stimuli
+    if len(stimuli) <= _MOST_SENSES and stimuli["definition"].any():
+        shown = stimuli[["item", "sense", "chosen_by"]]
+        print_table(shown.assign(definition=stimuli["definition"].map(_shortened)))
         print()
     if output := call.options.get("output"):
-        count = len(prediction.stimuli)
+        count = len(stimuli)
         sizes = counted(count, "stimulus", "stimuli"), counted(count * (count - 1) // 2, "pair")
         print(f"{output / 'report.html'}: {', '.join(sizes)}")
     else:

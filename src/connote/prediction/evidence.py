@@ -1,6 +1,7 @@
 """What a prediction knew of each stimulus, as a table and as notes."""
 
 import difflib
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,11 +11,14 @@ import pandas as pd
 from connote.errors import counted, listing, warn
 from connote.prediction.meaning.senses import Meaning
 from connote.prediction.sources.opened import Sources
-from connote.prediction.sources.wordnet import WordNet
+from connote.prediction.sources.wordnet import Sense, WordNet
 
 _RARE = 100_000
 _SURE = 0.75
 _OTHER_SENSES, _MOST_SPELLINGS = 3, 12
+
+_PEOPLE = 18
+_ABUSE = re.compile("offensive|slur|derogatory|disparag|pejorative|obscene|vulgar")
 
 _UNKNOWN = "unknown"
 _NOTES = {
@@ -122,13 +126,23 @@ def _spelling(word: str, wordnet: WordNet | None) -> str:
     return "".join(f"{e.replace('_', ' ')}?" for e in difflib.get_close_matches(key, like, 1, 0.8))
 
 
+def _worth_offering(meaning: Meaning) -> list[Sense]:
+    """The other senses, less insults. Those are mostly where a thing's word is used of a person."""
+    return [
+        sense
+        for sense, chance in zip(meaning.senses[1:], meaning.chances[1:], strict=True)
+        if not _ABUSE.search(sense.definition)
+        and (sense.field != _PEOPLE or meaning.senses[0].field == _PEOPLE or chance > 0.1)
+    ]
+
+
 def stimuli_table(
     meanings: Sequence[Meaning], doubts: Sequence[Sequence[Doubt]], wordnet: WordNet | None
 ) -> pd.DataFrame:
     """A row for each stimulus, which `predict` can read again."""
     rows = []
     for meaning, own in zip(meanings, doubts, strict=True):
-        shown = meaning.senses[: _OTHER_SENSES + 1]
+        shown = [*meaning.senses[:1], *_worth_offering(meaning)[:_OTHER_SENSES]]
         senses = [(wordnet.name(sense), sense.definition) for sense in shown if wordnet]
         (name, definition), *others = senses or [("", "")]
         row = {

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 
 from connote.compute.arrays import Floats, Matrix, normalised
 from connote.prediction.meaning.views import Described, View
@@ -15,6 +16,8 @@ from connote.prediction.meaning.views import Described, View
 _MOST_THIRDS = 100
 _LEAST_SPREAD = 0.03
 _OF_COHESION = ("norms: cosine",)
+
+ODDS_TOGETHER = "norms: log odds of being kept together"
 
 Cue = tuple[str, Floats | float]
 """A name, and a value for each pair or one for them all."""
@@ -83,6 +86,7 @@ def kept_together(norms: Floats) -> Floats:
         chances = odds / (odds + (odds[third] + odds[third, :, None]))
         chances[third] = chances[:, third] = 0
         totals += chances
+    np.fill_diagonal(totals, 0)
     is_third = np.isin(np.arange(count), thirds)
     return totals / np.maximum(len(thirds) - is_third - is_third[:, None], 1)
 
@@ -96,7 +100,8 @@ def _of_pairs(described: Described) -> Iterator[Cue]:
         yield from ((f"{name}: {cue}", values) for cue, values in _of_view(view))
     yield "norms: what varies", telling @ telling.T
     yield "norms: product", norms @ norms.T
-    yield "norms: kept together", kept_together(norms)
+    yield "norms: kept together", (together := kept_together(norms))
+    yield ODDS_TOGETHER, logit(0.02 + 0.96 * together)
     if (rarity := described.rarity) is not None:
         yield "rarity", rarity[:, None] + rarity
         yield "gap in rarity", np.abs(rarity[:, None] - rarity)

@@ -43,15 +43,18 @@ def example(topic: str, described: Described, truth: Floats, *, is_few: bool = F
     return Example(topic, list(cues), np.column_stack(list(cues.values())), truth[pairs], is_few)
 
 
-def fit_blend(examples: Sequence[Example]) -> dict[str, float]:
-    """Ridge regression through a logistic link, by Gauss-Newton steps. Each set counts alike."""
+def fit_blend(examples: Sequence[Example], trusted: str = "") -> dict[str, float]:
+    """Ridge regression through a logistic link, by Gauss-Newton steps. Each set counts alike.
+
+    The cue that is `trusted` is hardly shrunk, so the others only correct it.
+    """
     names, sizes = examples[0].names, np.array([len(each.truth) for each in examples])
     cues, truth = np.vstack([e.cues for e in examples]), np.hstack([e.truth for e in examples])
-    shares = np.array([_OF_FEW if each.is_few else 1 for each in examples])
+    shares = np.array([_OF_FEW if each.is_few else 1.0 for each in examples])
     shares /= shares.sum()
     roots, starts = np.repeat(np.sqrt(shares / sizes), sizes), np.cumsum(sizes) - sizes
-    is_level = np.array([n in ("constant", "fewness") or n.startswith("mean") for n in names])
-    penalties = _PENALTY * np.where(is_level, 0.01, 1) * cues.var(axis=0) + 1e-9
+    is_free = [n in ("constant", "fewness", trusted) or n.startswith("mean") for n in names]
+    penalties = _PENALTY * np.where(is_free, 0.01, 1) * cues.var(axis=0) + 1e-9
     weights = np.zeros(len(names))
     for _ in range(_STEPS):
         predicted = expit(cues @ weights)
@@ -64,11 +67,11 @@ def fit_blend(examples: Sequence[Example]) -> dict[str, float]:
     return dict(zip(names, weights.tolist(), strict=True))
 
 
-def left_out(examples: Sequence[Example]) -> list[tuple[Example, Floats]]:
+def left_out(examples: Sequence[Example], trusted: str = "") -> list[tuple[Example, Floats]]:
     """Each whole set, with what a blend predicts for it that never saw its topic."""
     pairs = []
     for topic in dict.fromkeys(each.topic for each in examples):
-        weights = fit_blend([each for each in examples if each.topic != topic])
+        weights = fit_blend([each for each in examples if each.topic != topic], trusted)
         own = (each for each in examples if each.topic == topic and not each.is_few)
         pairs += [(each, each.predicted(weights)) for each in own]
     return pairs

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
 from connote.compute.arrays import Floats, normalised
-from connote.prediction.blend.cues import cosines_of, kept_together
+from connote.prediction.blend.cues import ODDS_TOGETHER, cosines_of, kept_together
 from connote.prediction.fitting import shared
 from connote.prediction.fitting.blend import Example, example, fit_blend, left_out, margins
 from connote.prediction.fitting.norms import NormsRidge
@@ -55,13 +56,14 @@ class Course:
             for category, described in zip(rated, parts, strict=True)
             for made in self._examples(category.topic, described, category.similarity)
         ]
-        self._verbs = {c.topic for c, d in zip(rated, parts, strict=True) if d.is_noun.mean() < 0.5}
+        self._verbs = {category.topic for category in rated if category.of_verbs}
         mixed = [
             made
             for at, (described, truth) in enumerate(self._sets_of_things())
             for made in self._examples(str(at % _FOLDS), described, truth)
         ]
-        self._mixed, self._mixed_margins = fit_blend(mixed), margins(left_out(mixed))
+        self._mixed = fit_blend(mixed, ODDS_TOGETHER)
+        self._mixed_margins = margins(left_out(mixed, ODDS_TOGETHER))
         self._left_out = left_out(self._one_kind)
 
     def weights(self, *, without_topic: str = "", without_words: Collection[str] = ()) -> Weights:
@@ -107,15 +109,20 @@ class Course:
             yield example(topic, described.part(rows), truth[np.ix_(rows, rows)], is_few=True)
 
     def _sets_of_things(self) -> Iterator[tuple[Described, Floats]]:
-        """Lists of any objects and of a few kinds, with the similarities that their norms imply."""
+        """Lists of objects, with the similarities that their true norms imply.
+
+        They are chosen as researchers do: at random, from a few kinds, or to be all unalike.
+        """
         meanings, norms = self._of_things(defined=False), self._things.norms
         directions, random = normalised(norms), self._random
+        clusters = KMeans(_LIST, n_init=1, random_state=0).fit_predict(directions)
         for _ in range(_SETS):
             assorted = random.choice(len(norms), _LIST, replace=False)
             starts = random.choice(len(norms), count := random.integers(2, 7), replace=False)
             near = [np.argsort(-directions @ directions[start])[:_KIND] for start in starts]
             kinds = np.unique([random.choice(each, _LIST // count, replace=False) for each in near])
-            for rows in (assorted, kinds):
+            unalike = [random.choice(np.flatnonzero(clusters == at)) for at in range(_LIST)]
+            for rows in (assorted, kinds, np.array(unalike)):
                 yield self._described([meanings[row] for row in rows]), kept_together(norms[rows])
 
     def _same_kind(self, without_topic: str) -> dict[str, float]:

@@ -31,6 +31,11 @@ class Rated(NamedTuple):
         """What namesakes in two data sets share, such as `birds`."""
         return self.name.rpartition(":")[2]
 
+    @property
+    def of_verbs(self) -> bool:
+        """Whether the items are verbs."""
+        return self.name.startswith("spa-verb")
+
 
 def rated(name: str) -> Rated:
     """A named data set. Arranged verbs have no scale, so they get the usual mean and spread."""

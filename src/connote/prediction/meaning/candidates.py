@@ -11,8 +11,8 @@ from connote.prediction.sources.wordnet import PARTS_OF_SPEECH, Sense, WordNet, 
 
 _POS = list(PARTS_OF_SPEECH)
 _USUAL_POS = np.array([0.5, 0.1, 0.1, 0.01])
-_OF_INFLECTED = 0.05
-"""Lists seldom hold inflected verbs or adjectives: `fencing` is a noun."""
+_INFLECTED = 0.05
+"""Lists seldom hold inflected verbs or adjectives: `fencing` and `saw` are nouns."""
 _LONGEST_WITH_HEAD = 4
 _LINKING_WORDS = ("of", "for", "with", "in", "on")
 
@@ -56,8 +56,14 @@ def _heads(stimulus: Stimulus, pos: str) -> list[str]:
 
 
 def candidates_of(stimulus: Stimulus, wordnet: WordNet) -> list[Candidate]:
-    """A stimulus's senses in each part of speech that it may have; or else those of its head."""
+    """A stimulus's senses in each part of speech that it may have; or else those of its head.
+
+    A tag may make a compound with the word, as in `bat (baseball)`, which then is what is meant.
+    """
     kinds = [stimulus.pos] if stimulus.pos else _POS
+    compound = f"{stimulus.tag} {stimulus.word}"
+    if stimulus.tag and "noun" in kinds and (of_compound := _of_word(compound, "noun", wordnet)):
+        return of_compound
     if own := [each for pos in kinds for each in _of_word(stimulus.word, pos, wordnet)]:
         return own
     of_heads = []
@@ -90,8 +96,7 @@ def parts_of_speech(each: Sequence[Sequence[Candidate]]) -> list[str]:
     for row, candidates in zip(uses, each, strict=True):
         for found in candidates:
             is_unlikely = found.sense.pos != "noun" and (found.inflected or found.of_head)
-            share = _OF_INFLECTED if is_unlikely else 1
-            row[_POS.index(found.sense.pos)] += share * (found.times_tagged + 1)
+            row[_POS.index(found.sense.pos)] += _INFLECTED if is_unlikely else found.times_tagged + 1
     uses[~uses.any(axis=1)] = 1
     shares = _USUAL_POS
     for _ in range(20):

@@ -20,8 +20,9 @@ from connote.prediction.sources.wordnet import Sense, WordNet
 from connote.prediction.weights import Named, Weights
 
 _ROUNDS = 4
-_FIT_OVER_HABIT = 40
-"""A tag or a definition is given because the usual sense may be wrong, so it counts far more."""
+_FIT_OVER_HABIT, _HEED_IF_TOLD = 40, 0.25
+"""A tag or a definition is given because the usual sense may be wrong, so it counts far more than
+habit or company."""
 _UNUSUAL_POS = 4.0
 _DOUBT_OF_DEFINITION = 0.2
 """How much better a definition must fit another sense, to overrule one that was named with it."""
@@ -41,6 +42,8 @@ class Meaning(NamedTuple):
     """The user's own, which then stands in place of WordNet's."""
     head: str = ""
     """The part of a phrase that the senses are of, where WordNet lacks the whole."""
+    is_new_sense: bool = False
+    """Whether WordNet has the word, but in no sense that fits what the user said."""
 
     @property
     def identity(self) -> tuple[str, Sense | None, str]:
@@ -53,11 +56,14 @@ def weighed(signs: Mapping[str, Floats], weights: Named) -> Floats:
     return np.sum([weights.get(name, 0) * values for name, values in signs.items()], axis=0)
 
 
-def settle(signs: Signs, scores: Floats, weights: Named) -> Floats:
-    """Each sense's chance, once those of the stimuli have been revised in turn by each other's."""
+def settle(signs: Signs, scores: Floats, weights: Named, heed: Floats | float = 1) -> Floats:
+    """Each sense's chance, once those of the stimuli have been revised in turn by each other's.
+
+    `heed` is how much the others count for each sense.
+    """
     chances = signs.chances(scores)
     for _ in range(_ROUNDS):
-        chances = signs.chances(scores + weighed(signs.of_others(chances), weights))
+        chances = signs.chances(scores + heed * weighed(signs.of_others(chances), weights))
     return chances
 
 
@@ -108,13 +114,16 @@ def _chosen(given: Sequence[Stimulus], sources: Sources, weights: Weights) -> li
     fits = signs.fit_to_hint()
     named = [wordnet.named(stimulus.sense) for stimulus in known]
     is_named = np.array([s == named[i] for s, i in zip(signs.senses, signs.owners, strict=True)])
-    scores += _FIT_OVER_HABIT * (fits + _DOUBT_OF_DEFINITION * is_named) * is_told[signs.owners]
-    chances = settle(signs, scores, weights.senses)
+    told = is_told[signs.owners]
+    scores += _FIT_OVER_HABIT * (fits + _DOUBT_OF_DEFINITION * is_named) * told
+    chances = settle(signs, scores, weights.senses, np.where(told, _HEED_IF_TOLD, 1))
     for owner, at in enumerate(places):
         own, stimulus = signs.owners == owner, stimuli[at]
         least = _LEAST_FIT if stimulus.definition else _LEAST_FIT_OF_TAG if stimulus.tag else -1
         if fits[own].max() >= least or (stimulus.sense and not stimulus.definition):
-            meanings[at] = _meaning(stimulus, kept[owner], chances[own])
+            meanings[at] = _meaning(stimulus, kept[owner], chances[own], len(candidates[at]) == 1)
+        else:
+            meanings[at] = meanings[at]._replace(is_new_sense=not kept[owner][0].of_head)
     return meanings
 
 
@@ -143,15 +152,18 @@ def _without_sense(stimulus: Stimulus, pos: str) -> Meaning:
     return Meaning(stimulus, pos, chosen_by=chosen_by, definition=definition)
 
 
-def _meaning(stimulus: Stimulus, candidates: Sequence[Candidate], chances: Floats) -> Meaning:
+def _meaning(
+    stimulus: Stimulus, candidates: Sequence[Candidate], chances: Floats, is_sole: bool
+) -> Meaning:
     """A stimulus's senses in order, and what decided among them."""
     order = np.argsort(-chances, kind="stable")
     best = candidates[order[0]]
     reasons = {
         "your definition": stimulus.definition,
         "your sense": stimulus.sense,
-        "only sense": len(candidates) == 1,
         "its tag": stimulus.tag,
+        "only sense": is_sole,
+        "part of speech": stimulus.pos and len(candidates) == 1,
         "category": stimulus.category,
         "the other stimuli": True,
     }

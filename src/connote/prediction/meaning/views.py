@@ -71,7 +71,7 @@ class Described:
 def describe(meanings: Sequence[Meaning], sources: Sources, weights: Weights) -> Described:
     """The stimuli in every view but that of the norms."""
     mixtures = [_mixture(meaning) for meaning in meanings]
-    misleads = _shares_its_word(meanings)
+    misleads = _word_misleads(meanings)
     views: dict[str, View] = {}
     parts, rarity = [np.zeros((len(meanings), 0))], None
     ancestors: list[dict[str, float]] = [{} for _ in meanings]
@@ -112,10 +112,10 @@ def _mixture(meaning: Meaning) -> dict[Sense, float]:
     return {s: share for s, share in each if share > _LEAST_SHARE or s == meaning.senses[0]}
 
 
-def _shares_its_word(meanings: Sequence[Meaning]) -> Bools:
-    """Which stimuli have the word of one with another sense, so that the word says too little."""
+def _word_misleads(meanings: Sequence[Meaning]) -> Bools:
+    """Which stimuli have a word in a new sense, or share it with a stimulus of another sense."""
     times = Counter(word for word, *_ in {meaning.identity for meaning in meanings})
-    return np.array([times[meaning.stimulus.word.lower()] > 1 for meaning in meanings])
+    return np.array([m.is_new_sense or times[m.stimulus.word.lower()] > 1 for m in meanings])
 
 
 def _ancestors(mixture: dict[Sense, float], wordnet: WordNet) -> dict[str, float]:
