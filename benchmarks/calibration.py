@@ -9,13 +9,14 @@ import sys
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.spatial.distance import squareform
 
-import connote
 from connote.compute.resources import Resources
 from connote.evaluation.options import Scoring, Setup
 from connote.evaluation.runner import LoadedTest
 from connote.evaluation.tasks.similarity import SimilarityTask
 from connote.judgments.similarities import Similarities
+from connote.space.matrices.matrix import SimilarityMatrix
 from connote.stats.resampling import all_pairs
 
 DIMS = 8
@@ -34,26 +35,30 @@ def rate(random, latent, raters):
     return truth[:, None] + 1.2 * own + 0.7 * random.normal(size=own.shape)
 
 
-def score(vectors, ratings, setup):
-    count = len(next(iter(vectors.values())))
-    words = [f"w{i}" for i in range(count)]
-    spaces = {name: connote.Space(words, rows) for name, rows in vectors.items()}
-    test = Similarities("test", words, words, all_pairs(count), ratings, [])
-    return LoadedTest(SimilarityTask(), test, setup).score(spaces, Resources(threads=1))
+def model(values):
+    square = squareform(values)
+    return SimilarityMatrix("model", [f"w{i}" for i in range(len(square))], square[None])
+
+
+def score(similarities, ratings, setup):
+    models = {name: model(values) for name, values in similarities.items()}
+    words = next(iter(models.values())).ids
+    test = Similarities("test", words, words, all_pairs(len(words)), ratings, [])
+    return LoadedTest(SimilarityTask(), test, setup).score(models, Resources(threads=1))
 
 
 def rsa(studies):
-    """12 items and 20 raters. With a covariate, the null spaces know only what that does."""
+    """12 items and 20 raters. A null model is a random space's cosines, plus any covariate's."""
     random, rows = np.random.default_rng(0), []
     for controlled in (False, True):
         for _ in range(studies):
             latent, noise = random.normal(size=(12, DIMS)), random.normal(size=(4, 12, DIMS))
-            rival = latent + noise[3]
-            nulls = noise[:2] + rival * controlled
-            vectors = {"null": nulls[0], "other": nulls[1], "true": latent + noise[2]}
-            covariates = {"rival": connote.Space([f"w{i}" for i in range(12)], rival)}
-            setup = Setup(Scoring(rsa=True, draws=200), covariates=covariates if controlled else {})
-            results = score(vectors, rate(random, latent, 20), setup)
+            rival = cosines(latent + noise[3])
+            null, other = (cosines(vectors) + controlled * rival for vectors in noise[:2])
+            models = {"null": null, "other": other, "true": cosines(latent + noise[2])}
+            covariates = {"rival": model(rival)} if controlled else {}
+            setup = Setup(Scoring(rsa=True, draws=199), covariates=covariates)
+            results = score(models, rate(random, latent, 20), setup)
             rows += (
                 (controlled, s.metric, "null" if s.space == "other" else s.space, over, p < 0.05)
                 for s in results.scores
@@ -61,9 +66,9 @@ def rsa(studies):
                 for over, p in (("participants", s.p), ("items", s.p_items))
             )
             rows += (
-                (controlled, d.metric, "null less other", d.over, d.p < 0.05)
+                (controlled, d.metric, f"null less {d.versus}", d.over, d.p < 0.05)
                 for d in results.differences
-                if d.versus == "other"
+                if d.space == "null"
             )
     table = pd.DataFrame(rows, columns=["covariate", "metric", "space", "over", "rejects"])
     return table.groupby(["covariate", "space", "over", "metric"])["rejects"].mean().unstack()
@@ -87,7 +92,8 @@ def outliers(studies):
     for count in (20, 40):
         for _ in range(studies):
             vectors, ratings, far = draw(count)
-            scores = score({"s": vectors}, ratings, Setup(Scoring(interval="items", draws=200)))
+            setup = Setup(Scoring(interval="items", draws=200))
+            scores = score({"s": cosines(vectors)}, ratings, setup)
             rows += (
                 (count, kind, s.metric, s.low < truth[s.metric] < s.high)
                 for s in scores.scores
@@ -99,4 +105,4 @@ def outliers(studies):
 
 if __name__ == "__main__":
     which, *count = sys.argv[1:] or ["rsa"]
-    print({"rsa": rsa, "outliers": outliers}[which](int(*count or [1000])).round(3).to_string())
+    print({"rsa": rsa, "outliers": outliers}[which](int(*count or [500])).round(3).to_string())

@@ -20,7 +20,7 @@ def _print_result(result: "connote.StudyResult") -> None:
         drawn = scores.merge(result.tables["tests"][["test", "metric"]].astype(object))
         if 0 < len(drawn) <= _MOST_ROWS:
             feature = ["feature"] if drawn["feature"].notna().any() else []
-            method = ["method"] if {*drawn["method"].dropna()} - {"cosine"} else []
+            method = ["method"] if {*drawn["method"].dropna()} - {"cosine", "matrix"} else []
             shown = ["test", *feature, "metric", "space", *method, "value", "low", "high", "n"]
             print_table(drawn[shown])
     print(f"Report: {result.report.resolve()}")

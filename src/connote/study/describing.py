@@ -26,6 +26,7 @@ def describe(
 ) -> dict[str, pd.DataFrame]:
     """Each table that has any rows, by name."""
 
+    entries = {name: e for name, e in study.spaces.items() if isinstance(e, SpaceMethod)}
     rows = {
         "tests": [
             {"test": part, "entry": test.name, "caption": test.entry.caption}
@@ -45,11 +46,11 @@ def describe(
             {
                 "space": name,
                 "method": space.manifest["method"],
-                "from": _made_from(study.spaces[name]),
+                "from": _made_from(entries[name]),
             }
             | {"words": len(space), "runs": len(space.runs), "dims": space.dims}
             | space.manifest.get("parameters", {})
-            | study.spaces[name].described()
+            | entries[name].described()
             for name, space in spaces.items()
         ],
         "sweeps": [{"space": n, **vars(point)} for n, point in study.points.items() if n in spaces],

@@ -11,10 +11,11 @@ from connote.io.folders import Folder, StagedFolder
 from connote.io.results_folder import ResultsFolder
 from connote.io.writing import file_names
 from connote.methods.method import AnyMethod, Job
+from connote.parameters import Parameters
 from connote.space.model import Space
 from connote.space.store import open_space
 from connote.study.cache import Cache
-from connote.study.file.grammar import Entry, as_list, section_named, sources_of
+from connote.study.file.grammar import Entry, sources_of, with_sources
 from connote.study.file.spec import Study
 
 _NOUNS = {"corpora": "Corpus", "spaces": "Space"}
@@ -37,20 +38,17 @@ class Made:
             return self.corpora.setdefault(name, Corpus.open(path))
         return self.spaces.setdefault(name, open_space(path))
 
-    def has_sources(self, entry: AnyMethod) -> bool:
+    def get(self, section: str, name: str) -> Corpus | Space:
+        """One that is ready."""
+        return self._sections[section][name]
+
+    def has_sources(self, entry: Parameters) -> bool:
         """Whether all that an entry is made from is ready."""
         return all(name in self._sections[section] for section, name in sources_of(entry))
 
     def opened(self, entry: Entry) -> Entry:
         """An entry with the corpora and the spaces themselves in place of their names."""
-        inputs: dict[str, object] = {}
-        for name, option in entry.options.items():
-            value = getattr(entry, name)
-            sections = [section_named(option, one) for one in as_list(value)]
-            if any(sections):
-                ready = [self._sections[str(sections[0])][str(one)] for one in as_list(value)]
-                inputs[name] = ready if isinstance(value, list) else ready[0]
-        return entry.changed(inputs)
+        return with_sources(entry, self.get)
 
 
 def jobs_of(method: AnyMethod, cache: Cache) -> tuple[Job | Folder, list[Job]]:

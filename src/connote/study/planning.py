@@ -11,6 +11,7 @@ from connote.methods.costs import Size
 from connote.methods.method import AnyMethod
 from connote.study.cache import Cache
 from connote.study.making import Made, jobs_of
+from connote.study.matrices.entry import MatrixEntry
 from connote.study.prepared import Prepared
 
 _BASE_MEMORY = 4e8
@@ -38,11 +39,35 @@ class Planner:
         self._sizes: dict[tuple[str, str], Size] = {}
 
     def steps(self) -> Iterator[Step]:
-        """One for each corpus and each space."""
+        """One for each corpus, each space and each matrix."""
         for name, corpus in self._prepared.corpora.items():
             yield self._step("corpora", name, corpus)
         for name, space in self._prepared.spaces.items():
             yield self._step("spaces", name, space)
+        for name, matrix in self._prepared.matrices.items():
+            with self._prepared.study.at("spaces", name):
+                step = self._matrix_step(name, matrix)
+            yield step
+
+    def _matrix_step(self, name: str, entry: MatrixEntry) -> Step:
+        """One matrix's row. It has a job for each list of stimuli, whose items are its words."""
+        tests = self._prepared.tests.values() if entry.follows_tests else ()
+        asked = (each for test in tests for each in test.entry.stimuli(test, name).values())
+        lists = list(dict.fromkeys(map(tuple, asked))) if entry.follows_tests else [()]
+        opened = self._made.opened(entry) if self._made.has_sources(entry) else None
+        jobs = [opened.job(stimuli, self._cache) if opened else None for stimuli in lists]
+        costs = [entry.cost(stimuli) for stimuli in lists]
+        left = [c for c, job in zip(costs, jobs, strict=True) if not (job and self._cache.has(job))]
+        return Step(
+            f"matrix {name}",
+            len(lists),
+            len(lists) - len(left),
+            round(sum(cost.made.words for cost in costs)),
+            "measured",
+            sum(cost.seconds for cost in left) / 60,
+            max(((_BASE_MEMORY + cost.memory) / 1e9 for cost in left), default=0.0),
+            sum(cost.disk for cost in left) / 1e9,
+        )
 
     def _step(self, section: str, name: str, entry: AnyMethod) -> Step:
         """One entry's row. Its size is kept for the entries that are made from it."""

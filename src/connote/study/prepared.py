@@ -4,17 +4,20 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-from connote.errors import ConnoteError, warn
+from connote.errors import ConnoteError, listing, warn
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike, existing
 from connote.io.results_folder import ResultsFolder
 from connote.io.writing import file_names
+from connote.methods.imported import Imported
 from connote.methods.method import CorpusMethod, Device, SpaceMethod
 from connote.parameters import Input, Parameters
 from connote.study.file.grammar import Entry, sources_of
 from connote.study.file.overrides import Overrides
 from connote.study.file.paths import MissingFileError, with_words
 from connote.study.file.spec import read_study
+from connote.study.matrices.entry import MatrixEntry
+from connote.study.matrices.imported import as_matrix_entry
 from connote.study.notes import noting
 from connote.study.testing.entry import PreparedTest
 
@@ -37,6 +40,7 @@ class StudyOptions(Parameters):
 class Prepared:
     """`corpora` and `spaces` are the entries with their files found and their words read.
 
+    The entries of [spaces] that have no vectors are `matrices` instead.
     Optional spaces that cannot be made are not among them. `notes` says why, with whatever else
     came of reading the files. `outputs` is the study's folder, behind its `guard`.
     """
@@ -48,11 +52,12 @@ class Prepared:
         self.tests: dict[str, PreparedTest] = {}
         self.corpora: dict[str, CorpusMethod] = {}
         self.spaces: dict[str, SpaceMethod] = {}
+        self.matrices: dict[str, MatrixEntry] = {}
         self._inputs: list[object] = [study.path]
         for name, entry in study.tests.items():
-            test = PreparedTest(name, entry)
-            with study.at("tests", name), noting(test.notes):
-                self._located(entry).read(test, self.tests, file_names(study.spaces))
+            with study.at("tests", name), noting(notes := list[str]()):
+                test = PreparedTest(name, self._located(entry), notes=notes)
+                test.entry.read(test, self.tests, file_names(study.spaces))
             self.tests[name] = test
         words = sorted({word for test in self.tests.values() for word in test.words()})
         for name, space in study.spaces.items():
@@ -62,8 +67,22 @@ class Prepared:
             with study.at("corpora", name), noting(self.notes):
                 self.corpora[name] = corpus = with_words(self._located(corpus), words)
                 corpus.check_files()
+        for name, test in self.tests.items():
+            with study.at("tests", name), noting(test.notes):
+                self._check_matrices(test)
         self.guard = OutputGuard(self._inputs, force=True)
         self.outputs = ResultsFolder(self.guard, self.folder.absolute(), "study")
+
+    def _check_matrices(self, test: PreparedTest) -> None:
+        """Say which matrices a test of vectors passes over, or refuse it if that leaves nothing."""
+        matrices = [name for name in test.entry.spaces if name in self.matrices]
+        for part in (part for part in test.parts if matrices and not part.task.takes_matrices):
+            fault = (
+                f"{part.data.name} is a test of vectors, and there are none in {listing(matrices)}"
+            )
+            if len(matrices) == len(test.entry.spaces):
+                raise ConnoteError(f"{fault}. Add a space, or remove the test.")
+            warn(f"{fault}, so it scores only the spaces.")
 
     def _located(self, entry: Entry) -> Entry:
         """An entry with the paths of its files, which are noted as inputs. Names are no paths."""
@@ -72,14 +91,21 @@ class Prepared:
         return entry
 
     def _add_space(
-        self, name: str, space: SpaceMethod, words: list[str], device: str | None
+        self, name: str, space: SpaceMethod | MatrixEntry, words: list[str], device: str | None
     ) -> None:
         """Take a space in, or note why it is left out."""
         optional = name in self.study.optional
         for section, source in sources_of(space):
-            if section == "spaces" and source not in self.spaces:
+            if section == "spaces" and source in self.matrices:
+                if isinstance(space, SpaceMethod):
+                    raise ConnoteError(f"{source} is a matrix, with no vectors. Name a space.")
+            elif section == "spaces" and source not in self.spaces:
                 return warn(f"The space {name} is left out, with {source}.")
-        if (extra := space.extra) and not find_spec(extra.module):
+        if (
+            isinstance(space, SpaceMethod)
+            and (extra := space.extra)
+            and not find_spec(extra.module)
+        ):
             if not optional:
                 raise ConnoteError(f'Install the {extra.name} extra: pip install ".[{extra.name}]"')
             return warn(f"The optional space {name} needs the {extra.name} extra.")
@@ -89,5 +115,11 @@ class Prepared:
             if not optional:
                 raise
             return warn(f"The optional space {name} is left out: there is no {error.pattern}.")
+        if isinstance(space, Imported):
+            space = as_matrix_entry(space) or space
+        if isinstance(space, MatrixEntry):
+            space.check_files()
+            self.matrices[name] = space
+            return None
         moved = device is not None and "device" in space.options
         self.spaces[name] = space.changed({"device": device}) if moved else space

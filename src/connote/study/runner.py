@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -21,6 +22,7 @@ from connote.study.describing import describe
 from connote.study.exploring import explored
 from connote.study.file.overrides import Overrides
 from connote.study.making import Made, make_all
+from connote.study.matrices.making import Matrices
 from connote.study.notes import noting
 from connote.study.planning import Planner
 from connote.study.prepared import Prepared, StudyOptions
@@ -120,15 +122,20 @@ def _carry_out(prepared: Prepared, making: Cache, testing: Cache) -> dict[str, p
     corpora = {name: made.corpora[name] for name in prepared.corpora}
     spaces = {name: made.spaces[name] for name in prepared.spaces}
     settings = {name: point.settings for name, point in study.points.items()}
-    bench = Bench(corpora, spaces, settings, testing, results)
+    matrices = Matrices(prepared.matrices, made, testing)
+    for name in (name for name, entry in prepared.matrices.items() if not entry.follows_tests):
+        with study.at("spaces", name), noting(notes):
+            matrices.of(name)
+    makers = {name: partial(matrices.of, name) for name in prepared.matrices}
+    bench = Bench(corpora, spaces, settings, testing, results, makers)
     for test in tests:
         with study.at("tests", test.name), noting(test.notes):
             results.extend([test.entry.score(test, bench)])
-    tables = results.tables() | describe(study, corpora, spaces, tests, notes)
+    tables = results.tables() | describe(study, corpora, spaces, tests, notes) | matrices.tables()
     files = {f"results/{name}.csv": csv_text(table).encode() for name, table in tables.items()}
     explorer = explored(study, spaces, tests, testing)
     report = render(study.title, study.description, tables, study.text, study.overrides, explorer)
-    outputs.write(files | report)
+    outputs.write(files | dict(matrices.files()) | report)
     return tables
 
 
@@ -145,9 +152,9 @@ def plan(
     Returns
     -------
     pandas.DataFrame
-        A row for each corpus and space. Time is on CPU cores, and memory is for one job. Both are
-        good to a factor of about two where the `basis` is not "at most", which it is until a
-        context's size is known.
+        A row for each corpus, space and matrix. Time is on CPU cores, and memory is for one job.
+        Both are good to a factor of about two where the `basis` is not "at most", which it is until
+        a context's size is known.
 
     Examples
     --------

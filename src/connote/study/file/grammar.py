@@ -1,6 +1,6 @@
 """What an entry of a study file may hold. All of it is read from the options of its kind."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import MISSING
 from typing import TypeVar
 
@@ -8,8 +8,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from connote.corpus.selection import parse_size
 from connote.errors import ConnoteError, check_choice
-from connote.methods.registry import CORPUS_METHODS, space_method
+from connote.methods.registry import CORPUS_METHODS
 from connote.parameters import Input, InputKind, InStudy, Option, Parameters, Positive, Several
+from connote.study.matrices.registry import model_method
 from connote.study.testing.interaction import InteractionTest
 from connote.study.testing.interpretability import InterpretabilityTest
 from connote.study.testing.judgments import JudgmentTest
@@ -68,7 +69,7 @@ def kind_of(section: str, table: Table) -> type[Parameters]:
             raise ConnoteError("A corpus needs exactly one of `files`, `from` and `mix`.")
         kind = kinds[0]
     elif section == "spaces":
-        kind = space_method(table)
+        kind = model_method(table)
     else:
         kind = TESTS.get(str(table.get("on")), JudgmentTest)
     for key in table:
@@ -96,6 +97,18 @@ def sources_of(entry: Parameters) -> Iterator[tuple[str, str]]:
         for value in as_list(getattr(entry, name)):
             if section := section_named(option, value):
                 yield section, str(value)
+
+
+def with_sources(entry: Entry, opened: Callable[[str, str], object]) -> Entry:
+    """An entry with what is `opened` for each section and name, in place of those names."""
+    inputs: dict[str, object] = {}
+    for name, option in entry.options.items():
+        value = getattr(entry, name)
+        sections = [section_named(option, one) for one in as_list(value)]
+        if any(sections):
+            ready = [opened(str(sections[0]), str(one)) for one in as_list(value)]
+            inputs[name] = ready if isinstance(value, list) else ready[0]
+    return entry.changed(inputs)
 
 
 def _check_written(key: str, option: Option | None, value: object) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from connote.errors import ConnoteError, listing
 from connote.io.reading import cache_folder, data_folder, matches
 from connote.judgments import features
+from connote.judgments.datasets import named
 from connote.judgments.loading import means_dataset, unknown_name
 from connote.judgments.words import like_words
 from connote.parameters import Input
@@ -79,16 +80,20 @@ class Files:
         if text in reads.built_in:
             return text
         match reads.kind:
-            case "words":
+            case "items" if "," not in text and not named(text.removesuffix(":")):
+                return self.find_one(text)
+            case "words" | "items":
                 file = self._file_or_name(text)
                 return file if isinstance(file, Path) and file.is_file() else text
             case "model":
                 return self._file_or_name(text)
+            case "judgments" if reads.built_in and not (named(text) or {*text} & {*"/\\.*?"}):
+                return self._file_or_name(text)  # a covariate may name a column or a space
             case "judgments":
                 return self._judgments(text)
             case "features":
                 return text if text in features.BUILT_IN else self.find_one(text)
-            case "file" | "vectors" | "items" | "list":
+            case "file" | "vectors" | "list":
                 return self.find_one(text)
         return text
 

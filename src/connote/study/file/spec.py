@@ -15,6 +15,7 @@ from connote.study.file.grammar import SECTIONS, Table, as_list, fields_of, kind
 from connote.study.file.overrides import Overrides, apply_override, parse_overrides
 from connote.study.file.paths import Files
 from connote.study.file.sweeps import Point, Variants, points, spread_out, variant_name
+from connote.study.matrices.entry import MatrixEntry
 from connote.study.testing.entry import StudyTest
 
 VERSION = 1
@@ -32,7 +33,7 @@ class Study:
     description: str
     explore: int
     corpora: dict[str, CorpusMethod] = field(default_factory=dict)
-    spaces: dict[str, SpaceMethod] = field(default_factory=dict)
+    spaces: dict[str, SpaceMethod | MatrixEntry] = field(default_factory=dict)
     tests: dict[str, StudyTest] = field(default_factory=dict)
     points: dict[str, Point] = field(default_factory=dict)
     optional: set[str] = field(default_factory=set)

@@ -1,7 +1,7 @@
 """What every entry of [tests] has, as it is written and once its files are read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -15,10 +15,13 @@ from connote.evaluation.runner import LoadedTest
 from connote.io.folders import StagedFolder
 from connote.judgments.features import METHODS
 from connote.judgments.kinds import Judgments
+from connote.judgments.stimuli import Item
 from connote.methods.method import Job
 from connote.parameters import Input, Parameters
 from connote.space.matching import relabel
+from connote.space.matrices.matrix import SimilarityMatrix
 from connote.space.model import Space
+from connote.space.models import Model
 from connote.study.cache import Cache
 
 Data = TypeVar("Data")
@@ -29,7 +32,8 @@ SpaceNames = Annotated[Sequence[str], Input("space", many=True)]
 class Bench:
     """What a study has made, and where to keep scores. `earlier` are the tests' results so far.
 
-    `settings` has each swept space's place in its sweep.
+    `settings` has each swept space's place in its sweep. `matrices` gives each entry's that has no
+    vectors, for a test's name and stimuli.
     """
 
     corpora: Mapping[str, Corpus]
@@ -37,6 +41,7 @@ class Bench:
     settings: Mapping[str, Hashable]
     cache: Cache
     earlier: Results
+    matrices: Mapping[str, Callable[[str, Sequence[Item]], SimilarityMatrix]]
 
     def present(self, names: Sequence[str]) -> dict[str, Space]:
         """Those of a test's spaces that are not optional and absent."""
@@ -44,7 +49,13 @@ class Bench:
             return spaces
         raise ConnoteError("None of its spaces is present. Provide one, or remove the test.")
 
-    def score(self, test: LoadedTest[Data], spaces: Mapping[str, Space]) -> Results:
+    def models(self, names: Sequence[str], test: str, stimuli: Sequence[Item]) -> dict[str, Model]:
+        """As `present`, with the matrices too."""
+        matrices = {n: self.matrices[n](test, stimuli) for n in names if n in self.matrices}
+        found: dict[str, Model] = {**(self.spaces if matrices else self.present(names)), **matrices}
+        return {name: found[name] for name in names if name in found}
+
+    def score(self, test: LoadedTest[Data], spaces: Mapping[str, Model]) -> Results:
         """A test's scores, which are worked out only if the cache lacks them."""
 
         def store(path: Path, _: Meter) -> None:
@@ -61,13 +72,15 @@ class Bench:
 class PreparedTest:
     """An entry with its files read. It has a part for each set of judgments.
 
-    `crossed` are the tests that it is about, and `votes` are scores that need no space.
+    `crossed` are the tests that it is about, `covariates` the entries of [spaces] that it controls
+    for, and `votes` are scores that need no space.
     """
 
     name: str
     entry: "StudyTest"
     parts: list[LoadedTest[Judgments]] = field(default_factory=list)
     crossed: list["PreparedTest"] = field(default_factory=list)
+    covariates: list[str] = field(default_factory=list)
     votes: Results = field(default_factory=Results)
     notes: list[str] = field(default_factory=list)
 
@@ -114,6 +127,10 @@ class StudyTest(Parameters, ABC):
     @abstractmethod
     def describe(self, test: PreparedTest) -> dict[str, Row]:
         """What the table of tests says of each part, by name."""
+
+    def stimuli(self, test: PreparedTest, matrix: str) -> dict[str, list[Item]]:
+        """The stimuli of each part that needs one of the study's matrices."""
+        return {}
 
     def explained(self) -> Sequence[str]:
         """Words that the report is asked to show."""

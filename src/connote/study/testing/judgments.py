@@ -1,15 +1,19 @@
 """An entry that sets spaces against people's judgments."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, listing
 from connote.evaluation.options import Evaluating, Solving
 from connote.evaluation.results import Results, Row
-from connote.evaluation.runner import describe_test, read_tests
+from connote.evaluation.runner import LoadedTest, describe_test, read_tests
 from connote.evaluation.selection import select
+from connote.judgments.kinds import Judgments
+from connote.judgments.stimuli import Item
 from connote.parameters import OneOf
 from connote.stats.correlations import CORRELATIONS
+from connote.study.matrices.stimuli import stimuli_of
 from connote.study.testing.entry import Bench, PreparedTest, SpaceNames, StudyTest
 
 
@@ -32,15 +36,38 @@ class JudgmentTest(StudyTest, Evaluating, Solving):
         self, test: PreparedTest, earlier: Mapping[str, PreparedTest], folders: Mapping[str, str]
     ) -> None:
         task = "regression" if self.regress else None
-        test.parts = read_tests(self, task, tables=True, entry=test.name, metric=self.metric)
+        given = list(self.covariates) if isinstance(self.covariates, list | tuple) else []
+        test.covariates = [name for name in given if name in folders]
+        of_files = self.changed({"covariates": [c for c in given if c not in folders]})
+        test.parts = read_tests(of_files, task, tables=True, entry=test.name, metric=self.metric)
 
     def score(self, test: PreparedTest, bench: Bench) -> Results:
-        spaces = bench.present(self.spaces)
-        results = Results().extend(bench.score(part, spaces) for part in test.parts)
+        results = Results().extend(self._score_part(part, test, bench) for part in test.parts)
         if self.select:
             best = select(results.scores, self.metric, self.select, bench.settings)
             results.rows["selection"] += best
         return results
+
+    def _score_part(self, part: LoadedTest[Judgments], test: PreparedTest, bench: Bench) -> Results:
+        """Score one set of judgments. A prediction is of that set's own items."""
+        if not part.task.takes_matrices:
+            return bench.score(part, bench.present(self.spaces))
+        needed = bench.matrices.keys() & {*self.spaces, *test.covariates}
+        name, stimuli = part.data.name, self._stimuli(part) if needed else []
+        if absent := [c for c in test.covariates if c not in (*bench.spaces, *bench.matrices)]:
+            raise ConnoteError(f"The covariate {listing(absent)} is not present. Provide it.")
+        if test.covariates:
+            covariates = {**part.setup.covariates, **bench.models(test.covariates, name, stimuli)}
+            part = replace(part, setup=replace(part.setup, covariates=covariates))
+        return bench.score(part, bench.models(self.spaces, name, stimuli))
+
+    def _stimuli(self, part: LoadedTest[Judgments]) -> list[Item]:
+        """One part's items, as a prediction is told them."""
+        return stimuli_of(part, self.on if isinstance(self.on, list) else [], self.items)
+
+    def stimuli(self, test: PreparedTest, matrix: str) -> dict[str, list[Item]]:
+        parts = test.parts if matrix in (*self.spaces, *test.covariates) else []
+        return {part.data.name: self._stimuli(part) for part in parts if part.task.takes_matrices}
 
     def describe(self, test: PreparedTest) -> dict[str, Row]:
         return {part.data.name: describe_test(part) for part in test.parts}

@@ -1,0 +1,96 @@
+"""Matrices and predictions among a study's spaces. The reference is the same work done by hand."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from worlds import pair_table, rate
+
+import connote
+from connote import ConnoteError, ConnoteWarning
+
+WORDS = ["otter", "beaver", "seal", "heron", "eagle", "owl", "car", "bus"]
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random = np.random.default_rng(0)
+    latent, names = random.normal(size=(8, 5)), {f"w{i}": word for i, word in enumerate(WORDS)}
+    pair_table(rate(random, latent, 4), 8).replace(names).to_csv("ratings.csv", index=False)
+    connote.convert(connote.Space(WORDS, latent + random.normal(size=latent.shape)), "vectors.txt")
+    similarities = connote.similarity(connote.Space(WORDS, latent), WORDS).round(1)
+    similarities.to_csv("square.csv")
+    (1 - similarities).where(np.tri(8, k=-1, dtype=bool)).to_csv("triangle.csv")
+    pd.DataFrame({"word": WORDS, "size": range(8)}).to_csv("sizes.csv", index=False)
+    return tmp_path
+
+
+def run(home, text):
+    (home / "s.toml").write_text("version = 1\n" + text)
+    with warnings.catch_warnings(action="ignore", category=ConnoteWarning):
+        return connote.run("s.toml", progress=False)
+
+
+def values(table, space):
+    return pytest.approx(table.loc[table["space"] == space, "value"].tolist())
+
+
+IMPORTS = """
+spaces.vectors.file = "vectors.txt"
+spaces.square.file = "square.csv"
+spaces.triangle = { file = "triangle.csv", model_values = "distances" }
+tests.rated = { on = "ratings.csv", draws = 100 }
+"""
+
+
+def test_a_matrix_is_scored_beside_spaces_and_left_out_of_what_needs_vectors(home):
+    result = run(
+        home, IMPORTS + 'tests.sizes = { on = "sizes.csv", method = "proposed", draws = 0 }'
+    )
+    scores, by_hand = result.tables["evaluation"], connote.evaluate("square.csv", "ratings.csv")
+    for name in ("square", "triangle"):
+        assert by_hand["value"].tolist() == values(scores, name)
+    assert set(scores.query("test == 'sizes'")["space"]) == {"vectors"}
+    assert "there are none in square, triangle" in " ".join(result.tables["notes"]["note"])
+    assert {*result.tables["comparisons"]["versus"]} == {"square", "triangle"}
+    assert list(result.tables["matrices"]["space"]) == ["square", "triangle"]
+    methods = (result.report.parent / "methods.txt").read_text()
+    assert "triangle were read from triangle.csv, as distances" in methods
+    assert list(connote.plan("s.toml")["step"])[1:] == ["matrix square", "matrix triangle"]
+
+
+def test_an_edited_matrix_is_scored_again(home):
+    text = 'spaces.square.file = "square.csv"\ntests.rated = { on = "ratings.csv", draws = 0 }'
+    before = run(home, text).tables["evaluation"]
+    (pd.read_csv("square.csv", index_col=0) ** 3).to_csv("square.csv")
+    after = run(home, text).tables["evaluation"]
+    assert connote.evaluate("square.csv", "ratings.csv")["value"].tolist() == values(
+        after, "square"
+    )
+    assert before["value"][0] != after["value"][0]
+
+
+def test_a_covariate_may_be_another_entry_or_a_vector_file(home):
+    by_hand = connote.evaluate("square.csv", "ratings.csv", covariates="vectors.txt")
+    for covariate in ("vectors", "vectors.txt"):
+        entry = (
+            f'tests.rated = {{ on = "ratings.csv", spaces = "square", covariates = "{covariate}" }}'
+        )
+        result = run(home, IMPORTS.partition("tests")[0] + entry)
+        assert by_hand["value"].tolist() == values(result.tables["evaluation"], "square")
+
+
+@pytest.mark.parametrize(
+    ("entries", "message"),
+    [
+        ('spaces.s = { method = "nnse", from = "square" }', "square is a matrix, with no vectors"),
+        ('tests.t = { on = "sizes.csv", method = "proposed" }', "Add a space, or remove the test"),
+        ('spaces.v = { method = "matrix", file = "vectors.txt" }', "holds vectors, and no matrix"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_any_work(home, entries, message):
+    with pytest.raises(ConnoteError, match=message):
+        run(home, 'spaces.square.file = "square.csv"\n' + entries)
+    assert not (home / "s.study").exists()
