@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 
 from connote.errors import ConnoteError, suggest
+from connote.io.nesting import parse_toml
 from connote.study.file.grammar import Table, field_names, kind_of
 
 Overrides = Mapping[str, object] | Iterable[str]
@@ -20,9 +21,11 @@ def parse_overrides(overrides: Overrides) -> dict[str, object]:
         if not key or not equals:
             raise ConnoteError(f"`overrides` {text}: write KEY=VALUE, as in spaces.nature.seeds=3.")
         try:
-            parsed[key] = tomllib.loads(f"value = {value}")["value"]
+            parsed[key] = parse_toml(f"value = {value}")["value"]
         except tomllib.TOMLDecodeError:
             parsed[key] = value
+        except ValueError as error:
+            raise ConnoteError(f"`overrides` {key}: {error}. Give a plain value.") from error
     return parsed
 
 

@@ -2,13 +2,13 @@
 
 import graphlib
 import itertools
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from connote.errors import ConnoteError, check_choice, check_whole, suggest
+from connote.io.nesting import parse_toml
 from connote.io.reading import read_text
 from connote.methods.method import CorpusMethod, SpaceMethod
 from connote.study.file.grammar import SECTIONS, Table, as_list, fields_of, kind_of, section_named
@@ -60,8 +60,8 @@ def read_study(path: Path, overrides: Overrides = ()) -> Study:
     """Read and check a study file."""
     text = read_text(path)
     try:
-        raw = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raw = parse_toml(text)
+    except ValueError as error:
         raise ConnoteError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     changes = parse_overrides(overrides)
     for key, value in changes.items():
