@@ -88,7 +88,7 @@ def _clustered(
         panel.set_ylim(len(names) - 0.5, -0.5)
         size = f" (n = {rows['n'].iloc[0]:,})" if "n" in rows else ""
         panel.set(xlabel=label, title=f"{test}{size}")
-    return legend_below(figure, bars)
+    return legend_below(figure, bars, 5 if len(bars) <= 5 else 3)
 
 
 def method_bars(scores: pd.DataFrame, methods: Sequence[str]) -> Figure:

@@ -58,6 +58,14 @@ def _spaces(tables: Mapping[str, Rows]) -> Iterator[str]:
         yield f"These spaces were {origin}: {parts}."
 
 
+def _matrices(tables: Mapping[str, Rows]) -> Iterator[str]:
+    """The sentences on the models that are predictions or other matrices."""
+    origins = dict.fromkeys((row["space"], row["origin"]) for row in tables.get("matrices", ()))
+    yield from (f"The similarities called {name} were {origin}." for name, origin in origins)
+    if origins:
+        yield "A matrix's own values stood in place of cosines."
+
+
 def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
     """The sentences on the human data, on each kind of test that ran, and on the raters."""
     tests, scores = tables.get("tests", ()), tables.get("evaluation", ())
@@ -89,6 +97,10 @@ def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
             "For RSA, each participant's correlation was tested across participants by t-test, "
             "with noise ceilings as in Nili et al. 2014."
         )
+    if any(row["metric"].startswith("rsa_") and pd.notna(row["p_items"]) for row in scores):
+        yield "To generalise over items, their mean was tested by permuting those (Mantel 1967)."
+    if "jackknife" in _values(tables.get("comparisons", ()), "by"):
+        yield "For RSA over items and participants, a jackknife's variance over items was added."
 
 
 def _statistics(tables: Mapping[str, Rows]) -> Iterator[str]:
@@ -122,6 +134,6 @@ def _statistics(tables: Mapping[str, Rows]) -> Iterator[str]:
 
 def methods(tables: Mapping[str, Rows]) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
-    sentences = [*_spaces(tables), *_tests(tables), *_statistics(tables)]
+    sentences = [*_spaces(tables), *_matrices(tables), *_tests(tables), *_statistics(tables)]
     text = " ".join([f"All analyses used connote {__version__}.", *sentences])
     return text, cited_in(text)
