@@ -169,6 +169,7 @@ def test_what_cannot_be_drawn_is_refused_by_its_cause():
     rows = made.to_frame()
     for message, draw in {
         "holds vectors": lambda: connote.plot_map(space),
+        "does not name its items. Give": lambda: connote.plot_matrix(np.eye(3)),
         "each of the 4 items": lambda: connote.plot_map(made, categories=["a"]),
         "names none of the items": lambda: connote.plot_map(made, categories={"a": "b"}),
         "Did you mean 'distances'": lambda: connote.plot_map(made, model_values="distance"),

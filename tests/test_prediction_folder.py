@@ -170,3 +170,17 @@ def test_the_page_is_whole_on_a_phone_and_on_paper(made, folder, page):
     clipped = "[...document.querySelectorAll('.wide, .long, table')].some(e => e.scrollWidth > 392)"
     assert not page.evaluate(clipped)
     assert page.locator("#senses tbody tr:visible").count() == len(ITEMS)
+
+
+@pytest.mark.usefixtures("sources")
+@pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
+@pytest.mark.parametrize(
+    ("column", "text"),
+    [("sense", "crane.n.04"), ("definition", "a machine that lifts heavy loads")],
+)
+def test_a_sense_is_corrected_as_the_page_says(column, text, tmp_path):
+    table = pd.read_csv(FIXTURE / "stimuli.csv", dtype=str, keep_default_na=False)
+    table.loc[1, column] = text
+    table.to_csv(tmp_path / "copy.csv", index=False)
+    stimuli = connote.predict(tmp_path / "copy.csv").stimuli
+    assert stimuli["sense"].tolist() == [table["sense"][0], "crane.n.04", table["sense"][2]]

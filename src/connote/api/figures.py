@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -176,6 +177,10 @@ def _shown(matrix: ModelLike, categories: Categories | None, holds: str | None) 
     """A matrix in any of its forms, with the categories that the caller gives."""
     if holds is not None:
         check_choice("`model_values`", holds, SIGNS)
+    if isinstance(matrix, np.ndarray | list):
+        raise ConnoteError(
+            "The matrix does not name its items. Give `pandas.DataFrame(matrix, items, items)`."
+        )
     if not isinstance(opened := open_model(matrix, holds), SimilarityMatrix):
         raise ConnoteError(
             f"{opened.name} holds vectors, and not a matrix with the same items on both sides. "

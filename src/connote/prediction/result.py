@@ -47,9 +47,9 @@ class Prediction:
     Examples
     --------
     >>> import connote
-    >>> prediction = connote.predict(["otter", "beaver", "hammer"])
-    >>> prediction.similarity.loc["otter"].drop("otter").idxmax()
-    'beaver'
+    >>> prediction = connote.predict(["giraffe", "zebra", "bicycle"])
+    >>> prediction.similarity.loc["giraffe"].drop("giraffe").idxmax()
+    'zebra'
     """
 
     def __init__(
@@ -98,11 +98,11 @@ class Prediction:
         Examples
         --------
         >>> import connote
-        >>> connote.predict(["otter", "beaver", "hammer"]).to_frame()[["item1", "item2"]]
-            item1   item2
-        0   otter  beaver
-        1   otter  hammer
-        2  beaver  hammer
+        >>> connote.predict(["giraffe", "zebra", "bicycle"]).to_frame()[["item1", "item2"]]
+             item1    item2
+        0  giraffe    zebra
+        1  giraffe  bicycle
+        2    zebra  bicycle
         """
         ids = self.similarity.index
         first, second = pairs = np.triu_indices(len(ids), 1)
@@ -121,7 +121,7 @@ class Prediction:
         Examples
         --------
         >>> import connote
-        >>> connote.predict(["otter", "beaver", "hammer"]).to_rdms().n_cond
+        >>> connote.predict(["giraffe", "zebra", "bicycle"]).to_rdms().n_cond
         3
         """
         with needs_extra("rsa", "rsatoolbox's objects"):
@@ -155,7 +155,7 @@ class Prediction:
         Examples
         --------
         >>> import connote
-        >>> prediction = connote.predict(["whale", "shark", "horse", "cow", "sheep"])
+        >>> prediction = connote.predict(["whale", "shark", "horse", "zebra", "giraffe"])
         >>> "ocean" in prediction.why("whale", "shark")["words"].sum()
         True
         """
