@@ -30,6 +30,7 @@ FILES = {
     "windows.JSONL": ("\n" + JSONL + "\n").replace("\n", "\r\n").encode("utf-8-sig"),
     "utf16.jsonl": JSONL.encode("utf-16"),
     "list.json": json.dumps(RECORDS, indent=1).encode(),
+    "indented.json": "\n".join(json.dumps(record, indent=2) for record in RECORDS).encode(),
     "a.csv": CSV.encode(),
     "excel.csv": FRAME.to_csv(sep=";", lineterminator="\r\n").encode("utf-8-sig") + b";;;\r\n",
     "a.tsv": FRAME.rename(columns={"text": " Text"}).to_csv(sep="\t", index=False).encode(),

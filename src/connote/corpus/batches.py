@@ -113,7 +113,7 @@ def _lists_passages(records: Iterable[Record], text_field: str) -> bool:
     )
     entries = [entry for text in texts for entry in text if isinstance(entry, str)]
     prose = sum(len(entry) for entry in entries if _is_prose(entry))
-    return prose > sum(map(len, entries)) / 2
+    return prose > sum(map(len, entries)) / 3
 
 
 def batch_records(

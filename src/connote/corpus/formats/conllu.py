@@ -44,28 +44,30 @@ def _whole_lines(file: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Numbered lines. One that was broken by a line end in its word is made whole."""
     lines = enumerate(file, 1)
     for line, text in lines:
-        if _BROKEN.fullmatch(text):
+        if text[-2:].isspace() and _BROKEN.fullmatch(text):
             text += next((later for _, later in lines if not later.isspace()), "")
         yield line, text
 
 
 def _cells(text: str, width: int) -> list[str]:
     """A line's fields. spaCy has tokens of white space, whose tabs divide nothing."""
-    if blank := _BLANK_WORD.match(text):
+    cells = [*map(str.strip, text.rstrip().split("\t"))]
+    if "" in cells and (blank := _BLANK_WORD.match(text)):
         rest = text[blank.end() :].strip().split("\t")
         if width - 3 <= len(rest) <= width - 2:
             return [blank[1], *[""] * (width - 1 - len(rest)), *map(str.strip, rest)]
-    return [cell.strip() for cell in text.rstrip().split("\t")]
+    return cells
 
 
 def _sentence(lines: list[tuple[int, str]], source: Source, columns: _Columns) -> list[Token]:
     """A sentence's words. Ranges (`2-3`) and empty nodes (`4.1`) are no part of the tree."""
     rows: list[tuple[int, tuple[str, ...]]] = []
     width, numbered = len(columns.names), "ID" in columns.names
+    absent = ["_"] * width
     for line, text in lines:
         cells = _cells(text, width)
-        used = columns.used([*cells, *["_"] * width])
-        if _NOT_A_WORD.fullmatch(used[0]):
+        used = columns.used(cells + absent)
+        if not used[0].isdecimal() and _NOT_A_WORD.fullmatch(used[0]):
             continue
         if len(cells) != width:
             layout = "CoNLL-U has" if columns.names is _STANDARD else "global.columns names"

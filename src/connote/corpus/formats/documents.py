@@ -44,6 +44,7 @@ Reader = Callable[[Source], Iterator[Batch]]
 
 _LINES_ABOVE_HEADER = 8
 _CELL = re.compile(r'(?:"[^"]*"|[^,;|\t\n])+')
+_OPENS_OBJECT = re.compile(rb"\{\s*")
 _OPENS_LIST = re.compile(rb"\s*\[\s*(\{|$)")
 
 
@@ -86,7 +87,7 @@ def read_text(source: Source) -> Iterator[Batch]:
 
 
 def read_json(source: Source) -> Iterator[Batch]:
-    """One document for each line of JSON, or for each entry of a file that is one JSON list."""
+    """One document for each line of JSON, each indented object, or each entry of a JSON list."""
     return source.batches(json_records(source), "line")
 
 
@@ -107,9 +108,17 @@ def json_records(source: Source) -> Iterator[Record]:
             ) from error
 
     def values(lines: Iterator[bytes]) -> Iterator[tuple[int, object]]:
-        for line, text in enumerate(lines, 1):
+        numbered = enumerate(lines, 1)
+        for line, text in numbered:
             if _OPENS_LIST.match(text):
                 yield from enumerate(parse(text + b"".join(lines), line), 1)
+            elif _OPENS_OBJECT.fullmatch(text):  # an indented one, which ends at the margin
+                parts = [text]
+                for _, later in numbered:
+                    parts.append(later)
+                    if later.startswith(b"}"):
+                        break
+                yield line, parse(b"".join(parts), line)
             elif not text.isspace():
                 yield line, parse(text, line)
 

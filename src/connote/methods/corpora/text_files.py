@@ -15,7 +15,6 @@ from connote.io.reading import (
     existing,
     files_under,
     is_notice,
-    marked_encoding,
     matches,
     open_bytes,
     plain_name,
@@ -47,8 +46,9 @@ def _head(path: Path) -> str:
         return ""
     with open_bytes(path) as file:
         head = file.read(_HEAD_BYTES)
-    text = head.decode(marked_encoding(head) or "utf-8", "replace")
-    return re.sub(r"\r\n?", "\n", text).lstrip()
+    # Layouts show in ASCII, which is alike in all of Unicode's encodings but for zeros and marks.
+    text = head.translate(None, b"\0").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("latin-1")
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip()
 
 
 def _is_tagged(head: str) -> bool:
