@@ -1,5 +1,8 @@
-"""Looking into corpora and spaces, and passing spaces to and from other tools."""
+"""Looking into corpora, spaces and judgments, and passing spaces to and from other tools."""
 
+import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +10,20 @@ import pandas as pd
 
 from connote.api.outputs import TableOutput
 from connote.corpus.store import Corpus
+from connote.errors import ConnoteError
+from connote.evaluation.options import ItemsInput
+from connote.evaluation.registry import default_tasks
 from connote.interpret.description import describe
+from connote.io.folders import read_manifest
 from connote.io.outputs import OutputGuard
-from connote.io.reading import PathLike
+from connote.io.reading import PathLike, existing, matches
+from connote.io.tables.stated import Columns
+from connote.io.tables.where import Where
+from connote.judgments.datasets import named
+from connote.judgments.describing import describe_judgments, may_hold_judgments
+from connote.judgments.loading import Source
+from connote.judgments.options import ReadingOptions
+from connote.judgments.stimuli import Items, read_items
 from connote.methods.imported import Imported
 from connote.parameters import Input, NonNegative, OneOf, Parameters, Positive, takes
 from connote.space.formats.exporting import FORMATS, export, format_of
@@ -17,30 +31,93 @@ from connote.space.model import Space
 from connote.space.opening import SpaceInput, SpaceLike, as_space, one_run
 
 
-class _Described(Parameters):
-    """What to describe."""
+class _Described(ReadingOptions):
+    """What to describe; and, if it is judgments, how to read them."""
 
-    target: Annotated[Corpus | SpaceLike, Input("file")]
-    """A corpus, a space or a vector file."""
+    target: Annotated[Corpus | SpaceLike | pd.DataFrame, Input("file")]
+    """A corpus, a space, a vector file, or judgments."""
+    items: ItemsInput = None
+    """The items of a matrix that has no labels, in order."""
+
+
+def _describe_judgments(target: Source, asked: _Described) -> dict[str, object]:
+    """How `evaluate` would read some judgments."""
+    options = ReadingOptions.from_values(asked.values(ReadingOptions.options))
+    order = [] if asked.items is None else list(read_items(asked.items))
+    kinds = [task.takes for task in default_tasks().values() if task.takes]
+    return describe_judgments(target, options, order, kinds)
 
 
 @takes(_Described)
-def info(target: Corpus | Space | PathLike) -> dict[str, object]:
-    """Say what a corpus or a space is, and how it was made.
+def info(
+    target: Corpus | Space | Source,
+    *,
+    columns: Columns = (),
+    sheet: str | None = None,
+    column: str | None = None,
+    item_columns: str | Sequence[str] = (),
+    where: Where = (),
+    scale: tuple[float, float] | None = None,
+    missing: Sequence[float] = (),
+    distance: bool = False,
+    kind: str | None = None,
+    items: Items | None = None,
+) -> dict[str, object]:
+    """Say what a corpus or a space is and how it was made, or how judgments would be read.
+
+    Any of the options shows that a file holds judgments, where it could as well be vectors.
 
     Returns
     -------
     dict
-        Its sizes, settings and inputs; and for a corpus, its fields and their values.
+        Its sizes, settings and inputs; and for a corpus, its fields and their values. For
+        judgments: their `kind`, sizes and `layout`, the role of each of the `columns`, and the
+        `rows_left_out` for each reason.
 
     Examples
     --------
-    >>> import connote
+    >>> import connote, pandas as pd
     >>> facts = connote.info(connote.build_corpus(["Otters swim.", "Buses stop here."]))
     >>> facts["documents"], facts["words"]
     (2, 5)
+    >>> trials = pd.DataFrame({"a": ["cat", "dog"], "b": ["dog", "car"], "resp": [7, 3]})
+    >>> connote.info(trials)["columns"]
+    {'a': 'item1', 'b': 'item2', 'resp': 'rating'}
     """
-    return describe(target)
+    asked = _Described(
+        target=target,
+        columns=columns,
+        sheet=sheet,
+        column=column,
+        item_columns=item_columns,
+        where=where,
+        scale=scale,
+        missing=missing,
+        distance=distance,
+        kind=kind,
+        items=items,
+    )
+    if isinstance(target, pd.DataFrame):
+        return _describe_judgments(target, asked)
+    if not isinstance(target, str | os.PathLike):
+        return describe(target)
+    path = Path(target).expanduser()
+    if path.exists() and read_manifest(path):
+        return describe(target)
+    plain = _Described(target=target).values()
+    is_stated = items is not None or any(
+        getattr(asked, o) != plain[o] for o in ReadingOptions.options
+    )
+    if is_stated or (not path.exists() and (named(str(target)) or matches(target))):
+        return _describe_judgments(target, asked)
+    if not may_hold_judgments(existing(target)):
+        return describe(target)
+    try:
+        return _describe_judgments(target, asked)
+    except ConnoteError:
+        with suppress(ConnoteError):
+            return describe(target)
+        raise
 
 
 class _Neighbors(Parameters):

@@ -12,6 +12,7 @@ from connote.interpret.dimensions import Dimensions, Explaining, Listing, list_d
 from connote.interpret.shift import Shift, measure_shifts
 from connote.io.outputs import OutputGuard
 from connote.io.reading import PathLike
+from connote.io.tables.stated import Columns
 from connote.io.tables.writing import write_csv
 from connote.judgments.stimuli import Items
 from connote.parameters import takes
@@ -141,7 +142,9 @@ def intruders(
 
 
 @takes(Voting)
-def score_intrusion(sets: PathLike, answers: PathLike) -> pd.DataFrame:
+def score_intrusion(
+    sets: PathLike, answers: PathLike, *, columns: Columns = (), sheet: str | None = None
+) -> pd.DataFrame:
     """Score people's answers to word-intrusion sets by majority vote.
 
     Returns
@@ -161,7 +164,7 @@ def score_intrusion(sets: PathLike, answers: PathLike) -> pd.DataFrame:
           metric  value  n
     0  intrusion    0.5  2
     """
-    return score_answers(Voting(sets=sets, answers=answers)).table()
+    return score_answers(Voting(sets=sets, answers=answers, columns=columns, sheet=sheet)).table()
 
 
 @takes(Shift, Resources)

@@ -10,7 +10,7 @@ from connote.cli.printing import print_facts, print_rows
 
 @command(without=["target"], extras=[click.Argument(["path"]), JSON])
 def info(call: Call) -> None:
-    """Say what a corpus, a space or a vector file is, and how it was made."""
+    """Say what a corpus or a space is, or how a file of judgments would be read."""
     facts = call(target=call.extras["path"])
     if call.as_json:
         print(json.dumps([facts], indent=1))

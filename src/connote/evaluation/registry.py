@@ -12,12 +12,14 @@ from connote.evaluation.tasks.interpretability import InterpretabilityTask
 from connote.evaluation.tasks.intrusion import IntrusionTask
 from connote.evaluation.tasks.regression.task import RegressionTask
 from connote.evaluation.tasks.similarity import SimilarityTask
+from connote.evaluation.tasks.triplets import TripletsTask
 from connote.judgments.kinds import Judgments
 
 TASKS: tuple[type[Task[Never]], ...] = (
     SimilarityTask,
     FeaturesTask,
     RegressionTask,
+    TripletsTask,
     CategoriesTask,
     ChoiceTask,
     DecodingTask,

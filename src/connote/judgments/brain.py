@@ -1,7 +1,8 @@
 """Brain images of people who thought about words."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,15 @@ import numpy as np
 from connote.compute.arrays import Floats32
 from connote.errors import ConnoteError, listing, warn
 from connote.io.tables import Table, is_number, number
+from connote.io.tables.roles import (
+    ITEM_FACT,
+    OF_BLOCKS,
+    OF_DESIGN,
+    PLAINLY_RATER,
+    RATED_ITEM,
+    RATER,
+    TIMING,
+)
 from connote.judgments.kinds import JudgmentKind, OfWords
 from connote.judgments.options import ReadingOptions
 
@@ -17,6 +27,9 @@ Responses = Floats32
 
 FEWEST_VOXELS = 30
 """Narrower tables are taken for ratings, unless their kind is stated."""
+
+_MOST_FACTS = 8
+"""How many of the first columns may describe the trial."""
 
 
 @dataclass(frozen=True)
@@ -78,26 +91,55 @@ def _read_mat(table: Table) -> dict[str, Responses]:
     return _by_word(trials, table)
 
 
-def _read_table(table: Table) -> dict[str, Responses]:
-    """One participant: a word and its voxels on each row. A word's rows are its presentations."""
-    corner, *voxels = table.rows[0].cells
+def _under_header(table: Table) -> Table:
+    """The table below its titles, and under its header if it has one."""
+    table = table if table.stated else table.below_titles(3)
+    corner, *voxels = table.header
     counting = ([str(i + base) for i in range(len(voxels))] for base in (0, 1))
-    numbered = corner.casefold() in ("", "word", "item") and voxels in counting
-    headed = numbered or any(number(cell) is None for cell in voxels[:1])
-    trials = []
-    for row in table.under(0 if headed else -1).body:
-        values = [number(cell) for cell in row.cells[1:]]
-        if None in values or not row.cells[0] or not values:
+    numbered = (not corner or RATED_ITEM.fits(corner)) and voxels in counting
+    if table.stated or numbered or any(number(cell) is None for cell in voxels[:1]):
+        return table
+    return table.under(table.header_row - 1).with_header([""] * len(table.header))
+
+
+def _read_table(table: Table) -> Iterator[tuple[Table, dict[str, Responses]]]:
+    """Each participant: a word and its voxels on each row. A word's rows are its presentations."""
+    table = _under_header(table)
+    front = table.with_header(table.header[:_MOST_FACTS])
+    word, *_ = *table.stated_as("item"), *front.columns(RATED_ITEM), 0
+    raters = table.stated_as("rater") or front.having(PLAINLY_RATER, front.columns(RATER))[:1]
+    of_trials = (TIMING, OF_BLOCKS, OF_DESIGN, ITEM_FACT)
+    facts = [at for at in front.free if any(role.fits(table.header[at]) for role in of_trials)]
+    facts = [at for at in facts if table.header[at] or at < word]
+    facts = [at for at in facts if at != word and not re.search(r"\d", table.header[at])]
+    if named := list(filter(None, table.names_of(facts))):
+        table.account.notes.append(
+            f"passed over the columns {listing(named)}, which are no voxels."
+        )
+    voxels = [at for at in range(len(table.header)) if at not in (word, *raters, *facts)]
+    for columns, role in (([word], "item"), (raters, "participant"), (voxels, "voxel")):
+        table.mark(columns, role)
+    people = defaultdict(list)
+    for row in table.body:
+        values = [number(row.cells[at]) for at in voxels]
+        if None in values or not row.cells[word] or not values:
+            stray = table.header[voxels[values.index(None)]] if None in values else ""
+            remedy = f"; or, if it is no voxel, pass {table.account.advice(ignore=stray)}"
             raise ConnoteError(
-                f"{table.at(row)}: expected a word and then a number for each voxel. Mend the row."
+                f"{table.at(row)}: expected a word and then a number for each voxel. Mend the row"
+                f"{remedy if stray else ''}."
             )
-        trials.append((row.cells[0], values))
-    return _by_word(trials, table)
+        people[row.cells[raters[0]] if raters else ""].append((row.cells[word], values))
+    for i, trials in enumerate(people.values() or [[]], 1):
+        own = replace(table, rows=[], part=f"participant {i}" if len(people) > 1 else table.part)
+        yield own, _by_word(trials, own)
 
 
 def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> BrainImages:
     """Join participants, on the words that all of them saw. A .mat file's table has no rows."""
-    files = [(replace(t, rows=[]), _read_table(t) if t.rows else _read_mat(t)) for t in tables]
+    files: list[tuple[Table, dict[str, Responses]]] = []
+    for table in tables:
+        files += _read_table(table) if table.rows else [(table, _read_mat(table))]
     seen = [set(images) for _, images in files]
     words = sorted(set.intersection(*seen))
     if partial := sorted(set.union(*seen) - set(words)):
@@ -113,7 +155,8 @@ def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: s
         responses.append(stacked[:, :, finite])
         if finite.sum() < 2 or not np.ptp(responses[-1].mean(axis=1), axis=0).any():
             raise ConnoteError(f"{table}: no voxels vary from word to word. Check the file.")
-    return BrainImages(name, words, responses, [table.stem for table, _ in files], credit)
+    people = [f"{table.stem} {table.part}".strip() for table, _ in files]
+    return BrainImages(name, words, responses, people, credit)
 
 
 KIND = JudgmentKind("brain", BrainImages, _holds_images, _read)

@@ -26,6 +26,8 @@ class Categories(OfWords):
 
 def _holds_categories(table: Table) -> bool:
     """Whether the header says so, or each row is a category and its own number of members."""
+    if table.stated.keys() & {"rating", "feature"}:
+        return False
     if table.headed_by(MEMBER, CATEGORY):
         return True
     widths = [row.filled for row in table.rows]
@@ -39,6 +41,14 @@ def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: s
     table = only_table(tables)
     if headed := table.headed_by(MEMBER, CATEGORY):
         member, group = headed.column(MEMBER), headed.column(CATEGORY)
+        headed.mark([member], "item")
+        headed.mark([group], "category")
+        for at in headed.columns(CATEGORY)[1:]:
+            advice = table.account.advice(category=headed.header[at])
+            note = (
+                f"took the categories from {headed.header[group]!r}. For the others, pass {advice}."
+            )
+            table.account.notes.append(note)
         entries = [(row.cells[member], row.cells[group], row) for row in headed.body]
     elif len(table.rows[0].cells) == 2:
         entries = [(row.cells[0], row.cells[1], row) for row in table.rows]
@@ -57,7 +67,12 @@ def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: s
         raise ConnoteError(
             f"{table} has {counted(len(words), 'word')} in "
             f"{counted(len(set(categories)), 'category', 'categories')}. It needs two or "
-            "more categories with several words, in columns headed 'word' and 'category'."
+            "more categories with several words, in columns headed 'word' and 'category'"
+            + (
+                "."
+                if headed
+                else f" or named as in {table.account.advice(item='1', category='2')}."
+            )
         )
     return Categories(name, words, categories, credit)
 

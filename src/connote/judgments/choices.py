@@ -41,6 +41,8 @@ def _read(name: str, tables: Iterable[Table], _: ReadingOptions, credit: str) ->
     if table.header:
         target, key = table.columns(TARGET)[-1], table.column(ANSWER)
         offered = table.columns(OPTION)
+        for columns, role in (([target], "target"), ([key], "answer"), (offered, "option")):
+            table.mark(columns, role)
     all_wrong = not table.header or table.names[offered[0]].startswith(("distractor", "foil"))
     places: dict[str, int] = {}
     questions = []

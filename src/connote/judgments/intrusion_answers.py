@@ -1,16 +1,21 @@
 """Word-intrusion sets as they were exported, and people's answers to them."""
 
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from connote.errors import ConnoteError, counted, listing, suggest, warn
-from connote.io.tables import Table, read_table, roles, unquoted
+from connote.errors import ConnoteError, listing, suggest
+from connote.io.tables import EmptyTableError, Table, read_table, roles, unquoted
 from connote.judgments.kinds import JudgmentKind
-from connote.judgments.options import ReadingOptions
+from connote.judgments.options import ReadingOptions, TableOptions
+from connote.judgments.readers.design.phases import without, without_practice
+from connote.judgments.readers.design.raters import Design
+from connote.judgments.readers.headers import check_stated, with_stated, without_ignored
+from connote.judgments.readers.opening import Opener, people_files
 
 
 @dataclass(frozen=True)
@@ -61,12 +66,20 @@ def _read(name: str, tables: Iterable[Table], _: ReadingOptions, credit: str) ->
 KIND = JudgmentKind("intrusion", IntrusionVotes, _holds_votes, _read)
 
 
-def _table_of_sets(path: Path) -> Table:
-    """A table with a column of sets, its names in lower case and less MTurk's "Input."."""
-    table = read_table(path)
+def _under_sets(table: Table) -> Table:
+    """A table under a header that has a column of sets."""
     if not (headed := table.headed_by(roles.SET)):
-        raise ConnoteError(f"{path} has no column 'set'. {suggest('set', table.header)}")
-    return headed.with_header(name.removeprefix("input.") for name in headed.names)
+        advice = table.account.advice(set="COLUMN")
+        raise ConnoteError(
+            f"{table} has no column 'set'. Head it so, or name it with {advice}. "
+            f"{suggest('set', table.header)}"
+        )
+    return headed
+
+
+def _set_id(cell: str) -> str:
+    """A set's id, less the decimals that pandas gives whole numbers in a column with gaps."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _folded(word: str) -> str:
@@ -76,18 +89,23 @@ def _folded(word: str) -> str:
 
 def read_sets(path: Path) -> dict[str, IntrusionSet]:
     """The sets in a file that `connote.intruders` wrote, by their ids."""
-    table = _table_of_sets(path)
+    table = read_table(path)
+    table = table.headed_by(roles.SET) or table
+    table = table.with_header(name.removeprefix("input.") for name in table.names)
     words = table.names_of(table.columns(roles.SET_WORD))
-    if not words or not {"space", "intruder"} <= set(table.header):
+    if not words or not {"set", "space", "intruder"} <= set(table.header):
         raise ConnoteError(
-            f"{path} needs the columns space, word1 to word6 and intruder. Give the file that "
+            f"{path} needs the columns set, space, word1 to word6 and intruder. Give the file that "
             "`connote.intruders` wrote, and then the answers."
         )
     sets: dict[str, IntrusionSet] = {}
     for row in table.body:
         cells = {name: unquoted(cell) for name, cell in table.record(row).items()}
         shown = IntrusionSet(cells["space"], [cells[name] for name in words], cells["intruder"])
-        if sets.setdefault(cells["set"], shown) != shown or shown.intruder not in shown.words:
+        if (
+            sets.setdefault(_set_id(cells["set"]), shown) != shown
+            or shown.intruder not in shown.words
+        ):
             raise ConnoteError(
                 f"{table.at(row)}: set {cells['set']} is given twice, or lacks its intruder. Use "
                 "the file as `connote.intruders` wrote it."
@@ -95,24 +113,27 @@ def read_sets(path: Path) -> dict[str, IntrusionSet]:
     return sets
 
 
-def read_answers(path: Path, sets: dict[str, IntrusionSet]) -> dict[str, list[str]]:
-    """The words chosen in each set. An answer is a word, or its column, as in word3."""
-    table = _table_of_sets(path)
-    if len(columns := table.columns(roles.CHOSEN) or table.columns(roles.MTURK_ANSWER)) != 1:
-        names = listing(table.header)
-        raise ConnoteError(f"{path} needs one column headed 'answer'. It has: {names}.")
-    raters = table.columns(roles.VOTER)
-    votes: dict[str, dict[object, str]] = defaultdict(dict)
-    unused = 0
+def _answers(table: Table, sets: dict[str, IntrusionSet]) -> Iterator[tuple[str, object, str]]:
+    """Each set, voter and chosen word in one file. An answer is a word, or its column: word3."""
+    check_stated(table)
+    table, account = _under_sets(table), table.account
+    for at in table.columns(roles.ASSIGNMENT_STATUS):
+        table = without(table, at, lambda status: status == "rejected", "rejected")
+    table = without_practice(table, [table.names[at] for at in table.columns(roles.SET_WORD)])
+    chosen = table.stated_as("answer", "choice", "rating") or table.columns(roles.CHOSEN)
+    if len(chosen := chosen or table.columns(roles.MTURK_ANSWER)) != 1:
+        advice = account.advice(answer=table.header[chosen[0]] if chosen else "COLUMN")
+        raise ConnoteError(
+            f"{table} needs one column headed 'answer', or named with {advice}. It has: "
+            f"{listing(table.header)}."
+        )
+    at = table.column(roles.SET)
+    table = table.keeping(lambda row: row.cells[chosen[0]], "with no answer")
+    rater = Design.of(table, [at]).noted_rater([at, *chosen])
     for row in table.body:
-        cells = table.record(row)
-        key, answer = cells["set"], unquoted(row.cells[columns[0]])
-        voter = row.cells[raters[0]] if raters else row.line
+        key, answer = _set_id(row.cells[at]), unquoted(row.cells[chosen[0]])
         if key not in sets:
             raise ConnoteError(f"{table.at(row)}: there is no set {key!r}. Check the sets.")
-        if not answer or cells.get("assignmentstatus") == "Rejected" or voter in votes[key]:
-            unused += 1
-            continue
         words = sets[key].words
         meant = {f"word{i}": word for i, word in enumerate(words, 1)}
         meant |= {_folded(word): word for word in words} | {word: word for word in words}
@@ -121,7 +142,26 @@ def read_answers(path: Path, sets: dict[str, IntrusionSet]) -> dict[str, list[st
                 f"{table.at(row)}: {answer!r} is not in set {key} ({listing(words)}). Give the "
                 "word that was chosen, or its column, as in word3."
             )
-        votes[key][voter] = word
-    if unused:
-        warn(f"{path}: left out {counted(unused, 'answer')}: blank, rejected, or a rater's second.")
-    return {key: list(chosen.values()) for key, chosen in votes.items() if chosen}
+        yield key, (table.name, row.line) if rater is None else row.cells[rater], word
+
+
+def read_answers(
+    path: Path, sets: dict[str, IntrusionSet], options: TableOptions | None = None
+) -> dict[str, list[str]]:
+    """The words chosen in each set, from a file or from a folder with a file for each person."""
+    options, files = options or TableOptions(), people_files(path) if path.is_dir() else [path]
+    opener = Opener(options, lambda table: ("sets" * bool(table.headed_by(roles.SET)), frozenset()))
+    votes: dict[str, dict[object, str]] = defaultdict(dict)
+
+    def read(table: Table) -> list[tuple[str, object, str]]:
+        table = without_ignored(with_stated(table, options.stated))
+        if files[1:] and "intruder" in table.names and not table.columns(roles.CHOSEN):
+            raise EmptyTableError(f"{table} holds the sets, and no answers. Give the answers.")
+        return list(_answers(table, sets))
+
+    with opener.noting(path.name):
+        for key, voter, word in opener.each(files, read):
+            account = opener.accounts[-1]
+            account.leave_out(int(voter in votes[key]), "with a rater's second answer to a set")
+            votes[key].setdefault(voter, word)
+    return {key: list(chosen.values()) for key, chosen in votes.items()}

@@ -10,31 +10,50 @@ from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
-from connote.errors import ConnoteError, check_choice, listing, suggest, warn
+from connote.compute.progress import log
+from connote.errors import ConnoteError, check_choice, counted, listing, suggest, warn
 from connote.io import reading
 from connote.io.reading import PathLike, plain_name
-from connote.io.tables import Table, read_table, roles
-from connote.judgments import brain, categories, choices, intrusion_answers, ratings, similarities
+from connote.io.tables import Table, is_number
+from connote.io.tables.account import Account
+from connote.io.tables.stated import PLACES
+from connote.judgments import (
+    brain,
+    categories,
+    choices,
+    intrusion_answers,
+    ratings,
+    similarities,
+    triplets,
+)
 from connote.judgments.datasets import DATASETS, FAMILIES, files_of, named
 from connote.judgments.kinds import JudgmentKind, Judgments
 from connote.judgments.options import ReadingOptions
 from connote.judgments.published import PUBLISHED, read_published
-from connote.judgments.readers import matrices, rdm_files, rows
+from connote.judgments.readers import rdm_files, rows
 from connote.judgments.readers.collected import as_collected, read_collected
-from connote.judgments.readers.exports import reshaped
-from connote.judgments.readers.exports.surveys import question_rows
-from connote.judgments.readers.pair_lists import names_pairs
+from connote.judgments.readers.exports import meadows
+from connote.judgments.readers.headers import with_stated
+from connote.judgments.readers.matrices import as_matrix
+from connote.judgments.readers.opening import Opener, people_files
+from connote.judgments.readers.preparing import OF_ANSWERS, Preparer
 
 Source: TypeAlias = PathLike | pd.DataFrame
 Kinds = Iterable[JudgmentKind]
 
-KINDS = (similarities.KIND, ratings.KIND, categories.KIND, choices.KIND, brain.KIND)
+KINDS = (similarities.KIND, ratings.KIND, triplets.KIND, categories.KIND, choices.KIND, brain.KIND)
 """The built-in kinds that a table may hold. Votes on intruders come only from a task's page."""
 
-_RATED = (similarities.KIND.name, ratings.KIND.name)
-_TABLES = (".csv", ".tsv", ".txt", ".tab", ".mat")
-_OTHER_TABLES = (".xlsx", ".xls", ".ods", ".json", *rdm_files.SUFFIXES)
-_NO_ROWS = (".mat", *rdm_files.SUFFIXES)
+_OF_ANY = ("ignore", "phase", "practice")
+_ROLES = {
+    "similarity": ("rater", "item1", "item2", "pair", "item", "rating"),
+    "features": ("rater", "item", "feature", "rating"),
+    "triplets": ("rater", *PLACES, "pair", "target", "choice", "odd", "option", "answer", "rating"),
+    "categories": ("item", "category"),
+    "choice": ("target", "option", "answer"),
+    "brain": ("rater", "item"),
+}
+"""The roles that a user may give in each kind."""
 
 
 def unknown_name(on: PathLike) -> ConnoteError:
@@ -62,29 +81,70 @@ class _Test(NamedTuple):
     credit: str = ""
 
 
+class _Reading(NamedTuple):
+    """How the tests of one call are read."""
+
+    options: ReadingOptions
+    single_items: bool
+    added: list[JudgmentKind]
+    keep: rows.RowFilter
+    order: Sequence[str]
+
+
+class Read(NamedTuple):
+    """What one test's files held, an account of each, and the names of those with no answers."""
+
+    judgments: list[Judgments]
+    accounts: list[Account]
+    empty: Sequence[str] = ()
+
+
 def load_judgments(
-    on: Source, options: ReadingOptions, *, single_items: bool = False, kinds: Kinds = KINDS
+    on: Source,
+    options: ReadingOptions,
+    *,
+    single_items: bool = False,
+    kinds: Kinds = KINDS,
+    order: Sequence[str] = (),
 ) -> list[Judgments]:
     """The tests that a name, a DataFrame, a file, or a folder or glob of people's files stands for.
 
     With `single_items`, ratings of single items are expected. Any of `kinds` that is not built in
     is tried first, and gets each table as it was read, less the rows that fail `options.where`.
+    `order` has the items of a matrix that has no labels.
     """
-    return load_each([on], options, single_items=single_items, kinds=kinds)[0]
+    return load_each([on], options, single_items=single_items, kinds=kinds, order=order)[0]
 
 
 def load_each(
-    on: list[Source], options: ReadingOptions, *, single_items: bool = False, kinds: Kinds = KINDS
+    on: list[Source],
+    options: ReadingOptions,
+    *,
+    single_items: bool = False,
+    kinds: Kinds = KINDS,
+    order: Sequence[str] = (),
 ) -> list[list[Judgments]]:
     """As `load_judgments` for several at once, so that a value in `where` need be in only one."""
+    each = read_each(on, options, single_items=single_items, kinds=kinds, order=order)
+    return [[judgments for read in tests for judgments in read.judgments] for tests in each]
+
+
+def read_each(
+    on: list[Source],
+    options: ReadingOptions,
+    *,
+    single_items: bool = False,
+    kinds: Kinds = KINDS,
+    order: Sequence[str] = (),
+) -> list[list[Read]]:
+    """As `load_each`, with the account of how each file was read."""
     added = [kind for kind in kinds if kind not in (*KINDS, intrusion_answers.KIND)]
     if options.kind is not None:
         check_choice("`kind`", options.kind, [kind.name for kind in (*KINDS, *added)])
     located = [_locate(source) for source in on]
-    tables = sum(_suffix(s) not in _NO_ROWS for test in chain(*located) for s in test.sources)
-    keep = rows.RowFilter(options.where, tables)
-    read = partial(_read, options=options, single_items=single_items, added=added, keep=keep)
-    return [[judgments for test in tests for judgments in read(test)] for tests in located]
+    tables = sum(_suffix(s) not in rdm_files.SUFFIXES for t in chain(*located) for s in t.sources)
+    how = _Reading(options, single_items, added, rows.RowFilter(options.where, tables), order)
+    return [[_read(test, how) for test in tests] for tests in located]
 
 
 def _suffix(source: Source) -> str:
@@ -106,56 +166,77 @@ def _locate(on: Source) -> list[_Test]:
             reading.existing(on)
         raise unknown_name(on)
     name = plain_name(paths[0]).stem if len(paths) == 1 else paths[0].resolve().parent.name
-    files = [file for path in paths for file in (_tables(path) if path.is_dir() else [path])]
+    files = [file for path in paths for file in (people_files(path) if path.is_dir() else [path])]
     return [_Test(name, files)]
 
 
-def _tables(folder: Path) -> list[Path]:
-    """The files in a folder that hold people's answers."""
-    every = [path for path in reading.files_under(folder) if not reading.is_notice(path)]
-    files = [path for path in every if plain_name(path).suffix.lower() in _TABLES]
-    files = files or [path for path in every if path.suffix.lower() in _OTHER_TABLES]
-    if not files or any(path.parent != files[0].parent for path in files):
-        raise ConnoteError(
-            f"{folder} should hold one file for each person ({', '.join(_TABLES)}), side by side. "
-            "Name the folder that does."
-        )
-    if passed := [path.name for path in every if path not in files]:
-        warn(f"{folder}: passed over {listing(passed)}. Save any that hold answers as CSV.")
-    return files
-
-
-def _read(
-    test: _Test, options: ReadingOptions, single_items: bool, added: Kinds, keep: rows.RowFilter
-) -> list[Judgments]:
-    """A test's judgments; several, if they were collected in several conditions."""
-    name, sources, credit = test
+def _read(test: _Test, how: _Reading) -> Read:
+    """A test's judgments, and the accounts of its files, whose notes are given."""
+    (name, sources, credit), options = test, how.options
     if not sources:
-        return [read_published(name, options)]
+        return Read([read_published(name, options)], [])
     if _suffix(sources[0]) in rdm_files.SUFFIXES:
-        return [similarities.gather(name, [rdm_files.read_rdms(f, options) for f in sources])]
-    tables = (_open(source, options) for source in sources)
-    if (first := next(tables)).rows and (kind := _kind_among(added, first, options)):
-        return [kind.read(name, map(keep.apply, chain([first], tables)), options, credit)]
-    prepare = partial(_prepared, options=options, keep=keep)
-    first = prepare(first)
-    prepared = chain([first], map(prepare, tables))
+        files = [rdm_files.read_rdms(Path(source), options) for source in sources]
+        return Read([similarities.gather(name, files)], [])
+    opener = Opener(options, partial(_appraised, how=how), how.keep.expect)
+    alone = sources[0].name if isinstance(sources[0], Path) else Table([]).name
+    with opener.noting(name if sources[1:] else alone, quiet=bool(credit)):
+        judgments = _from_tables(test, how, opener)
+        read = [account for account in opener.accounts if account.layout]
+        if read and not credit:
+            files_read = counted(len(opener.accounts) - len(opener.empty), "file")
+            log.info("%s: read %s as %s", name, files_read, read[0].layout)
+    return Read(judgments, opener.accounts, opener.empty)
+
+
+def _from_tables(test: _Test, how: _Reading, opener: Opener) -> list[Judgments]:
+    """A test's judgments; several, if they were collected in several conditions."""
+    (name, sources, credit), (options, single_items, added, keep, order) = test, how
+    kind: JudgmentKind | None = None
+
+    def prepare(table: Table) -> list[Table]:
+        nonlocal kind
+        if table.rows and (kind := kind or _kind_among(added, table, options)) in added:
+            return [keep.apply(with_stated(table, options.stated))]
+        return Preparer(options, keep, order)(table)
+
+    tables = opener.each(sources, prepare)
+    prepared = chain([first := next(tables)], tables)
+    if kind is not None:
+        return [kind.read(name, prepared, options, credit)]
     if first.export:  # whose column of ratings has been chosen
-        options = replace(options, column=None)
+        distance = options.distance or first.export == meadows.EXPORT
+        options = replace(options, column=None, distance=distance)
     if as_collected(first):
+        first.account.layout = "the answers that a task's page saved"
         return read_collected(name, list(prepared), options)
-    kind = _built_in_kind(first, options, single_items) if first.rows else brain.KIND
-    if kind.name not in _RATED and replace(options, kind=None, where=()) != ReadingOptions():
-        unused = "column, scale, missing and distance describe ratings"
-        warn(f"{name}: {unused}, so they were not used.")
-    return [kind.read(name, prepared, options, credit)]
+    chosen = _built_in_kind(first, options, single_items) if first.rows else brain.KIND
+    idle = [] if chosen.name in OF_ANSWERS else ["column", "scale", "missing", "distance"]
+    idle += ["distance"] if chosen is triplets.KIND else []
+    if given := [f"`{key}`" for key in idle if getattr(options, key) not in (None, (), False)]:
+        warn(f"{name}: options that describe ratings were not used: {listing(given)}.")
+    if unused := [role for role in options.stated if role not in (*_ROLES[chosen.name], *_OF_ANY)]:
+        raise ConnoteError(
+            f"{first} was read as a test of the kind {chosen.name!r}, in which no column is the "
+            f"{listing(unused)}. Its roles are {listing(_ROLES[chosen.name])}."
+        )
+    return [chosen.read(name, prepared, options, credit)]
 
 
-def _open(source: Source, options: ReadingOptions) -> Table:
-    """A table as it was saved. Brain images in MATLAB's format are one with no rows."""
-    if _suffix(source) == ".mat" and options.kind in (None, brain.KIND.name):
-        return Table([], Path(source))
-    return read_table(source, spaces=True, trials=True).below_titles(3)
+def _appraised(table: Table, how: _Reading) -> tuple[str, frozenset[str]]:
+    """What kind of judgments a sheet holds, if any; and its items, if it is a matrix."""
+    options = how.options
+    try:
+        table = Preparer(replace(options, where=()), rows.RowFilter((), 1), how.order)(table)[0]
+    except ConnoteError:
+        return "", frozenset()
+    if matrix := as_matrix(table):
+        return "matrix", frozenset(map(str.casefold, matrix.cells(0)))
+    kinds = [*how.added, *_in_order(how.single_items)]
+    kind = next((kind for kind in kinds if kind.recognises(table)), None)
+    is_list = len(table.rows) > 2 and all(row.filled == 3 for row in table.body)
+    is_list = is_list and all(is_number(row.cells[-1]) for row in table.body)
+    return kind.name if kind else "similarity" * is_list, frozenset()
 
 
 def _kind_among(kinds: Kinds, table: Table, options: ReadingOptions) -> JudgmentKind | None:
@@ -164,27 +245,18 @@ def _kind_among(kinds: Kinds, table: Table, options: ReadingOptions) -> Judgment
     return next((k for k in kinds if (k.name == stated if stated else k.recognises(table))), None)
 
 
+def _in_order(single_items: bool) -> list[JudgmentKind]:
+    """The built-in kinds, with those that a table shows most plainly first."""
+    expected = [ratings.EXPECTED_KIND] if single_items else []
+    named = [triplets.KIND, similarities.KIND, *expected, choices.KIND, categories.KIND]
+    return [*named, similarities.UNNAMED_KIND, ratings.KIND, brain.KIND]
+
+
 def _built_in_kind(table: Table, options: ReadingOptions, single_items: bool) -> JudgmentKind:
     """Which built-in kind reads a table. If none knows it, it may be pairs with no header."""
-    order = [similarities.KIND, choices.KIND, categories.KIND, ratings.KIND, brain.KIND]
-    if single_items:
-        order.insert(1, ratings.EXPECTED_KIND)
-    return _kind_among(order, table, options) or similarities.KIND
-
-
-def _prepared(table: Table, options: ReadingOptions, keep: rows.RowFilter) -> Table:
-    """A table less the rows that do not count, and in a plain layout if it holds ratings."""
-    if not table.rows:
-        return table
-    if options.item_columns:
-        table = rows.with_item_columns(table, options.item_columns).below_titles(3)
-    questions = table.body[: question_rows(table)]
-    answers = table.with_body(table.body[len(questions) :])
-    of_trials = names_pairs(table) or table.columns(roles.TRIAL_ITEMS)
-    answers = keep.apply(rows.with_raters_filled(answers) if of_trials else answers)
-    if as_collected(table) or options.kind not in (None, *_RATED):
-        return table.with_body(questions + answers.body)
-    if of_trials:
-        answers = rows.without_practice(answers, keep.conditions(table))
-    export = reshaped(table.with_body(questions + answers.body), options)
-    return export or matrices.completed(matrices.with_row_labels(rows.with_pairs_split(answers)))
+    stated, kinds = options.stated.keys() - {*_OF_ANY}, _in_order(single_items)
+    able = [kind for kind in kinds if options.kind or stated <= {*_ROLES[kind.name]}] or kinds
+    is_open = any(kind.name == similarities.KIND.name for kind in able)
+    is_open = is_open and "item" not in stated
+    fallback = ratings.KIND if "item" in stated and ratings.KIND in able else able[0]
+    return _kind_among(able, table, options) or (similarities.KIND if is_open else fallback)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.tables import Table, is_number, number
-from connote.io.tables.stated import Columns, parse_columns
+from connote.io.tables.stated import PLACES, Columns, Stated, parse_columns
 from connote.io.tables.where import Where
 from connote.parameters import Input, Numbers, Parameters, Several
 
@@ -33,7 +33,12 @@ class TableOptions(Parameters):
 
     def check(self) -> None:
         super().check()
-        parse_columns(self.columns)
+        _ = self.stated
+
+    @property
+    def stated(self) -> Stated:
+        """The columns to which roles are given."""
+        return parse_columns(self.columns)
 
 
 class ReadingOptions(TableOptions):
@@ -55,10 +60,23 @@ class ReadingOptions(TableOptions):
     """The kind of test, such as similarity, features, triplets, categories, choice or brain, where
     the file does not show it."""
 
-    def check(self) -> None:
-        super().check()
+    @property
+    def stated(self) -> Stated:
+        """The columns to which roles are given, by `columns` or by `item_columns`."""
+        stated = parse_columns(self.columns)
         if len(self.item_columns) > 2:
             raise ConnoteError("Give `item_columns` two columns, or for features one.")
+        if self.item_columns and stated.keys() & {"item", *PLACES}:
+            raise ConnoteError("Name the items in `columns` or in `item_columns`, not in both.")
+        if self.column is not None and "rating" in stated:
+            raise ConnoteError("Name the ratings in `columns` or in `column`, not in both.")
+        return {
+            **stated,
+            **(parse_columns({"item": self.item_columns}) if self.item_columns else {}),
+        }
+
+    def check(self) -> None:
+        super().check()
         if self.scale is not None and not (len(self.scale) == 2 and self.scale[0] < self.scale[1]):
             raise ConnoteError(
                 f"Give `scale` its low end and its high end, "

@@ -10,14 +10,27 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.compute.arrays import Floats
-from connote.compute.progress import log
 from connote.errors import ConnoteError, listing, warn
 from connote.io.tables import Table, is_number
-from connote.io.tables.roles import BOOKKEEPING, FEATURE, ONE_RATER, RATED_ITEM, RATER, RATING
+from connote.io.tables.roles import (
+    BOOKKEEPING,
+    FEATURE,
+    IDENTIFIER,
+    ONE_RATER,
+    PLAINLY_RATER,
+    RATED_ITEM,
+    RATER,
+    RATING,
+    SPREAD,
+)
 from connote.judgments.brain import FEWEST_VOXELS
 from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
+from connote.judgments.readers.design.items import MOST_COLUMNS
+from connote.judgments.readers.design.leftovers import account_for_the_rest
+from connote.judgments.readers.design.raters import Design
+from connote.judgments.readers.rows import without_remarks
 from connote.judgments.similarities import rater_means
 
 _MOST_FEATURES = 99
@@ -74,25 +87,33 @@ class _Layout(NamedTuple):
 
 def _layout(table: Table) -> _Layout | None:
     """Where the parts are, if a header stands over one column of items and some of numbers."""
-    table = table.below_titles(2)
+    table = table if table.stated else table.below_titles(2)
     at = table.header_row
     if at and (above := table.rows[at - 1].cells)[-1] and not above[0]:
         table = table.under(at - 1)  # a lone column of ratings, with nothing over the items
-    names, rater = table.names, columns.rater_column(table)
-    feature = next(iter(table.columns(FEATURE)), None)
-    rest = [i for i, name in enumerate(names) if i != feature and not RATER.fits(name)]
-    numeric = columns.numeric_columns(table, rest)
+    names, feature = table.names, next(iter(table.columns(FEATURE)), None)
+    people = table.having(PLAINLY_RATER, table.columns(RATER))
+    rest = [i for i in table.free if i != feature and i not in people]
+    numeric = table.stated_as("rating") + columns.numeric_columns(table, rest)
     text = [i for i in sorted({*rest} - {*numeric}) if any(table.cells(i))]
     named = [i for i in table.columns(RATED_ITEM) if i in text and i == names.index(names[i])]
+    named = table.stated_as("item") or named
+    text = [i for i in text if not RATER.fits(names[i])]
     if not numeric or not (len(text) == 1 or named):
         return None
-    headed = [i for i in numeric if names[i]]
+    item = (named or text)[0]
+    rater = None
+    if len(names) <= MOST_COLUMNS:
+        units = [item] if feature is None else [item, feature]
+        rater, _ = Design.of(table, units).rater([*units, *table.columns(RATING)])
+    headed = [i for i in numeric if names[i] and i != rater]
     counted_off = table.having(ONE_RATER, headed) == headed
-    if any(is_number(names[i]) for i in numeric) and not (counted_off and named):
+    if any(is_number(names[i]) for i in numeric) and not ((counted_off and named) or table.stated):
         return None
-    only_items = all(RATED_ITEM.fits(names[i]) or names[i] == "id" for i in text)
-    plain = len(text) == 1 or feature is not None or rater is not None or only_items
-    return _Layout(table, (named or text)[0], feature, rater, headed, plain)
+    only_items = all(RATED_ITEM.fits(names[i]) or IDENTIFIER.fits(table.header[i]) for i in text)
+    has_ids = rater is not None and (rater not in text or re.search(r"\d", table.cells(rater)[0]))
+    plain = len(text) == 1 or feature is not None or has_ids or only_items or "item" in table.stated
+    return _Layout(table, item, feature, rater, headed, bool(plain))
 
 
 def _holds_ratings(table: Table) -> bool:
@@ -104,7 +125,9 @@ def _holds_ratings(table: Table) -> bool:
     # A column such as p1 or r1 may be a parcel or a region.
     of_people = all(ONE_RATER.fits(name) and re.match("[a-z]{2}", name) for name in numbered)
     few = len(names) <= _MOST_FEATURES and len(numbered) < FEWEST_VOXELS
-    return layout.plain and (few or (bool(numbered) and of_people))
+    return layout.plain and (
+        few or bool(layout.table.stated_as("rating")) or (bool(numbered) and of_people)
+    )
 
 
 def _read(
@@ -122,30 +145,58 @@ def _read(
     files = (_ratings(table, shared, table.name if stems[1:] else "", options) for table in tables)
     rated = gather_ratings(name, (rating for ratings in files for rating in ratings), credit)
     source = tables[0].export or "ratings of single items"
-    log.info("%s: read %s, with the features %s", name, source, listing(rated.scales))
+    tables[0].account.layout = f"{source}, with the features {listing(rated.scales)}"
     return rated
 
 
 def _rating_columns(layout: _Layout, options: ReadingOptions) -> list[int]:
     """The columns to read. A note names the other columns of numbers."""
-    table, names = layout.table, layout.table.names
+    table, names = layout.table, layout.table.header
     if options.column is not None:
         return [columns.column_called(table, options.column, layout.numeric)]
-    numeric = [i for i in layout.numeric if names[i] != "id"]
+    if stated := table.stated_as("rating"):
+        return stated
+    numeric = [i for i in layout.numeric if names[i].casefold() != "id"]
     scores = table.having(RATING, numeric)
     if layout.feature is not None and len(scores) == 1:
         return scores
     people = table.having(ONE_RATER, numeric)
     long = layout.feature is not None or layout.rater is not None
-    chosen = [i for i in numeric if not (long and BOOKKEEPING.fits(names[i]))]
-    beside = {names[i] for i in chosen if i not in scores}
+    needless = [i for i in numeric if long and BOOKKEEPING.fits(names[i])]
+    needless += [i for i in numeric if _describes_raters(layout, i)]
+    chosen = [i for i in numeric if i not in needless]
+    chosen = [
+        i for i in chosen if not SPREAD.fits(names[i]) or names[i].casefold() == "count"
+    ] or chosen
     if people[1:]:
         chosen = people
-    elif beside and beside <= {"mean", "sd", "n"}:
-        chosen = scores or chosen
-    if passed := [table.header[i] for i in numeric if i not in chosen]:
-        warn(f"{table}: passed over the columns {listing(passed)}. To read one, pass `column`.")
+    if passed := [names[i] for i in numeric if i not in chosen and i not in needless]:
+        note = f"passed over the columns {listing(passed)}. To read one, pass `column`."
+        table.account.notes.append(note)
     return chosen
+
+
+def _describes_raters(layout: _Layout, at: int) -> bool:
+    """Whether a column has one value for each rater, as their age has, over several items."""
+    if layout.rater is None:
+        return False
+    who = layout.table.cells(layout.rater)
+    values = set(zip(who, layout.table.cells(at), strict=True))
+    return len(values) == len(set(who)) <= len(who) / 3 and not RATING.fits(layout.table.header[at])
+
+
+def _account_for(layout: _Layout, chosen: list[int], by_rater: bool) -> None:
+    """Enter each column in the table's account."""
+    table, units = layout.table, [i for i in (layout.item, layout.feature) if i is not None]
+    table.mark(units[:1], "item")
+    table.mark(units[1:], "feature")
+    several = "one rater's ratings" if by_rater else "a feature's ratings"
+    table.mark(chosen, several if chosen[1:] else "rating")
+    if len(table.header) <= MOST_COLUMNS:
+        design = Design.of(table, units)
+        design.noted_rater([*units, *table.columns(RATING)])
+        passed = [] if layout.feature is not None or table.export else layout.numeric
+        account_for_the_rest(design, layout.rater, units[:1], [*units, *chosen, *passed])
 
 
 def _ratings(table: Table, prefix: str, person: str, options: ReadingOptions) -> Iterator[Rating]:
@@ -156,16 +207,28 @@ def _ratings(table: Table, prefix: str, person: str, options: ReadingOptions) ->
     if (layout := _layout(table)) is None:
         raise ConnoteError(
             f"{table}: expected a header over one column of items and columns of ratings, such as "
-            "'participant, item, feature, rating'. Head the columns so."
+            "'participant, item, feature, rating'. "
+            + (
+                "Check that the ratings are numbers."
+                if table.stated_as("item")
+                else f"Name them, as in {table.account.advice(item='COLUMN', rating='COLUMN')}."
+            )
         )
+    layout = layout._replace(table=without_remarks(layout.table, [layout.item]))
     table, names, chosen = layout.table, layout.table.header, _rating_columns(layout, options)
-    by_rater = table.having(ONE_RATER, chosen) == chosen
+    by_rater = table.having(ONE_RATER, chosen) == chosen and not (table.stated and not chosen[1:])
+    by_rater |= layout.feature is not None and bool(table.stated_as("rating")[1:])
     if not chosen or (layout.feature is not None and chosen[1:] and not by_rater):
         choices = listing(table.names_of(layout.numeric))
-        raise ConnoteError(f"{table}: say which column ({choices}) is the ratings, with `column`.")
+        likely = names[(chosen or layout.numeric or [0])[-1]]
+        raise ConnoteError(
+            f"{table}: say which column ({choices}) is the ratings, with `column`, as in "
+            f"`column='{likely}'`."
+        )
+    _account_for(layout, chosen, by_rater)
     columns.check_words(table, [i for i in (layout.item, layout.feature) if i is not None])
     values = options.apply(columns.ratings_in(table, chosen), table)
-    lone_score = not chosen[1:] and chosen[0] in table.having(RATING, layout.numeric)
+    lone_score = not chosen[1:] and RATING.fits(names[chosen[0]])
     title = table.stem.removeprefix(prefix) or table.stem
     for row, answers in zip(table.body, values.tolist(), strict=True):
         item = row.cells[layout.item]

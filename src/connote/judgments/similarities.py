@@ -4,18 +4,18 @@ import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, groupby
 
 import numpy as np
 
 from connote.compute.arrays import Floats, Ints
-from connote.compute.progress import log
 from connote.errors import ConnoteError, counted, warn
-from connote.io.tables import Table
+from connote.io.tables import Table, roles
 from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
+from connote.judgments.readers.design.items import likely_items, names_pairs
 from connote.judgments.readers.matrices import as_matrix, read_matrix
-from connote.judgments.readers.pair_lists import Answers, names_pairs, read_pairs
+from connote.judgments.readers.pair_lists import Answers, read_pairs
 
 
 @dataclass(frozen=True)
@@ -120,19 +120,60 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
 
 def _holds_similarities(table: Table) -> bool:
     """Whether a table is a matrix, or has a header that names two columns of items."""
-    return bool(as_matrix(table) or table.find_header(names_pairs))
+    return "item" not in table.stated and bool(as_matrix(table) or table.find_header(names_pairs))
+
+
+def _without_means(files: list[Answers], table: Table) -> list[Answers]:
+    """One file's matrices, less any that is the mean of the others, and so no person's."""
+    if len(files) < 3 or any(
+        (f.first, f.second) != (files[0].first, files[0].second) for f in files
+    ):
+        return files
+    values = np.array([answers.values for answers in files])
+    for i, own in enumerate(values):
+        others = np.delete(values, i, axis=0)
+        means = np.nansum(others, axis=0) / np.maximum(np.isfinite(others).sum(axis=0), 1)
+        near = np.abs(means - own) <= min(0.051, np.nan_to_num(others).std(axis=0).mean() / 10)
+        if near.all() and not np.array_equal(others[0], own):
+            table.account.notes.append("left out the matrix that is the mean of the others.")
+            return files[:i] + files[i + 1 :]
+    return files
+
+
+def _note_unfinished(test: Similarities, table: Table) -> None:
+    """Say so if most raters gave one number of answers, and some far fewer."""
+    answers = np.isfinite(test.ratings).sum(axis=0)
+    usual = answers.max()
+    if 2 * (answers == usual).sum() >= len(answers) and (few := int((answers < usual / 2).sum())):
+        table.account.notes.append(
+            f"kept {counted(few, 'rater')} who gave under half as many answers as most did, as in "
+            "a run that was abandoned. `connote.raters` lists them."
+        )
 
 
 def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> Similarities:
-    """Read matrices or lists of pairs, and say how the user's own were understood."""
+    """Read matrices or lists of pairs."""
     files = []
-    for table in tables:
-        matrix = as_matrix(table)
-        answers = read_matrix(matrix, options) if matrix else read_pairs(table, options)
-        files.append(replace(answers, source=table.name, layout=table.export or answers.layout))
-    if not credit:
-        log.info("%s: read %s as %s", name, counted(len(files), "file"), files[0].layout)
-    return gather(name, files, credit)
+    for _, parts in groupby(tables, lambda table: id(table.account)):
+        own = []
+        for table in parts:
+            matrix = as_matrix(table)
+            answers = read_matrix(matrix, options) if matrix else read_pairs(table, options)
+            own.append(replace(answers, source=table.name))
+        several = f", for each of {len(own)} people" if own[1:] else ""
+        table.account.layout = table.export or answers.layout + several
+        files += _without_means(own, table)
+    test = gather(name, files, credit)
+    if table.export and table.export != "an MTurk batch":
+        _note_unfinished(test, table)
+    return test
+
+
+def _shows_pairs(table: Table) -> bool:
+    """Whether two columns draw on one list of words, whatever their headers."""
+    return len(likely_items(table)) >= 2 and not table.columns(roles.FEATURE)
 
 
 KIND = JudgmentKind("similarity", Similarities, _holds_similarities, _read)
+UNNAMED_KIND = replace(KIND, recognises=_shows_pairs)
+"""The same, known by the cells alone."""

@@ -6,24 +6,32 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from connote.errors import ConnoteError, suggest
+from connote.errors import ConnoteError, listing, suggest, warn
 from connote.io.reading import PathLike, existing, plain_name, read_text
-from connote.io.tables.delimited import COMMENT, Row, split_rows
-from connote.io.tables.roles import Role
-from connote.io.tables.workbooks import is_workbook, read_sheet
+from connote.io.tables.account import Account
+from connote.io.tables.delimited import Row, split_rows
+from connote.io.tables.roles import Role, spellings
+from connote.io.tables.stated import Stated
+from connote.io.tables.workbook_sizes import is_too_wide
+from connote.io.tables.workbooks import Workbook, is_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-_NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"}
+_NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—", "--"}
+_NO_SPACE = re.compile(r"\S")
 _FRAME = "The DataFrame"
+
+
+class EmptyTableError(ConnoteError):
+    """A file holds nothing to read, as when a run of an experiment was abandoned."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +49,19 @@ class Table:
     """Which of the rows is the header, or -1 if none is. Any above it are titles."""
     export: str = ""
     """What the table was reshaped from, as in 'an MTurk batch'."""
+    part: str = ""
+    """Which of a file's several sheets or blocks it is."""
+    stated: Stated = field(default_factory=dict)
+    """Columns whose roles are settled, by the user or by an export's layout."""
+    account: Account = field(default_factory=Account, compare=False)
 
     def __str__(self) -> str:
-        return str(self.path or _FRAME)
+        return str(self.path or _FRAME) + (f" ({self.part})" if self.part else "")
 
     @property
     def name(self) -> str:
         """A shorter name for messages: the file's, without its folder."""
-        return self.path.name if self.path else _FRAME
+        return (self.path.name if self.path else _FRAME) + (f" ({self.part})" if self.part else "")
 
     @property
     def stem(self) -> str:
@@ -87,12 +100,37 @@ class Table:
         headed = self.find_header(lambda t: t.rows[t.header_row].filled >= fewest, within)
         return headed or self.under(0)
 
+    def place_of(self, name: str) -> int | None:
+        """The column of a name, in any case, and with or without a prefix such as "Input."."""
+        if (folded := name.strip().casefold()) in self.names:
+            return self.names.index(folded)
+        return next((i for i, own in enumerate(self.header) if folded in spellings(own)), None)
+
+    def stated_as(self, *roles: str) -> list[int]:
+        """The columns that are stated to have some roles; by default, any role."""
+        names = (name for role in roles or self.stated for name in self.stated.get(role, ()))
+        return [at for at in map(self.place_of, names) if at is not None]
+
+    def stating(self, **roles: Iterable[int]) -> "Table":
+        """The table with some more columns' roles settled."""
+        more = {role: tuple(self.names_of(columns)) for role, columns in roles.items()}
+        return replace(self, stated={**self.stated, **more})
+
     def columns(self, role: Role) -> list[int]:
-        """The columns that have a role, the likeliest first."""
-        return role.columns(self.header)
+        """The columns stated to have a role; else those whose headers fit, the likeliest first."""
+        if role.name in self.stated:
+            return self.stated_as(role.name)
+        taken = self.stated_as()
+        return [i for i in role.columns(self.header) if i not in taken]
+
+    @property
+    def free(self) -> list[int]:
+        """The columns that have no stated role."""
+        taken = self.stated_as()
+        return [i for i in range(len(self.header)) if i not in taken]
 
     def having(self, role: Role, among: Iterable[int]) -> list[int]:
-        """Those of some columns that have a role, in the order given."""
+        """Those of some columns whose headers fit a role, in the order given."""
         return [i for i in among if role.fits(self.header[i])]
 
     def column(self, role: Role) -> int:
@@ -122,6 +160,21 @@ class Table:
         """The same titles and header, over other rows."""
         return replace(self, rows=[*self.rows[: self.header_row + 1], *body])
 
+    def with_columns(self, columns: Sequence[int]) -> "Table":
+        """Some of the columns, in the order given."""
+        rows = [Row(row.line, [row.cells[i] for i in columns]) for row in self.rows]
+        return replace(self, rows=rows)
+
+    def keeping(self, is_kept: Callable[[Row], object], why: str, routine: bool = False) -> "Table":
+        """Some of the body's rows. The account counts the others, and says `why`."""
+        kept = list(filter(is_kept, self.body))
+        self.account.leave_out(len(self.body) - len(kept), why, routine=routine)
+        return self.with_body(kept)
+
+    def mark(self, columns: Iterable[int], role: str) -> None:
+        """Enter in the account what some columns were taken for."""
+        self.account.roles |= dict.fromkeys(self.names_of(columns), role)
+
     def at(self, row: Row) -> str:
         """Where a row is, for a message."""
         return f"{self}, line {row.line}"
@@ -144,23 +197,34 @@ def read_table(
         return _read_trials(path)
     if not is_workbook(path):
         return table_of(split_rows(read_text(path), path, spaces=spaces), path)
-    rows = (Row(line, cells) for line, cells in enumerate(read_sheet(path), 1) if any(cells))
-    return table_of([row for row in rows if not COMMENT.match(row.cells[0])], path)
+    book = Workbook(path)
+    if others := book.names[1:]:
+        warn(
+            f"{path}: read the sheet {book.names[0]!r}, and not {listing(map(repr, others))}. Save "
+            "each as a file of its own."
+        )
+    return table_of(book.rows(book.names[0]) if book.names else [], path)
 
 
 def table_of(rows: list[Row], path: Path | None) -> Table:
     """Rows made all as wide, less the empty columns at either edge."""
     if not rows:
-        raise ConnoteError(f"{path or _FRAME} is empty. Check that it is the file you meant.")
+        raise EmptyTableError(f"{path or _FRAME} is empty. Check that it is the file you meant.")
     used = {i for row in rows for i, cell in enumerate(row.cells) if cell}
     first, last = min(used), max(used) + 1
+    if is_too_wide(len(rows) * (last - first), sum(len(row.cells) for row in rows)):
+        widest = max(rows, key=lambda row: len(row.cells))
+        raise ConnoteError(
+            f"{path or _FRAME}, line {widest.line}: with its {len(widest.cells):,} cells, the "
+            f"table has {len(rows) * (last - first):,} to read. Clear any stray ones, or split it."
+        )
     return Table([Row(row.line, (row.cells + [""] * last)[first:last]) for row in rows], path)
 
 
 def table_of_records(records: Sequence[Mapping[str, object]], path: Path | None = None) -> Table:
     """A row for each mapping, and a column for each key. What is no text is written as JSON."""
     names = list(dict.fromkeys(name for record in records for name in record))
-    rows = ([record.get(name, "") for name in names] for record in records)
+    rows = (["" if (c := record.get(name)) is None else c for name in names] for record in records)
     body = ([c.strip() if isinstance(c, str) else json.dumps(c) for c in row] for row in rows)
     return Table(
         [Row(line, cells) for line, cells in enumerate([[*map(str.strip, names)], *body])], path
@@ -168,14 +232,19 @@ def table_of_records(records: Sequence[Mapping[str, object]], path: Path | None 
 
 
 def _read_trials(path: Path) -> Table:
-    """jsPsych's JSON, as the table that its CSV would be."""
+    """jsPsych's JSON, as the table that its CSV would be. JATOS puts each run on its own line."""
     try:
-        table = table_of_records(json.loads(read_text(path)), path)
-        if not any(table.header):
-            raise ValueError("it is empty")
+        text, trials, decoder, at = read_text(path).strip(), [], json.JSONDecoder(), 0
+        while at < len(text):
+            run, at = decoder.raw_decode(text, at)
+            trials += run.get("trials", [run]) if isinstance(run, dict) else run
+            at = start.start() if (start := _NO_SPACE.search(text, at)) else len(text)
+        table = table_of_records(trials, path)
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         message = f"{path} is no JSON list of trials ({error}). Save it as CSV."
         raise ConnoteError(message) from error
+    if not any(table.header):
+        raise EmptyTableError(f"{path} is no JSON list of trials (it is empty). Save it as CSV.")
     return table
 
 

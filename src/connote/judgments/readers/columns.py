@@ -1,23 +1,35 @@
 """What a column of a table of judgments holds, by its cells, and its cells as ratings."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, suggest
-from connote.io.tables import Table, check_commas, is_number, number, roles
+from connote.io.tables import Table, check_commas, is_number, number
+
+_SAMPLE = 2000
 
 
-def rater_column(table: Table) -> int | None:
-    """Of the columns that say who answered, the one that tells the most people apart."""
-    return max(table.columns(roles.RATER), key=lambda i: len(set(table.cells(i))), default=None)
+def is_blank(cell: str) -> bool:
+    """Whether a cell is empty, or says that it has no value."""
+    return (value := number(cell)) is not None and math.isnan(value)
+
+
+def people_in(table: Table, column: int) -> list[str]:
+    """Who answered in each row. A note tells of rows that do not say, where others do."""
+    people = table.cells(column)
+    if "" in people and any(people):
+        table.account.notes.append(f"took the rows with no {table.header[column]} as one rater's.")
+    return people
 
 
 def numeric_columns(table: Table, among: Iterable[int]) -> list[int]:
     """The columns that have numbers, and no more text than numbers."""
 
     def is_numeric(cells: list[str]) -> bool:
+        cells = cells[:: len(cells) // _SAMPLE + 1] if all(cells) else cells
         return sum(map(is_number, cells)) >= max(1, sum(number(cell) is None for cell in cells))
 
     return [i for i in among if is_numeric(table.cells(i))]
@@ -25,8 +37,8 @@ def numeric_columns(table: Table, among: Iterable[int]) -> list[int]:
 
 def column_called(table: Table, wanted: str, offered: Iterable[int] | None = None) -> int:
     """The column that a user names. If there is none, the error suggests from those `offered`."""
-    if (folded := str(wanted).strip().casefold()) in table.names:
-        return table.names.index(folded)
+    if (at := table.place_of(folded := str(wanted).strip().casefold())) is not None:
+        return at
     choices = table.header if offered is None else table.names_of(offered)
     raise ConnoteError(f"{table} has no column {wanted!r}. {suggest(folded, choices)}")
 
@@ -48,4 +60,4 @@ def ratings_in(table: Table, columns: Sequence[int]) -> Floats:
                 "number. Mend it, or leave the cell empty; from a survey, export numeric values."
             )
     check_commas(table, columns)
-    return np.array(ratings, float)
+    return np.array(ratings, float).reshape(len(ratings), len(columns))

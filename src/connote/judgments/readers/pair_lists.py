@@ -1,15 +1,20 @@
 """Files with a pair of items on each row. A column that is chosen by guess is named in a note."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from connote.compute.arrays import Floats
-from connote.errors import ConnoteError, counted, listing, warn
+from connote.errors import ConnoteError, listing
 from connote.io.tables import Table, number, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
-from connote.judgments.readers.rows import warn_of_mixing
+from connote.judgments.readers.design.items import likely_items, named_items
+from connote.judgments.readers.design.leftovers import account_for_the_rest
+from connote.judgments.readers.design.raters import Design
+from connote.judgments.readers.headers import under_header
+from connote.judgments.readers.rows import without_remarks
 
 
 @dataclass(frozen=True)
@@ -26,92 +31,136 @@ class Answers:
     layout: str = "a matrix"
 
 
-def names_pairs(table: Table) -> bool:
-    """Whether the header names two columns of items."""
-    return len(table.columns(roles.PAIR_ITEM)) == 2
-
-
 def read_pairs(table: Table, options: ReadingOptions) -> Answers:
     """Read two columns of items and the ratings: one column, one for each rater, or long."""
-    table, headed = _under_header(table)
-    names, body = table.header, table.body
-    others = [i for i, name in enumerate(names) if not roles.RATER.fits(name)]
-    scores = table.having(roles.RATING, others)
-    numeric = columns.numeric_columns(table, others)
-    if len(items := table.columns(roles.PAIR_ITEM)) != 2:
-        text = [i for i in others if i not in numeric + scores and any(table.cells(i))]
-        items = sorted(sorted(text, key=lambda i: -len(set(table.cells(i))))[:2])
-        if len(text) > 2:
-            warn(
-                f"{table}: took the columns {listing(table.names_of(items))} as the items. If "
-                "that is wrong, name the right ones with `item_columns`."
-            )
-    numeric = [i for i in numeric if i not in items]
-    if len(items) < 2 or not (numeric or scores):
-        raise ConnoteError(
-            f"{table.at(body[0])}: expected two words and a rating on each row, or a square matrix "
-            f"with labels, but found: {listing(body[0].cells, 6)}. If the file holds no "
-            "similarities, pass `kind='categories'`, choice, features or brain."
+    table, headed = under_header(table)
+    if options.column is not None:
+        offered = columns.numeric_columns(table, table.free)
+        table = table.stating(rating=[columns.column_called(table, options.column, offered)])
+    items = _item_columns(table, options)
+    table = without_remarks(table, items)
+    design, scores = Design.of(table, items), table.columns(roles.RATING)
+    rater = design.noted_rater([*items, *scores])
+    rated = table.stated_as("rating") or _rating_columns(table, items, rater, headed)
+    names = table.header
+    if not options.distance and roles.DISTANCE.fits(names[rated[0]]):
+        table.account.notes.append(
+            f"took the column {names[rated[0]]!r} as distances, and reversed it."
         )
-    if options.column is None:
-        rated = _rating_columns(table, numeric, scores, headed)
-    else:
-        rated = [columns.column_called(table, options.column, numeric)]
-    if not options.distance and rated[0] in table.columns(roles.DISTANCE):
-        warn(f"{table}: took the column {names[rated[0]]!r} as distances, and reversed it.")
         options = replace(options, distance=True)
     columns.check_words(table, items)
     values = options.apply(columns.ratings_in(table, rated), table)
+    table.account.leave_out(int(np.isnan(values).all(axis=1).sum()), "with no rating")
+    table.mark(items[:1], "item1")
+    table.mark(items[1:], "item2")
+    table.mark(rated, "one rater's ratings" if rated[1:] else "rating")
+    account_for_the_rest(design, rater, items, rated)
     layout = f"pairs in the columns {listing(table.names_of(items))}, rated in "
     layout += listing(table.names_of(rated), 3)
-    if (rater := columns.rater_column(table)) is None:
-        if blank := int(np.isnan(values).all(axis=1).sum()):
-            warn(f"{table}: left out {counted(blank, 'row')} with no rating.")
-        raters = table.names_of(rated) * len(body) if rated[1:] else None
+    if rater is None:
+        raters = table.names_of(rated) * len(table.body) if rated[1:] else None
     else:
-        rest = sorted({*others} - {*items, *rated, *table.columns(roles.BOOKKEEPING)})
-        keys = [(row.cells[rater], frozenset(row.cells[i] for i in items)) for row in body]
-        cells = [[row.cells[i] for i in rest] for row in body]
-        warn_of_mixing(table.names_of(rest), cells, keys, table)
-        raters = [who for who in table.cells(rater) for _ in rated]
+        raters = [who for who in columns.people_in(table, rater) for _ in rated]
         layout += f" by {names[rater]}"
     first, second = ([word for word in table.cells(i) for _ in rated] for i in items)
     return Answers(first, second, values.ravel(), raters, layout=layout)
 
 
-def _under_header(table: Table) -> tuple[Table, bool]:
-    """The table under its header, and whether it has one. If not, its columns are numbered."""
-    last = len(table.rows) - 1
-    table = table.below_titles(2, within=last + 1)
-    if table.rows[table.header_row].filled < 2:  # it is all titles
-        table = table.under(last)
-    top, headed = table.header, table
-    if not top[-1] and top[0] and all(r.cells[-1] and r.cells[0].isdecimal() for r in table.body):
-        top = ["", *top[:-1]]  # R writes row numbers, and no header for them
-        headed = table.with_header(top)
-    numeric = columns.numeric_columns(table, range(len(top)))
-    if table.body and (any(number(top[i]) is None for i in numeric) or names_pairs(headed)):
-        return headed, True
-    numbers = (str(i + 1) for i in range(len(top)))
-    return table.under(table.header_row - 1).with_header(numbers), False
+def _item_columns(table: Table, options: ReadingOptions) -> list[int]:
+    """The two columns of items: by their headers, by their shared words, or as the most varied."""
+    scores, items = table.columns(roles.RATING), likely_items(table)[:2]
+    others = [i for i in table.free if i not in scores and i not in table.columns(roles.RATER)]
+    numeric = columns.numeric_columns(table, others)
+    text = [i for i in others if i not in numeric and any(table.cells(i))]
+    if len(items) < 2:
+        varied = sorted(text, key=lambda i: -len(set(table.cells(i))))
+        items = [*items, *varied][:2]
+    if len(items) < 2 or not (scores or {*numeric} - {*items}):
+        raise _no_pairs(table, options)
+    if len(named_items(table)) < 2 and len(text) > 2:
+        advice = table.account.advice(item1="COLUMN", item2="COLUMN")
+        table.account.notes.append(
+            f"took the columns {listing(table.names_of(sorted(items)))} as the items. If that is "
+            f"wrong, pass {advice}."
+        )
+    return sorted(items)
 
 
-def _rating_columns(table: Table, numeric: list[int], scores: list[int], headed: bool) -> list[int]:
-    """The column of ratings, or one for each rater. `scores` are those headed as ratings."""
-    names = table.header
-    choices = table.names_of(numeric)
+def _no_pairs(table: Table, options: ReadingOptions) -> ConnoteError:
+    """The refusal of a table that shows no pairs, with the options that could read it."""
+    row, remedies = (table.body or table.rows)[0], []
+    if len(row.cells) > 2 and not table.stated_as("item2"):
+        advice = table.account.advice(item1="COLUMN", item2="COLUMN", rating="COLUMN")
+        remedies.append(f"If it has those, name or number them, as in {advice}.")
+    if len(row.cells) > 1 and options.kind is None:
+        remedies.append(
+            "If it holds no similarities, pass `kind='categories'`, triplets, choice, features or "
+            "brain."
+        )
+    return ConnoteError(
+        f"{table.at(row)}: expected two words and a rating on each row, or a square matrix with "
+        f"labels, but found: {listing(row.cells, 6)}. "
+        + (" ".join(remedies) or "Check that it is the file you meant.")
+    )
+
+
+def _rating_columns(table: Table, items: list[int], rater: int | None, headed: bool) -> list[int]:
+    """The column of ratings, or one for each rater."""
+    names, account = table.header, table.account
+    rest = [i for i in table.free if i not in items and i != rater]
+    rest = [
+        i
+        for i in rest
+        if i not in table.columns(roles.RATER) or not roles.IDENTIFIER.fits(names[i])
+    ]
+    scores, numeric = table.having(roles.RATING, rest), columns.numeric_columns(table, rest)
+    needless = (roles.BOOKKEEPING, roles.SPREAD, roles.PLAINLY_RATER)
+    left = [i for i in numeric if names[i] and not any(role.fits(names[i]) for role in needless)]
+    people = table.having(roles.ONE_RATER, left) if headed else []
+    if headed and rater is None and (averaged := _averaged(table, left, people)):
+        return averaged
     # A column that is headed as the ratings is the ratings, even if it holds no numbers.
     if len(named := [i for i in scores if i in numeric] or scores) == 1:
+        if people[1:]:
+            advice = account.advice(rating=",".join(table.names_of(people)))
+            account.notes.append(
+                f"read the column {names[named[0]]!r}, and not {listing(table.names_of(people))}, "
+                f"of which it is not the mean. If each is one rater's, pass {advice}."
+            )
         return named
-    left = [i for i in numeric if names[i] and not roles.BOOKKEEPING.fits(names[i])]
     if not scores and len(left) == 1:
-        if sum(map(bool, choices)) > 1:
-            name = names[left[0]]
-            warn(f"{table}: took the column {name!r} as the ratings. If not, pass `column`.")
+        if sum(bool(names[i]) for i in numeric) > 1:
+            account.notes.append(
+                f"took the column {names[left[0]]!r} as the ratings. If not, pass "
+                f"{account.advice(rating='COLUMN')}."
+            )
         return left
-    if headed and left and table.having(roles.ONE_RATER, left) == left:
+    if left and people == left:
         return left
+    likely = [name for name in table.names_of(named or left[::-1] or numeric) if name] or ["COLUMN"]
+    each = account.advice(rating=",".join(filter(None, table.names_of(left))))
     raise ConnoteError(
-        f"{table}: it is not clear which column of numbers ({listing(choices)}) holds the ratings. "
-        "Name it with `column`; or, if each is one rater, head them rater1, rater2 and so on."
+        f"{table}: it is not clear which column of numbers ({listing(table.names_of(numeric))}) "
+        f"holds the ratings. Name it with `column`, as in `column='{likely[0]}'`"
+        + (f"; or, if each is one rater's, pass {each}." if left[1:] and rater is None else ".")
     )
+
+
+def _averaged(table: Table, numeric: Sequence[int], people: list[int]) -> list[int]:
+    """The raters' own columns, if another column is their mean."""
+    others = [i for i in numeric if i not in people]
+    if len(numeric) < 3 or len(table.body) < 3:
+        return []
+    values = np.array([[number(row.cells[i]) for i in numeric] for row in table.body], float)
+    for mean in table.having(roles.RATING, others) or {*others[:1], *others[-1:]}:
+        decimals = max(len(c.replace(",", ".").partition(".")[2]) for c in table.cells(mean))
+        for group in (people, [i for i in numeric if i != mean]):
+            own = values[:, [numeric.index(i) for i in group]]
+            means = np.nansum(own, axis=1) / np.maximum(np.isfinite(own).sum(axis=1), 1)
+            near = np.abs(means - values[:, numeric.index(mean)]) <= 0.51 / 10 ** np.clip(
+                decimals, 1, 2
+            )
+            if group[1:] and near.mean() >= 0.9:
+                table.mark([mean], "the raters' mean")
+                return group
+    return []

@@ -2,22 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, repeat
 
 import pandas as pd
 
-from connote.errors import ConnoteError, counted, listing, nearest, suggest, warn
-from connote.io.tables import Table, check_commas, is_number, roles
+from connote.errors import ConnoteError, listing, nearest, suggest, warn
+from connote.io.tables import Table, check_commas, roles
 from connote.io.tables.delimited import Row
 from connote.io.tables.where import ORDERS, Condition, Matcher, Where, as_typed, parse_conditions
-from connote.judgments.readers.columns import column_called
+from connote.judgments.readers.columns import column_called, is_blank
+from connote.judgments.readers.design.items import MOST_COLUMNS, names_pairs
 from connote.judgments.readers.questions import pair_in
 
+SUMMARY = re.compile(r"(?i)(row |column |grand )?(means?|averages?|avg|median|sum|total|sd|std):?")
+"""What a row or a column is called that sums up the others."""
+
 _EQUALITY = re.compile(r"\s*(.+?)\s*(!?=)\s*(.*?)\s*")
-_TRUE, _FALSE = {"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0", "", "na", "null"}
-_MOST_KINDS = 6
 
 
 class RowFilter:
@@ -31,6 +33,10 @@ class RowFilter:
     def __init__(self, where: Where, tables: int) -> None:
         self._conditions, self._unread = parse_conditions(where), tables
         self._seen: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def expect(self, more: int) -> None:
+        """Allow for more tables than were counted, or fewer, as when a file has several sheets."""
+        self._unread += more
 
     def conditions(self, table: Table) -> list[Condition]:
         """The conditions, with their columns named as in `table.names`."""
@@ -48,6 +54,7 @@ class RowFilter:
         bearing = [c for c in conditions if c.relation != "!=" or self._excludes(c, table)]
         if not (met := Matcher(fields, table, "row", ignore_case=True).meeting(bearing)).any():
             raise ConnoteError(f"{table}: no row meets {listing(conditions)}. Check `where`.")
+        table.account.leave_out(int((~met).sum()), f"that fail {listing(conditions)}", routine=True)
         return table.with_body(compress(table.body, met))
 
     def _excludes(self, condition: Condition, table: Table) -> bool:
@@ -76,26 +83,23 @@ def _as_meant(condition: Condition, table: Table) -> Condition:
     return condition
 
 
-def without(table: Table, column: int, is_marked: Callable[[str], object], why: str) -> Table:
-    """The table less the rows that a column's cell, in lower case, marks. A note counts them."""
-    kept = [row for row in table.body if not is_marked(row.cells[column].casefold())]
-    if lost := len(table.body) - len(kept):
-        warn(f"{table.name}: left out {counted(lost, 'row')} marked as {why}.")
-    return table.with_body(kept)
+def without_remarks(table: Table, items: Sequence[int]) -> Table:
+    """Less the rows that are plainly no trials: those with no items, and means or notes below."""
 
+    def is_empty(row: Row) -> bool:
+        return all(row.cells[at] in ("", "NA") for at in items)
 
-def without_practice(table: Table, conditions: Sequence[Condition]) -> Table:
-    """Less the rows marked as practice or as excluded, unless a condition speaks of that column."""
-    stated = {condition.field for condition in conditions}
-    for at, name in ((at, name) for at, name in enumerate(table.names) if name not in stated):
-        why = f"{'excluded' if 'exclude' in name else 'practice'} in {table.header[at]}"
-        if roles.PHASE.fits(name):
-            table = without(table, at, re.compile("practice|training").search, why)
-        elif roles.PRACTICE_LOOP.fits(name):
-            table = without(table, at, is_number, why)
-        elif roles.LEFT_OUT.fits(name) and {*map(str.casefold, table.cells(at))} <= _TRUE | _FALSE:
-            table = without(table, at, _TRUE.__contains__, why)
-    return table
+    def is_remark(row: Row) -> bool:
+        words = [row.cells[at] for at in items]
+        is_summary = any(map(SUMMARY.fullmatch, row.cells[: max(items) + 1]))
+        return not all(words) and (is_summary or row.filled == 1)
+
+    table = table.keeping(
+        lambda row: not is_empty(row) or not all(map(is_blank, row.cells[1:])),
+        "that are empty",
+        True,
+    )
+    return table.keeping(lambda row: not is_remark(row), "with a remark or a summary")
 
 
 def _with_cells(row: Row, at: int, cells: Sequence[str]) -> Row:
@@ -105,56 +109,53 @@ def _with_cells(row: Row, at: int, cells: Sequence[str]) -> Row:
 
 def with_raters_filled(table: Table) -> Table:
     """The table with a rater on every row, where merged cells name each only on their first."""
-    for at in table.columns(roles.RATER):
+    of_trials = names_pairs(table) or table.columns(roles.TRIAL_ITEMS)
+    for at in table.columns(roles.RATER) if of_trials else ():
         cells = table.cells(at)
         named = list(filter(None, cells))
         if 1 < len(set(named)) == len(named) <= len(cells) / 2 and cells[0]:
-            warn(f"{table.name}: took each empty {table.header[at]} to be the one above it.")
+            table.account.notes.append(
+                f"took each empty {table.header[at]} to be the one above it."
+            )
             who = ""
             filled = [_with_cells(row, at, [who := row.cells[at] or who]) for row in table.body]
             table = table.with_body(filled)
     return table
 
 
+def _pairs_in(table: Table, at: int) -> list[tuple[str, ...]]:
+    """The pair in each cell of a column, if all have one; and, unless so headed, if items recur."""
+    cells = table.cells(at)
+    if not cells or not pair_in(cells[0]):
+        return []
+    pairs = {cell: pair_in(cell) if cell else ("", "") for cell in set(cells)}
+    if not all(pairs.values()):
+        return []
+    firsts, seconds = ({pair[i] for pair in pairs.values() if all(pair)} for i in (0, 1))
+    recur = firsts & seconds and len(firsts | seconds) <= len(pairs) + 1
+    return [pairs[cell] for cell in cells] if recur or at in table.columns(roles.PAIR) else []
+
+
 def with_pairs_split(table: Table) -> Table:
-    """The table, with any column "pair" of cells like otter-seal as two columns."""
-    if not table.columns(roles.PAIR) or table.columns(roles.PAIR_ITEM):
+    """The table, with a column of cells like otter-seal as two columns."""
+    if names_pairs(table) or "item" in table.stated or len(table.header) > MOST_COLUMNS:
         return table
-    at, top = table.column(roles.PAIR), table.header_row
-    if not all(pairs := [("word1", "word2"), *map(pair_in, table.cells(at))]):
-        return table
-    split = (_with_cells(row, at, pair) for row, pair in zip(table.rows[top:], pairs, strict=True))
-    return replace(table, rows=[*table.rows[:top], *split])
-
-
-def warn_of_mixing(
-    names: Sequence[str], rows: Sequence[Sequence[str]], keys: Sequence[Hashable], table: Table
-) -> None:
-    """Say so if a column tells apart the rows that will be averaged as one person's repeats."""
-    groups = defaultdict(list)
-    for key, cells in zip(keys, rows, strict=True):
-        groups[key].append(cells)
-    repeated = [group for group in groups.values() if group[1:]]
-    for at, name in enumerate(names if len(repeated) > len(groups) / 2 else ()):
-        values = list(dict.fromkeys(cells[at] for group in repeated for cells in group))
-        apart = sum(len({cells[at] for cells in group}) > 1 for group in repeated)
-        if len(values) <= _MOST_KINDS and apart > 0.9 * len(repeated):
-            warn(
-                f"{table.name}: averaged each pair's ratings over {name} ({listing(values)}). If "
-                f"those are different questions, keep one, as with `where='{name}={values[0]}'`."
-            )
-            return
-
-
-def with_item_columns(table: Table, wanted: Sequence[str]) -> Table:
-    """The same table, with the columns that the user says are the items headed as such."""
-    bare = [name.strip().casefold().removeprefix("input.") for name in wanted]
-    stated = [roles.Role("item", r"(input\.)?" + re.escape(name)) for name in bare]
-    if not (headed := table.headed_by(*stated)):
-        choices = suggest(wanted[0], table.rows[0].cells)
-        raise ConnoteError(f"{table} lacks the columns {listing(wanted)}. {choices}")
-    names = [f"other {name}" if roles.PAIR_ITEM.fits(name) else name for name in headed.header]
-    for role, name in zip(stated, ["word1", "word2"] if wanted[1:] else ["item"], strict=True):
-        at = headed.column(role)
-        names[at] = f"Input.{name}" if headed.names[at].startswith("input.") else name
-    return headed.with_header(names)
+    for at in table.columns(roles.PAIR) or table.free:
+        if pairs := _pairs_in(table, at):
+            name = table.header[at]
+            if at not in table.columns(roles.PAIR):
+                advice = table.account.advice(item=name)
+                note = f"took each cell of {name!r} as a pair. If it is one item, pass {advice}."
+                table.account.notes.append(note)
+            table.mark([at], "pair")
+            header = _with_cells(Row(0, table.header), at, ["word1", "word2"]).cells
+            split = map(_with_cells, table.body, repeat(at), pairs)
+            stated = {role: names for role, names in table.stated.items() if role != "pair"}
+            return replace(table.with_header(header).with_body(split), stated=stated)
+    for at in table.stated_as("pair"):
+        row = next((row for row in table.body if not pair_in(row.cells[at])), table.rows[0])
+        raise ConnoteError(
+            f"{table.at(row)}: {row.cells[at]!r} is not plainly two items. Write them as in "
+            "otter-seal, or give each a column."
+        )
+    return table

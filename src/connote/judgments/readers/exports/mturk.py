@@ -3,20 +3,24 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
 
-from connote.errors import ConnoteError
-from connote.io.tables import Table, roles
+from connote.errors import ConnoteError, listing
+from connote.io.tables import Table, is_number, roles
 from connote.judgments.options import ReadingOptions
-from connote.judgments.readers.exports.answers import Answer, rating_in, records_of
-from connote.judgments.readers.exports.trials import from_trials, items_of
+from connote.judgments.readers.design.phases import without
+from connote.judgments.readers.exports.answers import (
+    Record,
+    decoded,
+    rating_in,
+    records_of,
+    with_records,
+)
+from connote.judgments.readers.exports.trials import from_trials
 from connote.judgments.readers.questions import pair_in
-from connote.judgments.readers.rows import without
 
-Record = dict[str, str]
-
-_SIDE = r"(?:[12ab]|left|right|first|second)"
+_SIDE = r"(?:[123abc]|left|middle|right|first|second|third)"
 _ORDERS = (
     re.compile(rf"(?P<name>.*?)(?P<side>{_SIDE})[_.-]?(?P<trial>\d+)"),
     re.compile(rf"(?P<name>\D*)(?P<trial>\d+)[_.-]?(?P<side>{_SIDE})"),
@@ -78,27 +82,84 @@ def _numbered_pairs(inputs: Record, table: Table) -> dict[str, Record]:
     return dict(fuller)
 
 
-def read_mturk(table: Table, options: ReadingOptions) -> Iterable[Answer]:
-    """A HIT has one question; or several, told apart by a number; or answers named for pairs."""
-    trials, named = [], []
+def _listed(cell: str) -> list[str]:
+    """The entries of a cell that holds a whole session's, as JSON or with marks between them."""
+    if isinstance(entries := decoded(cell), list):
+        return ["" if entry is None else str(entry) for entry in entries]
+    mark = next((mark for mark in "|;," if mark in cell), "|")
+    return [entry.strip() for entry in cell.split(mark)]
+
+
+def _from_lists(fields: Record, line: int, table: Table) -> list[Record]:
+    """A record for each trial, if the fields are lists with an entry for each, or one of trials."""
+    for value in map(decoded, fields.values()):
+        if isinstance(value, list) and value and all(isinstance(trial, dict) for trial in value):
+            return [{f"Answer.{key}": str(own) for key, own in trial.items()} for trial in value]
+    lists = {name: own for name, cell in fields.items() if len(own := _listed(cell)) > 2}
+    rated = [len(own) for own in lists.values() if 2 * sum(map(is_number, own)) > len(own)]
+    lists = {
+        name: own for name, own in lists.items() if not re.search("(?i)comment|feedback", name)
+    }
+    if not rated or len(lists) < 2:
+        return []
+    if len({len(own) for own in lists.values()}) > 1:
+        sizes = listing(f"{name} has {len(own)}" for name, own in lists.items())
+        raise ConnoteError(
+            f"{table}, line {line}: the lists differ in length ({sizes}), so answers cannot be "
+            f"matched to items. Mend the row; or, for a list that is no part of the trials, pass "
+            f"{table.account.advice(ignore='COLUMN')}."
+        )
+    return [fields | {name: own[i] for name, own in lists.items()} for i in range(rated[0])]
+
+
+def _trials(inputs: Record, answers: Record, line: int, table: Table) -> Iterator[Record]:
+    """A HIT has one question; or several, numbered or in lists; or answers named for pairs."""
+    fields = {f"Input.{name}": value for name, value in inputs.items()}
+    fields |= {f"Answer.{name}": value for name, value in answers.items()}
+    is_one = len(roles.PAIR_ITEM.columns(list(inputs))) == 2 or bool({"word", "item"} & {*inputs})
+    is_one = is_one or any(role not in ("rating", "rater") for role in table.stated)
+    named = [
+        name for name, value in answers.items() if pair_in(name) and is_number(rating_in(value))
+    ]
+    if listed := _from_lists(fields, line, table):
+        yield from listed
+    elif not is_one and (numbered := _numbered_pairs(inputs, table)):
+        for field, value in answers.items():
+            if (match := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and match[2] in numbered:
+                yield numbered[match[2]] | {f"Answer.{match[1]}": value}
+    elif (
+        not is_one and named and not any(map(str.strip, inputs.values() if len(named) < 3 else ()))
+    ):
+        yield from ({"pair": name, "Answer.rating": answers[name]} for name in named)
+    else:
+        yield fields
+
+
+def read_mturk(table: Table, options: ReadingOptions) -> Table:
+    """Each worker's trials. MTurk's other columns go no further."""
     for at in table.columns(roles.ASSIGNMENT_STATUS):
         table = without(table, at, lambda status: status == "rejected", "rejected")
+    (who, *_), trials = (
+        table.names_of(table.stated_as("rater") or [table.names.index("workerid")]),
+        [],
+    )
     for line, record in records_of(table):
-        worker = next(value for name, value in record.items() if name.casefold() == "workerid")
         inputs, answers = _inputs_and_answers(record, line, table)
-        if len(roles.PAIR_ITEM.columns(list(inputs))) == 2 or {"word", "item"} & set(inputs):
-            answered = {f"Answer.{field}": value for field, value in answers.items()}
-            trials.append((line, inputs | answered | {"WorkerId": worker}))
-        elif numbered := _numbered_pairs(inputs, table):
-            for field, value in answers.items():
-                if (match := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and match[2] in numbered:
-                    answered = {f"Answer.{match[1]}": value, "WorkerId": worker}
-                    trials.append((line, numbered[match[2]] | answered))
-        else:
-            pairs = ((pair_in(field), rating_in(value)) for field, value in answers.items())
-            named += [Answer(line, worker, pair, rating) for pair, rating in pairs if pair]
-            if not named:
-                items_of(inputs, table)
-    if options.column is not None and not options.column.startswith("Answer."):
-        options = replace(options, column=f"Answer.{options.column}")
-    return named or from_trials(trials, r"Answer\..*", table, options, "WorkerId")
+        trials += [
+            (line, own | {who: record[who]}) for own in _trials(inputs, answers, line, table)
+        ]
+    read = with_records(table, trials)
+    for at, name in enumerate(table.header):
+        if name not in read.header and name not in table.account.roles:
+            side = name.partition(".")[0].casefold()
+            table.mark(
+                [at], {"input": "items", "answer": "answers"}.get(side, "not used: MTurk's own")
+            )
+    if "rater" not in read.stated:
+        read = read.stating(rater=[read.header.index(who)])
+    if (
+        options.column is not None
+        and read.place_of(asked := f"Answer.{options.column}") is not None
+    ):
+        options = replace(options, column=asked)
+    return from_trials(read, roles.MTURK_ANSWER, options)

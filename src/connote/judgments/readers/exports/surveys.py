@@ -1,23 +1,35 @@
 """Exports with a row for each person and a column for each question, as Qualtrics writes."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import replace
 
 from connote.errors import ConnoteError, listing, warn
 from connote.io.tables import Table, is_number, roles
+from connote.io.tables.delimited import Row
 from connote.judgments.options import ReadingOptions
-from connote.judgments.readers.exports.answers import Answer, rating_in, records_of
+from connote.judgments.readers.design.phases import without
+from connote.judgments.readers.design.raters import is_trait
+from connote.judgments.readers.exports.answers import rating_in
+from connote.judgments.readers.headers import check_stated
 from connote.judgments.readers.questions import Pairs, by_wording, pair_in
-from connote.judgments.readers.rows import without
 
 _QUALTRICS_OWN = re.compile(
     r"startdate|enddate|status|ipaddress|progress|duration.*|finished|recorded.*|response(id|set)"
     r"|recipient.*|external.*|location.*|distributionchannel|userlanguage|v\d+|.*_(click|submit).*"
-    r"|.*(first|last) click|.*page submit|.*click count|.*_do(_.*)?|q_.*"
+    r"|name|emailaddress|.*(first|last) click|.*page submit|.*click count|.*_do(_.*)?|q_.*"
 )
 _OF_SIMILARITY = re.compile(r"(?i)simil|alike|related|hnlich|sembl|gelijk")
 _OF_DISTANCE = re.compile(r"(?i)how (dissimilar|different|unrelated|distant|far)")
-_NO_RESPONDENT = re.compile("1|2|8|9|12|17|.*(preview|test|spam).*")
+_OF_TRIPLETS = re.compile(
+    r"(?i)odd.one|which\b.*\b(more|most|least|less) (similar|like|alike|diff)"
+)
+_NO_RESPONDENT = re.compile(
+    "1|2|8|9|12|17|.*(preview|test|spam|vorschau|aperçu|previa|voorbeeld).*"
+)
+_PIPED = re.compile(r"\[Field-\d+\]|\$\{lm://")
+
+_Questions = dict[str, tuple[tuple[str, ...], str]]
+"""The items that each question is about, and its feature if there is one item, by its name."""
 
 
 def _pairs_asked(texts: dict[str, str], table: Table, options: ReadingOptions) -> Pairs:
@@ -44,37 +56,115 @@ def _pairs_asked(texts: dict[str, str], table: Table, options: ReadingOptions) -
     return named if len({pair[0] for pair in named.values()}) > 1 else {}
 
 
-def read_survey(table: Table, options: ReadingOptions) -> Iterable[Answer]:
-    """Answers about pairs, or else about single items under each feature's question."""
-    qualtrics = is_qualtrics(table)
+def _single_items(texts: dict[str, str]) -> _Questions:
+    """Each question's item: in a loop, before the question; in a matrix, after it."""
+    questions: _Questions = {}
+    for name, text in texts.items():
+        if (loop := re.fullmatch(r"\d+_(.+)", name)) and " - " in text:
+            item, _, rest = text.partition(" - ")
+            row = (
+                rest.rpartition(" - ")[2] if re.search(r"_\d+$", loop[1]) and " - " in rest else ""
+            )
+            questions[name] = (item,), row or loop[1]
+        elif match := re.fullmatch(r"(?s).* - (.+)", text):
+            questions[name] = (match[1],), re.sub(r"_\d+$", "", name)
+    return questions
+
+
+def _questions(texts: dict[str, str], table: Table, options: ReadingOptions) -> _Questions:
+    """What the questions are about: pairs, or else single items."""
+    if (
+        len(triplets := [text for text in texts.values() if _OF_TRIPLETS.search(text)])
+        > len(texts) / 2
+    ):
+        raise ConnoteError(
+            f"{table} asks for choices ({triplets[0][:80]!r}), and a survey's export does not say "
+            "which item each number stands for. Give each answer a row, with the columns "
+            "participant, item1, item2, item3 and choice."
+        )
+    loops = {name: text.rpartition(" - ")[0] for name, text in texts.items() if _PIPED.search(text)}
+    looped = {name: pair for name, value in loops.items() if (pair := pair_in(value))}
+    if len(looped) < len(loops) / 2 and any("Field-2" in text for text in texts.values()):
+        raise ConnoteError(
+            f"{table}: its questions show two fields of a loop, of which the export names only the "
+            "first. Put both items in the first field, as in otter_seal, and export it again."
+        )
+    is_looped = len(looped) > len(texts) / 2
+    if options.kind == "features" or (len(loops) > len(texts) / 2 and not is_looped):
+        pairs: Pairs = {}
+    else:
+        worded = {
+            n: f"{texts[n].rpartition(' - ')[2]} - {' | '.join(p)}" for n, p in looped.items()
+        }
+        pairs = _pairs_asked(worded if is_looped else texts, table, options)
+    if len(pairs) < 3 and options.kind != "similarity":
+        return _single_items(texts)
+    return {name: (pair, "") for name, pair in pairs.items()}
+
+
+def _respondents(table: Table) -> Table:
+    """The rows of those who answered in earnest. A note counts any who did not finish."""
     people = table.with_body(table.body[question_rows(table) :])
+    people = people.keeping(lambda row: row.cells != table.header, "of headers", routine=True)
     for at in table.columns(roles.RESPONSE_STATUS):
-        people = without(people, at, _NO_RESPONDENT.fullmatch, "a preview or spam")
-    records = records_of(people)
+        if table.account.roles.get(table.header[at]) != "where":
+            people = without(people, at, _NO_RESPONDENT.fullmatch, "a preview or spam")
+    for at in people.columns(roles.Role("finished")):
+        done = [cell for cell in people.cells(at) if cell.casefold() in ("1", "true")]
+        if done and (unfinished := len(people.body) - len(done)):
+            table.account.notes.append(
+                f"kept the answers of {unfinished:,} who did not finish. To leave those out, pass "
+                f"`where='{table.header[at]}={done[0]}'`."
+            )
+    return people
+
+
+def read_survey(table: Table, options: ReadingOptions) -> Table:
+    """Answers about pairs, or else about single items under each feature's question."""
+    check_stated(table)
+    qualtrics, people, raters = is_qualtrics(table), _respondents(table), table.stated_as("rater")
     wordings = table.body[0].cells if qualtrics else table.header
+    own = roles.RATER.columns(table.header) + [
+        at
+        for at, name in enumerate(table.names)
+        if not name or (qualtrics and _QUALTRICS_OWN.fullmatch(name))
+    ]
     asked = {
-        name: text
-        for name, text in zip(table.header, wordings, strict=True)
-        if name and not roles.RATER.fits(name)
-        if not (qualtrics and _QUALTRICS_OWN.fullmatch(name.casefold()))
-        if (options.column or "").casefold() in f"{name} {text}".casefold()
+        table.header[at]: at
+        for at in table.stated_as("rating") or (at for at in table.free if at not in own)
+        if (options.column or "").casefold() in f"{table.header[at]} {wordings[at]}".casefold()
     }
-    texts = {n: t for n, t in asked.items() if any(is_number(rating_in(r[n])) for _, r in records)}
-    pairs = {} if options.kind == "features" else _pairs_asked(texts, table, options)
-    questions = {name: (pair, "") for name, pair in pairs.items()}
-    if len(questions) < 3 and options.kind != "similarity":
-        single = ((name, re.fullmatch(r"(?s).* - (.+)", text)) for name, text in texts.items())
-        questions = {n: ((match[1],), re.sub(r"_\d+$", "", n)) for n, match in single if match}
+    rated = (n for n, at in asked.items() if any(is_number(rating_in(c)) for c in people.cells(at)))
+    questions = _questions({name: wordings[asked[name]] for name in rated}, table, options)
     if not questions:
         raise ConnoteError(
             f"{table}: no question both names its items and has numbers as answers. Name each like "
             "otter_seal, and export numeric values, not choice text."
         )
-    if passed := [name for name in asked if name not in questions]:
-        warn(f"{table.name}: passed over {listing(passed)}, which are no ratings of items.")
-    for line, record in records:
+    table.mark((asked[name] for name in questions), "a question's ratings")
+    table.mark(raters, "rater")
+    others = [at for name, at in asked.items() if name not in questions]
+    needless = (roles.IDENTIFIER, roles.TIMING)
+    others = [at for at in others if not any(role.fits(table.header[at]) for role in needless)]
+    if passed := table.names_of(at for at in others if qualtrics or not is_trait(people, at)):
+        table.account.notes.append(f"passed over {listing(passed)}, which are no ratings of items.")
+    of_pairs = len(next(iter(questions.values()))[0]) == 2
+    body = []
+    for row in people.body:
+        who = row.cells[raters[0]] if raters else f"line {row.line}"
         for name, (items, feature) in questions.items():
-            yield Answer(line, f"line {line}", items, rating_in(record[name]), feature)
+            if rating := rating_in(row.cells[asked[name]]):
+                body.append(Row(row.line, [who, *items, *([] if of_pairs else [feature]), rating]))
+    header = ["participant", *(["word1", "word2"] if of_pairs else ["item", "feature"]), "rating"]
+    return replace(table.with_header(header).with_body(body), stated={})
+
+
+def with_names_of_old(table: Table) -> Table:
+    """An old Qualtrics export, with its columns V1 to V10 named as its second row names them."""
+    if "v1" not in table.names or not is_qualtrics(table):
+        return table
+    both = zip(table.header, table.body[0].cells, strict=True)
+    return table.with_header(text if re.fullmatch(r"V\d+", name) else name for name, text in both)
 
 
 def _has_import_ids(table: Table) -> bool:

@@ -1,6 +1,7 @@
 """Files that hold a square or triangular matrix of ratings, the Leuven layout included."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,9 @@ from connote.io.tables import Table, is_number, number, repeated
 from connote.io.tables.delimited import Row
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.columns import ratings_in
+from connote.judgments.readers.design.items import names_pairs
+from connote.judgments.readers.matrices.labelled import labelled_matrices
+from connote.judgments.readers.matrices.unlabelled import unlabelled_matrix
 from connote.judgments.readers.pair_lists import Answers
 
 _DUTCH = re.compile(
@@ -27,6 +31,25 @@ def _folded(cells: list[str]) -> list[str]:
 def _has_text(rows: list[Row], start: int) -> bool:
     """Whether any cell, from one column on, is neither a number nor blank."""
     return any(number(cell) is None for row in rows for cell in row.cells[start:])
+
+
+def _is_leuven(table: Table) -> bool:
+    """Whether a matrix has the corner of the Leuven norms, with two labels for each item."""
+    return any(c.lower().startswith("exemplar") for row in table.rows[:2] for c in row.cells[:2])
+
+
+def matrices_in(table: Table, order: Sequence[str] = ()) -> list[Table]:
+    """Each matrix that a table holds, laid out plainly. `order` labels one that has no labels."""
+    if (
+        table.find_header(names_pairs)
+        or table.stated.keys() - {"rater", "item"}
+        or _is_leuven(table)
+    ):
+        return []
+    if found := labelled_matrices(table):
+        return list(map(completed, found))
+    square = unlabelled_matrix(table, order)
+    return [square] if square else []
 
 
 def as_matrix(table: Table) -> Table | None:
@@ -89,8 +112,7 @@ def completed(table: Table) -> Table:
 
 def read_matrix(table: Table, options: ReadingOptions) -> Answers:
     """Read what `as_matrix` gives. Each row and column has one label, or an id and a label."""
-    corner = (cell.lower() for row in table.rows[:2] for cell in row.cells[:2])
-    leuven = any(cell.startswith("exemplar") for cell in corner)
+    leuven = _is_leuven(table)
     table, edge = (table.under(1), 2) if leuven else (table, 1)
     top, body = table.header, table.body
     sides = [table.cells(i) for i in range(edge)]

@@ -1,0 +1,62 @@
+"""Rows that are no part of the experiment proper: practice, catch trials, and the excluded."""
+
+import re
+from collections.abc import Callable, Collection
+
+from connote.io.tables import Table, is_number, roles
+from connote.judgments.readers.design.items import likely_items
+
+_TRUE, _FALSE = {"true", "yes", "y", "t", "1", "1.0"}, {"false", "no", "n", "f", "0", "0.0"}
+_FLAGS = _TRUE | _FALSE | {"", "na", "null"}
+_PRACTICE = "practi[cs]e|training|warm.?up|familiari[sz]ation|(ü|ue)bung|oefen"
+_AS_A_WORD = "prac|pract|tutorial|example|demo"
+_MARKS = {
+    "practice": re.compile(rf"{_PRACTICE}|(?<![a-z])({_AS_A_WORD})(?![a-z])"),
+    "a check of attention": re.compile(r"(?<![a-z])(catch(.?trials?)?|att(entio)?n.?checks?)\b"),
+}
+_NEGATED = re.compile(r"(?<![a-z])(no|non|not|post|after|with|without)[\W_]*(prac|train|catch)")
+_MOST_PHASES, _LONGEST = 24, 40
+
+
+def without(table: Table, column: int, is_marked: Callable[[str], object], why: str) -> Table:
+    """The table less the rows that a column's cell, in lower case, marks. A note counts them."""
+    marked = {cell for cell in set(table.cells(column)) if is_marked(cell.casefold())}
+    if not marked:
+        return table
+    table.mark([column], "phase")
+    return table.keeping(lambda row: row.cells[column] not in marked, f"marked as {why}")
+
+
+def _without_phases(table: Table, at: int, values: set[str], is_headed: bool) -> Table:
+    """Less the rows in which a column has a word for practice or for a check."""
+    for what, mark in _MARKS.items():
+        marked = {value for value in values if mark.search(value) and not _NEGATED.search(value)}
+        if is_headed or marked != values:
+            table = without(table, at, marked.__contains__, f"{what} in {table.header[at]}")
+    return table
+
+
+def without_practice(table: Table, spared: Collection[str]) -> Table:
+    """Less the rows that any column marks as not counting, unless its name is among `spared`."""
+    flags, loops = table.columns(roles.LEFT_OUT), table.columns(roles.PRACTICE_LOOP)
+    phases = table.columns(roles.PHASE)
+    others = (roles.TRIAL_ITEMS, roles.RATED_ITEM, roles.FEATURE, roles.ANCHOR, roles.CHOICE)
+    of_content = {*likely_items(table), *(at for role in others for at in table.columns(role))}
+    of_content |= {*table.columns(roles.PLAINLY_RATER), *table.columns(roles.ITEM_FACT)}
+    open_to_doubt = set(table.free) - of_content
+    for at, name in enumerate(table.names):
+        if name in spared:
+            continue
+        values = {cell.casefold() for cell in set(table.cells(at))}
+        what = next((word for word in ("exclude", "catch") if word in name), "practice")
+        why = f"{what.replace('exclude', 'excluded')} in {table.header[at]}"
+        few = len(values) <= min(_MOST_PHASES, len(table.body) / 2)
+        if at in loops:
+            table = without(table, at, is_number, why)
+        elif at in flags and values <= _FLAGS:
+            table = without(table, at, _TRUE.__contains__, why)
+        elif at in phases or at in flags:
+            table = _without_phases(table, at, values, is_headed=True)
+        elif at in open_to_doubt and few and all(len(value) <= _LONGEST for value in values):
+            table = _without_phases(table, at, values, is_headed=False)
+    return table

@@ -1,0 +1,75 @@
+"""From a table as it was saved to tables in a plain layout, with only the rows that count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from connote.errors import ConnoteError
+from connote.io.tables import EmptyTableError, Table, roles
+from connote.io.tables.account import Account
+from connote.judgments.options import ReadingOptions
+from connote.judgments.readers import exports, headers, matrices, rows
+from connote.judgments.readers.collected import as_collected
+from connote.judgments.readers.design.items import names_pairs
+from connote.judgments.readers.design.phases import without_practice
+from connote.judgments.readers.exports.surveys import question_rows, with_names_of_old
+
+OF_ANSWERS = ("similarity", "features", "triplets")
+"""The kinds whose tables may be an experiment's own export."""
+
+
+@dataclass(frozen=True)
+class Preparer:
+    """Prepares each of a test's tables. `order` has the items of a matrix that has no labels."""
+
+    options: ReadingOptions
+    keep: rows.RowFilter
+    order: Sequence[str] = ()
+
+    def __call__(self, table: Table) -> list[Table]:
+        """The table; or several, if it holds a matrix for each person."""
+        if not table.rows:
+            return [table]
+        table = with_names_of_old(headers.with_header_joined(table))
+        table = headers.with_stated(table, self.options.stated)
+        table.account.header = table.header
+        if not exports.recognise(table):
+            headers.check_stated(table)
+        questions = table.body[: question_rows(table)]
+        answers = table.with_body(table.body[len(questions) :])
+        if answers.header in (row.cells for row in answers.body) and names_pairs(answers):
+            answers = answers.keeping(lambda row: row.cells != table.header, "of headers", True)
+        answers = self._chosen(rows.with_raters_filled(answers))
+        conditions = {condition.field for condition in self.keep.conditions(table)}
+        table.mark((table.names.index(name) for name in conditions), "where")
+        table = headers.without_ignored(table.with_body(questions + answers.body))
+        if as_collected(table) or self.options.kind not in (None, *OF_ANSWERS):
+            return [table]
+        is_export = exports.recognise(table)
+        may_be_matrix = not is_export and self.options.kind in (None, "similarity")
+        if may_be_matrix and (found := matrices.matrices_in(table, self.order)):
+            return found
+        answers = without_practice(table.with_body(table.body[len(questions) :]), conditions)
+        table = table.with_body(table.body[: len(questions)] + answers.body)
+        if is_export:
+            return [exports.reshaped(table, self.options)]
+        return [matrices.completed(matrices.with_row_labels(rows.with_pairs_split(table)))]
+
+    def _chosen(self, table: Table) -> Table:
+        """The rows that meet `where`. A run that was abandoned may lack its columns or values."""
+        try:
+            return self.keep.apply(table)
+        except ConnoteError as error:
+            if is_abandoned(table, self.options):
+                raise EmptyTableError(str(error)) from error
+            raise
+
+
+def is_abandoned(table: Table, options: ReadingOptions) -> bool:
+    """Whether a table is an export with no answer in it, other than those of practice."""
+    table = replace(table, account=Account())
+    try:
+        if exports.recognise(table) and not table.columns(roles.RESPONSE_STATUS):
+            exports.reshaped(without_practice(table, ()), options)
+    except ConnoteError as error:
+        return isinstance(error, EmptyTableError)
+    return False
