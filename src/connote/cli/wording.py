@@ -1,6 +1,7 @@
 """Python's names as the command line spells them. `connote.errors` shows the marks."""
 
 import re
+import shlex
 from collections.abc import Mapping
 
 FLAGS = {
@@ -25,6 +26,8 @@ def flag_of(name: str, value: str | None = None) -> str:
     on, _, off = FLAGS.get(name, ["--" + name.replace("_", "-")])[0].partition("/")
     if value in (None, "True", "False", "..."):
         return off if value == "False" and off else on
+    if text := re.fullmatch(r"'(.*)'", str(value)):
+        return f"{on} {shlex.quote(text[1])}"
     typed = re.sub(r"['\"()\[\]]", "", str(value)).replace(", ", ",")
     return f"{on} {typed}"
 
