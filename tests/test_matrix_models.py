@@ -67,6 +67,9 @@ LAYOUTS = {
     "title": "My model\n\n" + framed(TIED).to_csv(),
     "columns reordered": framed(TIED).iloc[:, ::-1].to_csv(),
     "no row labels": framed(TIED).to_csv(index=False),
+    "row numbers": framed(TIED).reset_index(names="word").to_csv(),
+    "labels last": framed(TIED).assign(word=WORDS).to_csv(index=False),
+    "pairs in mixed case": listed(TIED).to_csv(index=False).replace("owl", "Owl", 2),
     "lower": framed(LOWER).to_csv(),
     "upper, over zeros": framed(np.triu(TIED)).to_csv(),
     "R": as_r_writes(TIED),
@@ -220,7 +223,7 @@ TWICE = ["truck", "truck", *WORDS[2:]]
 
 def predicted(words=TWICE):
     stimuli = pd.DataFrame({"item": IDS, "word": words, "category": ["a", "b"] * 4})
-    return SimpleNamespace(stimuli=stimuli, similarity=framed(TIED, IDS))
+    return SimpleNamespace(stimuli=stimuli, similarity=framed(TIED, IDS), record={})
 
 
 def test_items_are_found_by_id_and_else_by_word():
@@ -282,6 +285,12 @@ def test_leuven_by_its_ids_or_by_its_english_words(data):
     for labels in (test.ids, test.labels):
         scores, _ = noted(connote.evaluate, framed(square, labels), "leuven:vehicles")
         assert list(scores["value"]) == pytest.approx([1, 1]) and set(scores["left_out"]) == {0}
+    fitted = SimpleNamespace(
+        stimuli=pd.DataFrame({"item": test.ids, "word": test.labels, "category": ""}),
+        similarity=framed(square, test.ids),
+        record={"learned_from": ["De Deyne et al. 2008"]},
+    )
+    assert "fitted to data from De Deyne" in noted(connote.evaluate, fitted, "leuven:vehicles")[1]
 
 
 def test_choices_and_categories_need_no_vectors():

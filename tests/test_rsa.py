@@ -110,7 +110,7 @@ def test_a_covariate_may_be_categories_however_they_are_given(group, tmp_path):
     )
     assert row["value"] == expected and row["method"] == "cosine, controlling for habitat"
     predicted = SimpleNamespace(
-        stimuli=table.assign(item=WORDS), similarity=connote.similarity(space, WORDS)
+        stimuli=table.assign(item=WORDS), similarity=connote.similarity(space, WORDS), record={}
     )
     assert rsa_row(predicted, distances, covariates="category")["value"] == expected
     with pytest.raises(ConnoteError, match="No item has a category"):

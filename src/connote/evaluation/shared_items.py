@@ -40,6 +40,7 @@ class SharedItems:
 
     def __init__(self, spaces: Mapping[str, Model], test: Judgments, setup: Setup) -> None:
         self.test, self.ids, self.setup, self.results = test.name, test.ids, setup, Results()
+        self._credit = test.credit
         self.own_labels = test.labels
         self.labels = labels = relabel(test.ids, test.labels, setup.items)
         self.models, compose = spaces, setup.scoring.compose
@@ -95,6 +96,12 @@ class SharedItems:
             )
         for name, matched in self.found.items():
             matched.report(f"{self.test}, {name}")
+            works = matched.matrix.learned_from if isinstance(matched, MatchedRows) else ()
+            if seen := [work for work in works if work.rpartition(" ")[0] in self._credit]:
+                warn(
+                    f"{self.test}: the weights of {name} were fitted to data from {seen[0]}, so "
+                    "this score may flatter it. The manual gives scores on data that were left out."
+                )
 
     def axes(
         self, features: Sequence[Feature], methods: Sequence[str]

@@ -11,7 +11,8 @@ from connote.errors import ConnoteError, counted
 from connote.parameters import Input
 from connote.space.matching import MatchedItems
 from connote.space.matrices.matrix import MatchedRows, SimilarityMatrix
-from connote.space.matrices.opening import is_prediction, matrices_in, square_vectors
+from connote.space.matrices.opening import matrices_in, square_vectors
+from connote.space.matrices.predictions import is_prediction
 from connote.space.matrices.rdms import is_rdms
 from connote.space.model import Space
 from connote.space.opening import distinct_names, is_one_space, load

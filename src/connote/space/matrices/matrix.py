@@ -27,6 +27,8 @@ class SimilarityMatrix:
     categories: Sequence[str] = ()
     of_distances: bool = False
     """Whether the values were given as distances, whose sign has been turned."""
+    learned_from: Sequence[str] = ()
+    """The works whose ratings a prediction's weights were fitted to."""
 
 
 def folded(label: str) -> str:

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from connote.errors import ConnoteError, warn
-from connote.io.folders import read_manifest
 from connote.io.reading import existing, plain_name
-from connote.io.tables import Table, read_table, unquoted
+from connote.io.tables import read_table
 from connote.io.tables.roles import PAIR_ITEM
 from connote.io.tables.workbooks import is_workbook
 from connote.space.formats.array_readers import is_npz
-from connote.space.matrices import rdms
+from connote.space.matrices import predictions, rdms
 from connote.space.matrices.matrix import SimilarityMatrix
 from connote.space.matrices.squares import as_stack, named_as, sign_of, symmetric
 from connote.space.matrices.tables import Cells, cells_of, may_hold_matrix
@@ -24,16 +23,6 @@ from connote.space.opening import is_square
 
 _FRAME, _ARRAY = "The DataFrame", "The array"
 _UNNAMED = "matrix"
-
-
-def is_prediction(source: object) -> bool:
-    """Whether something is a `Prediction`, which is defined in a layer above this."""
-    return hasattr(source, "stimuli") and hasattr(source, "similarity")
-
-
-def is_prediction_folder(path: Path) -> bool:
-    """Whether `predict` wrote a folder."""
-    return (read_manifest(path) or {}).get("kind") == "prediction"
 
 
 def matrices_in(
@@ -45,10 +34,8 @@ def matrices_in(
     """
     if isinstance(source, SimilarityMatrix):
         return [source]
-    if is_prediction(source):
-        ids, words, categories = (list(source.stimuli[c]) for c in ("item", "word", "category"))
-        values = source.similarity.to_numpy(float)[None]
-        return [SimilarityMatrix("prediction", list(map(str, ids)), values, words, categories)]
+    if predictions.is_prediction(source):
+        return [predictions.as_matrix(source)]
     if rdms.is_rdms(source):
         stored = rdms.Rdms.of(source)
         return stored.as_models((stored.names() or ["rdm"])[0], _ids(stored, labels))
@@ -95,38 +82,28 @@ def _ids(stored: rdms.Rdms, labels: Sequence[str]) -> list[str]:
 
 def _at(path: Path, holds: str | None, labels: Sequence[str]) -> list[SimilarityMatrix]:
     """The matrices in a prediction's folder, or in a file."""
-    if is_prediction_folder(path):
+    if predictions.is_folder(path):
         if not (found := _at(existing(path / "similarity.csv"), "similarities", labels)):
             raise ConnoteError(f"{path}: similarity.csv holds no matrix. Run `connote.predict`.")
         return [replace(found[0], name=path.resolve().name)]
+    found = _in_file(path, holds, labels) if path.is_file() else []
+    if found and predictions.is_written_there(path):
+        return [predictions.with_facts(matrix, path.parent) for matrix in found]
+    return found
+
+
+def _in_file(path: Path, holds: str | None, labels: Sequence[str]) -> list[SimilarityMatrix]:
+    """The matrices in rsatoolbox's file or in a table."""
     name = plain_name(path).stem
     if path.suffix.lower() in rdms.SUFFIXES:
         stored = rdms.Rdms.read(path)
         return stored.as_models(name, _ids(stored, labels))
-    if (
-        not path.is_file()
-        or is_npz(path)
-        or not (is_workbook(path) or may_hold_matrix(path, len(labels)))
-    ):
+    if is_npz(path) or not (is_workbook(path) or may_hold_matrix(path, len(labels))):
         return []
     if not (cells := cells_of(read_table(path, spaces=True))):
         return []
-    matrix = _checked(
-        name, cells._replace(named=cells.named or named_as(name)), holds, labels, str(path)
-    )
-    if is_prediction_folder(path.parent) and (stimuli := path.parent / "stimuli.csv").is_file():
-        matrix = _with_stimuli(matrix, read_table(stimuli))
-    return [matrix]
-
-
-def _with_stimuli(matrix: SimilarityMatrix, stimuli: Table) -> SimilarityMatrix:
-    """A prediction's matrix, with the words and the categories that its folder lists."""
-    rows = {unquoted(row.cells[0]): stimuli.record(row) for row in stimuli.body}
-    words, categories = (
-        [unquoted(rows.get(item, {}).get(column, "")) for item in matrix.ids]
-        for column in ("word", "category")
-    )
-    return replace(matrix, words=words, categories=categories)
+    cells = cells._replace(named=cells.named or named_as(name))
+    return [_checked(name, cells, holds, labels, str(path))]
 
 
 def _frame_cells(frame: Any) -> Cells | None:

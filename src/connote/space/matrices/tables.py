@@ -3,17 +3,20 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import islice
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from connote.compute.arrays import Floats
+from connote.compute.arrays import Floats, Ints
 from connote.compute.memory import check_memory
 from connote.errors import ConnoteError, counted, listing, warn
 from connote.io.reading import marked_encoding, open_bytes
 from connote.io.tables import Table, check_commas, is_number, number, unquoted
+from connote.io.tables.delimited import Row
 from connote.io.tables.roles import PAIR_ITEM, Role
 from connote.space.matrices.matrix import folded
 from connote.space.matrices.squares import named_as
@@ -48,7 +51,11 @@ def may_hold_matrix(path: Path, size: int) -> bool:
     for at, row in enumerate(rows):
         across = {_key(cell) for cell in row} - {""}
         below = [other for other in rows[at + 1 :] if len(other) > 1]
-        repeats = sum(_key(other[0]) in across for other in below) > len(below) / 2
+        sides = (
+            [other[0], *(c for c in other[1:3] + other[-1:] if number(c) is None)]
+            for other in below
+        )
+        repeats = sum(not across.isdisjoint(map(_key, side)) for side in sides) > len(below) / 2
         only_labels = below and all(is_number(other[0]) for other in below[-2:])
         is_bare = len(row) == size and all(number(cell) is not None for cell in row)
         if len(PAIR_ITEM.columns(row)) == 2 or repeats or is_bare:
@@ -72,12 +79,20 @@ def cells_of(table: Table) -> Cells | None:
             return Cells([], _numbers(bare, range(len(bare.body)))[None], None)
     if listed := table.find_header(lambda top: len(top.columns(PAIR_ITEM)) == 2 and top.body):
         return _from_pairs(listed)
-    if square := table.find_header(_repeats_labels, within=6):
-        return _from_square(square)
+    worded = [i for i, cell in enumerate(table.rows[-1].cells) if number(cell) is None]
+    for column in dict.fromkeys([0, *worded[:3]]):
+        if square := _labels_first(table, column).find_header(_repeats_labels, within=6):
+            return _from_square(square)
     if headed := table.find_header(_labels_only_on_top):
         values = _numbers(headed, range(len(headed.header)))
         return Cells(list(map(unquoted, headed.header)), values[None], None)
     return None
+
+
+def _labels_first(table: Table, column: int) -> Table:
+    """A table with one of its columns moved to the front."""
+    rows = (Row(line, [c[column], *c[:column], *c[column + 1 :]]) for line, c in table.rows)
+    return replace(table, rows=list(rows)) if column else table
 
 
 def _across(table: Table) -> list[str]:
@@ -105,6 +120,9 @@ def _numbers(table: Table, columns: Sequence[int]) -> Floats:
     values = np.empty((len(table.body), len(columns)))
     for line, row in zip(values, table.body, strict=True):
         cells = [row.cells[i] for i in columns]
+        with suppress(ValueError):  # plain numbers are read five times as fast
+            line[:] = np.array(cells, float)
+            continue
         numbers = [math.inf if cell.lower() == "inf" else number(cell) for cell in cells]
         if None in numbers:
             raise ConnoteError(
@@ -119,7 +137,9 @@ def _numbers(table: Table, columns: Sequence[int]) -> Floats:
 def _from_square(table: Table) -> Cells:
     """Rows and columns joined by their labels. A triangle may lack its empty row and column."""
     across, down = _across(table), table.cells(0)
-    rated = [i for i, row in enumerate(table.body) if row.filled > 1 or down[i] in across]
+    rated = [
+        i for i, row in enumerate(table.body) if down[i] and (row.filled > 1 or down[i] in across)
+    ]
     table, down = table.with_body(table.body[i] for i in rated), [down[i] for i in rated]
     ids, taken = list(down), set[int]()
     rows: dict[str, list[int]] = {}
@@ -133,7 +153,11 @@ def _from_square(table: Table) -> Cells:
         if (place := next(free, None)) is not None:
             taken.add(place)
             columns[column] = place
-    extra = [column for column in range(1, len(across) + 1) if column not in columns]
+    extra = [
+        column
+        for column in range(1, len(across) + 1)
+        if column not in columns and across[column - 1]
+    ]
     lone = [ids[row] for row in range(len(ids)) if row not in taken]
     text = [c for c in extra if any(number(cell) is None for cell in table.cells(c))]
     if text:
@@ -150,6 +174,16 @@ def _from_square(table: Table) -> Cells:
     return Cells(list(map(unquoted, ids)), square[None], named_as(titles))
 
 
+def _numbered(pairs: Sequence[Sequence[str]]) -> tuple[list[str], Ints]:
+    """The items, and each pair's places. Spellings are one item unless they are paired."""
+    keys = {label: folded(label) for label in dict.fromkeys(chain.from_iterable(pairs))}
+    paired = {keys[a] for a, b in pairs if a != b and keys[a] == keys[b]}
+    firsts: dict[str, str] = {}
+    ids = {s: s if key in paired else firsts.setdefault(key, s) for s, key in keys.items()}
+    places = {label: place for place, label in enumerate(dict.fromkeys(ids.values()))}
+    return list(places), np.array([[places[ids[label]] for label in pair] for pair in pairs])
+
+
 def _from_pairs(table: Table) -> Cells:
     """A row for each pair, as `predict` and `similarity` write, perhaps in several runs."""
     items, runs = table.columns(PAIR_ITEM), table.columns(_RUN)[:1]
@@ -160,12 +194,16 @@ def _from_pairs(table: Table) -> Cells:
             f"{table}: a model's list of pairs needs one column of values, and it has "
             f"{listing(table.names_of(chosen)) or 'none'}. Head one 'similarity' or 'distance'."
         )
-    labels = [[unquoted(row.cells[i]) for i in items] for row in table.body]
-    places = {label: i for i, label in enumerate(dict.fromkeys(a for p in labels for a in p))}
-    pairs = np.array([[places[label] for label in pair] for pair in labels])
+    whole = [row for row in table.body if all(row.cells[i] for i in items)]
+    if not whole:
+        raise ConnoteError(f"{table}: no row has two items. Check that it is the file you meant.")
+    if lost := len(table.body) - len(whole):
+        warn(f"{table}: passed over {counted(lost, 'row')} without two items.")
+    table = table.with_body(whole)
+    ids, pairs = _numbered([[unquoted(row.cells[i]) for i in items] for row in whole])
     run = np.unique(table.cells(runs[0]) if runs else [""] * len(pairs), return_inverse=True)[1]
-    shape = run.max() + 1, len(places), len(places)
-    what = f"{table}: a matrix of its {counted(len(places), 'item')}"
+    shape = run.max() + 1, len(ids), len(ids)
+    what = f"{table}: a matrix of its {counted(len(ids), 'item')}"
     check_memory(32 * math.prod(shape), what, "Keep only the pairs that are tested.")
     values = _numbers(table, chosen)[:, 0]
     given = np.isfinite(values)
@@ -177,4 +215,4 @@ def _from_pairs(table: Table) -> Cells:
     if not np.allclose(means[cells], values[given]):
         warn(f"{table}: some pairs have several values, so each has their mean.")
     means = np.fmax(means, np.swapaxes(means, 1, 2))
-    return Cells(list(places), means, named_as(table.header[chosen[0]]))
+    return Cells(ids, means, named_as(table.header[chosen[0]]))

@@ -16,12 +16,11 @@ from connote.study.cache import Cache
 
 @dataclass(frozen=True)
 class MadeMatrix:
-    """A matrix, and the works that its `origin` cites."""
+    """A matrix, and what a report says of it."""
 
     matrix: SimilarityMatrix
     origin: str
     """Completes "The similarities called NAME were", in the Methods paragraph."""
-    references: Sequence[str] = ()
     stimuli: Sequence[Row] = ()
     """How each item was understood, where there is anything to say."""
 

@@ -45,7 +45,6 @@ class Matrices:
             "matrices": [
                 {"space": name, "test": test, "method": self.entries[name].name}
                 | {"items": len(each.matrix.ids), "origin": each.origin}
-                | {"references": list(each.references)}
                 for (name, test), each in made
             ],
             "stimuli": [
