@@ -103,17 +103,18 @@ def read_judgments(
     single_items: bool = False,
     entry: str | None = None,
     order: Order = dict,
+    listed: Sequence[str] = (),
 ) -> list[Judgments]:
     """The judgments in some sources, under distinct names: their own, or after a study's `entry`.
 
     `single_items` says that ratings of single items are expected, where a file leaves it open.
-    `order` gives the items of a matrix that names none.
+    `order` gives the items of an array, and `listed` those of a file's matrix that names none.
     """
     by_class, options = default_tasks(), _part(ReadingOptions, options)
     kinds = [task.takes for task in by_class.values() if task.takes]
     given = [on] if is_in_memory(on) else _each(on)
     files = [source for source in given if not is_in_memory(source)]
-    each = iter(load_each(files, options, single_items=single_items, kinds=kinds))
+    each = iter(load_each(files, options, single_items=single_items, kinds=kinds, order=listed))
     loaded = [
         (test, source if isinstance(source, str | os.PathLike) else test.name)
         for source in given
@@ -161,7 +162,7 @@ def read_tests(
     items = {} if options.items is None else read_items(options.items)
     order = items.copy if items else order
     judgments = read_judgments(
-        options.on, options, single_items=single_items, entry=entry, order=order
+        options.on, options, single_items=single_items, entry=entry, order=order, listed=[*items]
     )
     setup = Setup(
         _part(Scoring, options),

@@ -21,6 +21,7 @@ from connote.judgments.intrusion_answers import (
     read_answers,
     read_sets,
 )
+from connote.judgments.options import TableOptions
 from connote.parameters import Input, NonNegative, Parameters, Positive
 from connote.space.matching import MatchedItems
 from connote.space.model import Space
@@ -41,13 +42,13 @@ class Drawing(Parameters):
     """The seed of the intruders, the draws and the orders."""
 
 
-class Voting(Parameters):
+class Voting(TableOptions):
     """Where the sets are, and people's answers to them."""
 
     sets: Annotated[PathLike, Input("file")]
     """The file of word-intrusion sets, as connote wrote it."""
     answers: Annotated[PathLike, Input("file")]
-    """A table with the columns set and answer, and a row for each answer."""
+    """A table with the columns set and answer, and a row for each answer; or a folder of such."""
 
 
 def _tenth(weights: Floats32) -> int:
@@ -140,7 +141,7 @@ def score_votes(
 def score_answers(options: Voting) -> Results:
     """Score a file of answers against the file of their sets."""
     sets, path = read_sets(existing(options.sets)), existing(options.answers)
-    if not (votes := read_answers(path, sets)):
+    if not (votes := read_answers(path, sets, options)):
         raise ConnoteError(f"{path} holds no answers. Check that it is the file you meant.")
     return score_votes(plain_name(path).stem, sets, votes)
 
