@@ -94,3 +94,74 @@ def test_what_cannot_work_is_refused_before_any_work(home, entries, message):
     with pytest.raises(ConnoteError, match=message):
         run(home, 'spaces.square.file = "square.csv"\n' + entries)
     assert not (home / "s.study").exists()
+
+
+def predicted(*arguments, **options):
+    with warnings.catch_warnings(action="ignore", category=ConnoteWarning):
+        return connote.predict(*arguments, progress=False, **options)
+
+
+def test_each_test_is_predicted_in_its_own_context_and_cached(home, sources, monkeypatch):
+    ratings = pd.read_csv("ratings.csv")
+    ratings[~ratings["word2"].isin(["car", "bus"])].to_csv("animals.csv", index=False)
+    text = """
+    spaces.vectors.file = "vectors.txt"
+    spaces.blend.method = "predict"
+    tests.rated = { on = ["ratings.csv", "animals.csv"], draws = 0 }
+    """
+    (home / "s.toml").write_text("version = 1\n" + text)
+    assert connote.plan("s.toml").iloc[-1].tolist()[:4] == ["matrix blend", 2, 0, 14]
+    result = run(home, text)
+    for name, words in (("ratings", WORDS), ("animals", WORDS[:6])):
+        by_hand = connote.evaluate(predicted(words), f"{name}.csv")["value"].tolist()
+        assert by_hand == values(
+            result.tables["evaluation"].query(f"test == 'rated:{name}'"), "blend"
+        )
+        written = connote.evaluate(f"s.study/predictions/blend-rated-{name}.csv", f"{name}.csv")
+        assert written["value"].tolist() == pytest.approx(by_hand)
+    assert result.tables["stimuli"].set_index(["test", "item"])["sense"].notna().sum() == 14
+    methods = (result.report.parent / "methods.txt").read_text()
+    assert "blend were predicted in the context of each test's own items" in methods
+    assert "\nFellbaum 1998. " in methods and "otter.n.02" in result.report.read_text()
+    assert connote.plan("s.toml").iloc[-1].tolist()[:3] == ["matrix blend", 2, 2]
+    monkeypatch.setattr("connote.study.matrices.predicted.predict_similarities", None)
+    pd.testing.assert_frame_equal(run(home, text).tables["evaluation"], result.tables["evaluation"])
+
+
+def test_a_prediction_may_have_its_own_stimuli_and_other_entries_in_its_blend(home, sources):
+    stimuli = [*WORDS, "hammer", "saw"]
+    text = f"""
+    spaces.vectors.file = "vectors.txt"
+    spaces.square.file = "square.csv"
+    spaces.fixed = {{ method = "predict", stimuli = "{",".join(stimuli)}" }}
+    spaces.joined = {{ method = "predict", models = ["vectors", "square"], weight = [0.2, 0.6] }}
+    tests.rated = {{ on = "ratings.csv", draws = 0 }}
+    """
+    scores = run(home, text).tables["evaluation"]
+    joined = predicted(WORDS, models=["vectors.txt", "square.csv"], weight=0.6)
+    for name, by_hand in (("fixed", predicted(stimuli)), ("joined[weight=0.6]", joined)):
+        assert connote.evaluate(by_hand, "ratings.csv")["value"].tolist() == values(scores, name)
+    assert (home / "s.study/predictions/fixed.csv").is_file()
+
+
+def test_a_prediction_is_told_the_items_categories_unless_they_are_the_answers(home, sources):
+    groups = pd.DataFrame(
+        {"word": WORDS, "category": ["mammal"] * 3 + ["bird"] * 3 + ["vehicle"] * 2}
+    )
+    groups.to_csv("groups.csv", index=False)
+    text = """
+    spaces.blend.method = "predict"
+    tests.rated = { on = "ratings.csv", items = "groups.csv", draws = 0 }
+    tests.sorted = { on = "groups.csv", items = "groups.csv" }
+    """
+    told = run(home, text).tables["stimuli"].groupby("test")["category"].agg(set)
+    assert told.to_dict() == {"rated": {"mammal", "bird", "vehicle"}, "sorted": {""}}
+
+
+def test_a_named_data_set_scores_as_its_prediction_does(home, sources, data):
+    text = 'spaces.blend.method = "predict"\ntests.t = { on = "leuven:vehicles", draws = 0 }'
+    scores = run(home, text).tables["evaluation"]
+    predicted("leuven:vehicles", output="p")
+    with pytest.warns(ConnoteWarning):
+        by_hand = connote.evaluate("p", "leuven:vehicles")
+    assert by_hand["value"].tolist() == values(scores, "blend") and set(by_hand["n"]) == {435}

@@ -57,7 +57,8 @@ class Planner:
         opened = self._made.opened(entry) if self._made.has_sources(entry) else None
         jobs = [opened.job(stimuli, self._cache) if opened else None for stimuli in lists]
         costs = [entry.cost(stimuli) for stimuli in lists]
-        left = [c for c, job in zip(costs, jobs, strict=True) if not (job and self._cache.has(job))]
+        done = [job is not None and self._cache.has(job) for job in jobs]
+        left = [cost for cost, has in zip(costs, done, strict=True) if cost.seconds and not has]
         return Step(
             f"matrix {name}",
             len(lists),

@@ -23,6 +23,7 @@ from connote.space.opening import is_square
 
 _FRAME, _ARRAY = "The DataFrame", "The array"
 _UNNAMED = "matrix"
+_MOST_OTHER_COLUMNS = 10
 
 
 def matrices_in(
@@ -114,7 +115,7 @@ def _frame_cells(frame: Any) -> Cells | None:
         square = frame.to_numpy(float, na_value=np.nan)
         return Cells(list(map(str, frame.index)), square[None], named)
     of_pairs = len(PAIR_ITEM.columns(list(map(str, frame.columns)))) == 2
-    near_square = 0 < len(frame) <= 2 * frame.shape[1] <= 4 * len(frame) + 2
+    near_square = len(frame) > 1 and abs(len(frame) - frame.shape[1]) <= _MOST_OTHER_COLUMNS
     return cells_of(read_table(frame)) if of_pairs or near_square else None
 
 

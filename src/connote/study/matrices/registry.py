@@ -7,8 +7,11 @@ from connote.methods.method import SpaceMethod
 from connote.methods.registry import SPACE_METHODS, space_method
 from connote.study.matrices.entry import MatrixEntry
 from connote.study.matrices.imported import ImportedMatrix
+from connote.study.matrices.predicted import Predicted
 
-MATRIX_METHODS: dict[str, type[MatrixEntry]] = {kind.name: kind for kind in (ImportedMatrix,)}
+MATRIX_METHODS: dict[str, type[MatrixEntry]] = {
+    kind.name: kind for kind in (ImportedMatrix, Predicted)
+}
 """By the value of an entry's `method`."""
 
 
