@@ -1,7 +1,6 @@
 """Named scales, such as size, and the words at their two ends."""
 
 import ast
-import json
 import os
 import re
 import tomllib
@@ -16,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, suggest, warn
+from connote.io.nesting import parse_json, parse_toml
 from connote.io.reading import PathLike, existing, plain_name, read_text
 from connote.io.tables import Table, read_table, repeated, table_of_records, unquoted
 from connote.io.tables.roles import FEATURE_NAME
@@ -203,9 +203,10 @@ def _feature(name: str, fields: Mapping[str, Any], place: str) -> Feature:
 
 def _from_toml(path: Path) -> list[Feature]:
     """A feature for each of a TOML file's tables."""
+    text = read_text(path)
     try:
-        tables = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        tables = parse_toml(text)
+    except ValueError as error:
         raise ConnoteError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     if loose := [name for name, table in tables.items() if not isinstance(table, dict)]:
         raise ConnoteError(f"{path}: put {listing(loose)} under a feature's name, as in [size].")
@@ -214,9 +215,10 @@ def _from_toml(path: Path) -> list[Feature]:
 
 def _from_json(path: Path) -> list[Feature]:
     """A feature for each of a list's rows, which are those of a table."""
+    text = read_text(path)
     try:
-        rows = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
+        rows = parse_json(text)
+    except ValueError as error:
         raise ConnoteError(f"{path} is not valid JSON: {error}. Mend that line.") from error
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise ConnoteError(f"{path}: give a list of rows, each with its 'feature' and its ends.")
