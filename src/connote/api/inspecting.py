@@ -20,7 +20,7 @@ from connote.io.reading import PathLike, existing, matches
 from connote.io.tables.stated import Columns
 from connote.io.tables.where import Where
 from connote.judgments.datasets import named
-from connote.judgments.describing import describe_judgments, may_hold_judgments
+from connote.judgments.describing import content_of, describe_judgments
 from connote.judgments.loading import Source
 from connote.judgments.options import ReadingOptions
 from connote.judgments.stimuli import Items, read_items
@@ -110,13 +110,14 @@ def info(
     )
     if is_stated or (not path.exists() and (named(str(target)) or matches(target))):
         return _describe_judgments(target, asked)
-    if not may_hold_judgments(existing(target)):
+    if (content := content_of(existing(target))) == "vectors":
         return describe(target)
     try:
         return _describe_judgments(target, asked)
     except ConnoteError:
-        with suppress(ConnoteError):
-            return describe(target)
+        if content == "either":
+            with suppress(ConnoteError):
+                return describe(target)
         raise
 
 

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from connote.errors import ConnoteError, listing
 from connote.io.reading import marked_encoding, open_bytes, plain_name
 from connote.io.tables import Table, is_number, number, roles, table_of
 from connote.io.tables.account import Account, joined
 from connote.io.tables.delimited import split_rows
-from connote.io.tables.workbooks import is_workbook
+from connote.io.tables.workbooks import Workbook, is_workbook
 from connote.judgments import intrusion_answers
 from connote.judgments.kinds import Judgments
 from connote.judgments.loading import KINDS, Kinds, Read, Source, read_each
@@ -32,33 +33,44 @@ def _first_rows(path: Path) -> Table:
     with open_bytes(path) as file:
         text = io.TextIOWrapper(file, marked_encoding(file.peek(400)) or "utf-8", errors="replace")
         lines = list(islice(iter(lambda: text.readline(_LONGEST_LINE), ""), _LINES))
-    return table_of(split_rows("".join(lines), path, spaces=True), path).below_titles(3)
+    return table_of(split_rows("".join(lines), path, spaces=True), path)
 
 
-def may_hold_judgments(path: Path) -> bool:
-    """Whether a path is more likely judgments than vectors, which have one word on each row."""
+def content_of(path: Path) -> Literal["judgments", "vectors", "either"]:
+    """What a file's first rows suggest. Vectors have one word on each, and numbered columns."""
     suffix = plain_name(path).suffix.lower()
-    if path.is_dir() or suffix in _NEVER_VECTORS or is_workbook(path):
-        return True
-    if suffix not in _TEXT:
-        return False
+    if suffix in _NEVER_VECTORS:
+        return "judgments"
+    if path.is_dir():
+        return "either"
     with suppress(ConnoteError):
-        table = _first_rows(path)
-        if (
-            table.find_header(names_pairs)
-            or exports.recognise(table)
-            or matrices.matrices_in(table)
-        ):
-            return True
-        words = [sum(number(cell) is None for cell in row.cells) for row in table.body]
-        named = [name for name in table.header[1:] if name and not is_number(name)]
-        named = [n for n in named if not re.search(r"\d$", n) or re.match("(?i)sub|rater|part", n)]
-        named = [name for name in named if not roles.NO_DIMENSION.fits(name)]
-        is_narrow = len(table.header) <= _MOST_FEATURES
-        return is_narrow and (
-            2 * len(named) >= len(table.header) or 2 * words.count(1) < len(words)
-        )
-    return False
+        if is_workbook(path):
+            book = Workbook(path)
+            return (
+                "either"
+                if len(book.names) != 1
+                else _content(table_of(book.rows(*book.names), path))
+            )
+        if suffix in _TEXT:
+            return _content(_first_rows(path))
+    return "vectors"
+
+
+def _content(table: Table) -> Literal["judgments", "vectors", "either"]:
+    """What some rows suggest."""
+    table = table.below_titles(3)
+    words = [sum(number(cell) is None for cell in row.cells) for row in table.body]
+    if exports.recognise(table) or (table.find_header(names_pairs) and words.count(1) < len(words)):
+        return "judgments"
+    named = [name for name in table.header[1:] if name and not is_number(name)]
+    named = [n for n in named if not re.search(r"\d$", n) or re.match("(?i)sub|rater|part", n)]
+    named = [name for name in named if not roles.NO_DIMENSION.fits(name)]
+    unlike = 2 * len(named) >= len(table.header) or 2 * words.count(1) < len(words)
+    unlike = unlike and len(table.header) <= _MOST_FEATURES
+    try:
+        return "either" if unlike or matrices.matrices_in(table) else "vectors"
+    except ConnoteError:  # a matrix with no labels
+        return "judgments"
 
 
 def _columns(account: Account) -> dict[str, str]:

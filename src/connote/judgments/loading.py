@@ -14,7 +14,7 @@ from connote.compute.progress import log
 from connote.errors import ConnoteError, check_choice, counted, listing, suggest, warn
 from connote.io import reading
 from connote.io.reading import PathLike, plain_name
-from connote.io.tables import Table, is_number
+from connote.io.tables import Table, is_number, roles
 from connote.io.tables.account import Account
 from connote.io.tables.stated import PLACES
 from connote.judgments import (
@@ -234,6 +234,9 @@ def _appraised(table: Table, how: _Reading) -> tuple[str, frozenset[str]]:
         return "matrix", frozenset(map(str.casefold, matrix.cells(0)))
     kinds = [*how.added, *_in_order(how.single_items)]
     kind = next((kind for kind in kinds if kind.recognises(table)), None)
+    people = table.having(roles.PLAINLY_RATER, table.columns(roles.RATER))
+    if any(len(set(table.cells(at))) == len(table.body) > 1 for at in people):
+        return "", frozenset()  # a list of the participants
     is_list = len(table.rows) > 2 and all(row.filled == 3 for row in table.body)
     is_list = is_list and all(is_number(row.cells[-1]) for row in table.body)
     return kind.name if kind else "similarity" * is_list, frozenset()
@@ -248,8 +251,8 @@ def _kind_among(kinds: Kinds, table: Table, options: ReadingOptions) -> Judgment
 def _in_order(single_items: bool) -> list[JudgmentKind]:
     """The built-in kinds, with those that a table shows most plainly first."""
     expected = [ratings.EXPECTED_KIND] if single_items else []
-    named = [triplets.KIND, similarities.KIND, *expected, choices.KIND, categories.KIND]
-    return [*named, similarities.UNNAMED_KIND, ratings.KIND, brain.KIND]
+    named = [triplets.KIND, similarities.KIND, *expected, choices.KIND]
+    return [*named, similarities.UNNAMED_KIND, categories.KIND, ratings.KIND, brain.KIND]
 
 
 def _built_in_kind(table: Table, options: ReadingOptions, single_items: bool) -> JudgmentKind:

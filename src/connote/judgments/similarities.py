@@ -120,7 +120,10 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
 
 def _holds_similarities(table: Table) -> bool:
     """Whether a table is a matrix, or has a header that names two columns of items."""
-    return "item" not in table.stated and bool(as_matrix(table) or table.find_header(names_pairs))
+    named = table.find_header(lambda table: len(table.columns(roles.PAIR_ITEM)) == 2)
+    return "item" not in table.stated and bool(
+        named or table.stated_as("item1") or as_matrix(table)
+    )
 
 
 def _without_means(files: list[Answers], table: Table) -> list[Answers]:
@@ -170,8 +173,9 @@ def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: s
 
 
 def _shows_pairs(table: Table) -> bool:
-    """Whether two columns draw on one list of words, whatever their headers."""
-    return len(likely_items(table)) >= 2 and not table.columns(roles.FEATURE)
+    """Whether two columns are headed alike, as pic1 and pic2 are, or draw on one list of words."""
+    is_other = table.columns(roles.FEATURE) or table.headed_by(roles.MEMBER, roles.CATEGORY)
+    return names_pairs(table) or (len(likely_items(table)) >= 2 and not is_other)
 
 
 KIND = JudgmentKind("similarity", Similarities, _holds_similarities, _read)

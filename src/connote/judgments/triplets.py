@@ -11,6 +11,7 @@ from connote.errors import ConnoteError
 from connote.io.tables import Table
 from connote.judgments.kinds import JudgmentKind, OfWords
 from connote.judgments.options import ReadingOptions
+from connote.judgments.readers.matrices import as_matrix
 from connote.judgments.readers.triplet_lists import Trials, holds_triplets, read_triplets
 
 
@@ -82,4 +83,9 @@ def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: s
     return gather_triplets(name, files, credit)
 
 
-KIND = JudgmentKind("triplets", Triplets, holds_triplets, _read)
+def _holds_triplets(table: Table) -> bool:
+    """Whether a table holds such choices, and is no matrix of items called word1, word2, word3."""
+    return holds_triplets(table) and not as_matrix(table)
+
+
+KIND = JudgmentKind("triplets", Triplets, _holds_triplets, _read)

@@ -87,7 +87,7 @@ TIMING = Role(
 )
 ITEM_FACT = Role(
     "fact",
-    _with_word("pos|category|cat|class|domain|freq|frequency|length|side|position|correct"),
+    _with_word("pos|category|cat|class|domain|freq|frequency|length|side|position|order|correct"),
 )
 
 # Ratings of pairs, and tables with a row for each trial.
@@ -100,7 +100,7 @@ OF_ITEMS = Role(
     "any item",
     _with_word(
         "words?|wort|items?|stim|stimulus|concept|object|obj|term|w|pic|picture|image|img|photo"
-        "|noun|verb|option|opt|choice|alternative"
+        "|noun|verb"
     ),
 )
 PAIR = Role("pair")

@@ -1,6 +1,7 @@
 """Finding a table's header, and the columns to which a user gave roles."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from connote.errors import ConnoteError, suggest
@@ -11,6 +12,14 @@ from connote.judgments.readers.design.items import names_pairs
 
 _MEAN = re.compile(r"(?i)m|mean|avg|average|mw")
 _OF_TRIALS = (roles.PLAINLY_RATER, roles.CHOICE, roles.ANCHOR, roles.ODD_ONE, roles.NOT_CHOSEN)
+
+
+def _heads_words(table: Table) -> bool:
+    """Whether a row over nothing but words names roles, or has none of the words that recur."""
+    if sum(bool(table.columns(role)) for role in _OF_TRIALS) > 1:
+        return True
+    words = Counter(cell.casefold() for row in table.body for cell in row.cells)
+    return 3 * len(words) <= words.total() and not words.keys() & set(table.names)
 
 
 def under_header(table: Table) -> tuple[Table, bool]:
@@ -27,10 +36,8 @@ def under_header(table: Table) -> tuple[Table, bool]:
         top = ["", *top[:-1]]  # R writes row numbers, and no header for them
         headed = table.with_header(top)
     numeric = numeric_columns(table, range(len(top)))
-    worded = not numeric and sum(bool(table.columns(role)) for role in _OF_TRIALS) > 1
-    if table.body and (
-        any(number(top[i]) is None for i in numeric) or names_pairs(headed) or worded
-    ):
+    is_headed = any(number(top[i]) is None for i in numeric) or names_pairs(headed)
+    if table.body and (is_headed or (not numeric and _heads_words(table))):
         return headed, True
     numbers = [str(i + 1) for i in range(len(top))]
     table.account.header = numbers
@@ -43,6 +50,8 @@ def with_header_joined(table: Table) -> Table:
         upper, lower = table.rows[at - 1].cells, table.rows[at].cells
         means = [i for i, name in enumerate(lower) if _MEAN.fullmatch(name)]
         if not means or any(map(is_number, lower)) or not any(upper[1 : means[0] + 1]):
+            continue
+        if not is_number(table.rows[at + 1].cells[means[0]]):
             continue
         names, span = [], ""
         for i, (own, below) in enumerate(zip(upper, lower, strict=True)):

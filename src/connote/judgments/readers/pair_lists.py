@@ -10,7 +10,7 @@ from connote.errors import ConnoteError, listing
 from connote.io.tables import Table, number, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
-from connote.judgments.readers.design.items import likely_items, named_items
+from connote.judgments.readers.design.items import likely_items, named_items, side_of
 from connote.judgments.readers.design.leftovers import account_for_the_rest
 from connote.judgments.readers.design.raters import Design
 from connote.judgments.readers.headers import under_header
@@ -77,7 +77,8 @@ def _item_columns(table: Table, options: ReadingOptions) -> list[int]:
         items = [*items, *varied][:2]
     if len(items) < 2 or not (scores or {*numeric} - {*items}):
         raise _no_pairs(table, options)
-    if len(named_items(table)) < 2 and len(text) > 2:
+    stems = {(side_of(name) or [name])[0] for name in table.names_of(items)}
+    if len(named_items(table)) < 2 and len(text) > 2 and len(stems) > 1:
         advice = table.account.advice(item1="COLUMN", item2="COLUMN")
         table.account.notes.append(
             f"took the columns {listing(table.names_of(sorted(items)))} as the items. If that is "

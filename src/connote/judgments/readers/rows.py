@@ -87,18 +87,16 @@ def without_remarks(table: Table, items: Sequence[int]) -> Table:
     """Less the rows that are plainly no trials: those with no items, and means or notes below."""
 
     def is_empty(row: Row) -> bool:
-        return all(row.cells[at] in ("", "NA") for at in items)
+        numbered = row.cells[0].isdecimal()
+        blank = all(row.cells[at] in ("", "NA") for at in items)
+        return blank and all(map(is_blank, row.cells[numbered:]))
 
     def is_remark(row: Row) -> bool:
         words = [row.cells[at] for at in items]
         is_summary = any(map(SUMMARY.fullmatch, row.cells[: max(items) + 1]))
         return not all(words) and (is_summary or row.filled == 1)
 
-    table = table.keeping(
-        lambda row: not is_empty(row) or not all(map(is_blank, row.cells[1:])),
-        "that are empty",
-        True,
-    )
+    table = table.keeping(lambda row: not is_empty(row), "that are empty", routine=True)
     return table.keeping(lambda row: not is_remark(row), "with a remark or a summary")
 
 

@@ -37,10 +37,11 @@ def text_columns(table: Table, among: Iterable[int]) -> list[int]:
 def side_of(header: str) -> tuple[str, int] | None:
     """What a header such as left_image or pic2 names, and the rank of its side."""
     tokens = _TOKEN.findall(roles.spellings(header)[-1])
-    sides = [token for token in tokens if token in _RANKS]
+    sides = [token for token in tokens if token in _RANKS or token.isdecimal()]
     if len(sides) != 1:
         return None
-    return " ".join(token for token in tokens if token not in sides), _RANKS[sides[0]]
+    rank = int(sides[0]) if sides[0].isdecimal() else _RANKS[sides[0]]
+    return " ".join(token for token in tokens if token not in sides), rank
 
 
 def _families(table: Table) -> dict[str, list[int]]:
@@ -49,7 +50,8 @@ def _families(table: Table) -> dict[str, list[int]]:
     for at in table.free:
         if side := side_of(table.header[at]):
             ranked[side[0]].append((side[1], at))
-    return {name: [at for _, at in sorted(own)] for name, own in ranked.items() if own[1:]}
+    few = {name: own for name, own in ranked.items() if own[1:] and max(own)[0] < len(_SIDES)}
+    return {name: [at for _, at in sorted(own)] for name, own in few.items()}
 
 
 def _differ(table: Table, first: int, second: int) -> bool:
@@ -90,8 +92,13 @@ def named_items(table: Table) -> list[int]:
     if len(named) == 2:
         return next((own for own in families.values() if {*named} < {*own}), named)
     known = [own for name, own in families.items() if roles.OF_ITEMS.fits(name)]
-    known = [own for own in known if len(own) <= len(_SIDES) and _differ(table, *own[:2])]
+    known = [own for own in known if _differ(table, *own[:2]) and _holds_ids(table, own[0])]
     return max(known, key=lambda own: _merit(table, own), default=[])
+
+
+def _holds_ids(table: Table, column: int) -> bool:
+    """Whether a column holds words or whole numbers, and no measurements."""
+    return all(value.isdecimal() or number(value) is None for value in _values(table, column))
 
 
 def _merit(table: Table, columns: Sequence[int]) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """The columns that a reader did not use: which of them could matter, and a note for each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from statistics import median
@@ -54,6 +55,14 @@ class Leftovers:
             return False  # another name for each rater
         return len(sizes) == 2 or not all(is_number(value) or not value for value in sizes)
 
+    def _is_timing(self, name: str, cells: Sequence[str]) -> bool:
+        """Whether a column is headed as times or counts, and has no few values that belie that."""
+        if not roles.TIMING.fits(name) or roles.OF_DESIGN.fits(name):
+            return False
+        values = set(cells)
+        are_dates = all(re.search(r"\d[-/:.]\d", value) for value in values if value)
+        return len(values) > _MOST_KINDS or are_dates or self._is_between_raters(cells)
+
     def _is_between_raters(self, cells: Sequence[str]) -> bool:
         """Whether each rater has one value of a column."""
         return len(set(zip(self.who, cells, strict=True))) == len(set(self.who))
@@ -80,7 +89,7 @@ class Leftovers:
         cells, name, account = self.table.cells(at), self.table.header[at], self.table.account
         if len(set(cells)) < 2:
             return "the same throughout", ""
-        if roles.TIMING.fits(name) and not roles.OF_DESIGN.fits(name):
+        if self._is_timing(name, cells):
             return "times or counts", ""
         as_rater = account.advice(rater=name)
         may_be_rater = "rater" not in account.given and not is_trait(self.table, at)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 
 from connote.io.tables import Table, is_number, roles
-from connote.judgments.readers.design.items import likely_items
+from connote.judgments.readers.design.items import MOST_COLUMNS, echoes, likely_items, text_columns
 
 _TRUE, _FALSE = {"true", "yes", "y", "t", "1", "1.0"}, {"false", "no", "n", "f", "0", "0.0"}
 _FLAGS = _TRUE | _FALSE | {"", "na", "null"}
@@ -36,14 +36,25 @@ def _without_phases(table: Table, at: int, values: set[str], is_headed: bool) ->
     return table
 
 
+def _of_content(table: Table) -> set[int]:
+    """The columns that hold items or people, among which 'practice' and 'catch' are only words."""
+    items = likely_items(table)
+    named = (roles.TRIAL_ITEMS, roles.RATED_ITEM) if not items else ()
+    items = [*items, *(at for role in named for at in table.columns(role))]
+    others = (roles.FEATURE, roles.ANCHOR, roles.CHOICE, roles.PLAINLY_RATER, roles.ITEM_FACT)
+    known = {at for role in others for at in table.columns(role)}
+    text = text_columns(table, (at for at in table.free if at not in known and at not in items))
+    if not items and not table.stated_as("item"):
+        return known | {*sorted(text, key=lambda at: -len(set(table.cells(at))))[:2]}
+    return known | {*items, *(at for at in text if items[1:] and echoes(table, at, items))}
+
+
 def without_practice(table: Table, spared: Collection[str]) -> Table:
     """Less the rows that any column marks as not counting, unless its name is among `spared`."""
+    if len(table.header) > MOST_COLUMNS:
+        return table
     flags, loops = table.columns(roles.LEFT_OUT), table.columns(roles.PRACTICE_LOOP)
-    phases = table.columns(roles.PHASE)
-    others = (roles.TRIAL_ITEMS, roles.RATED_ITEM, roles.FEATURE, roles.ANCHOR, roles.CHOICE)
-    of_content = {*likely_items(table), *(at for role in others for at in table.columns(role))}
-    of_content |= {*table.columns(roles.PLAINLY_RATER), *table.columns(roles.ITEM_FACT)}
-    open_to_doubt = set(table.free) - of_content
+    phases, open_to_doubt = table.columns(roles.PHASE), set(table.free) - _of_content(table)
     for at, name in enumerate(table.names):
         if name in spared:
             continue

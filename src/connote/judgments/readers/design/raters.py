@@ -108,8 +108,8 @@ class Design:
         if at is not None and guessed and len(set(self.table.cells(at))) > 1:
             account = self.table.account
             account.notes.append(
-                f"took the column {self.table.header[at]!r} as the rater, since its values answer "
-                f"as people do. If not, pass {account.advice(rater='COLUMN')}, with nothing after "
-                "rater= if no column is."
+                f"took the column {self.table.header[at]!r} as the rater, by the answers that each "
+                f"of its values has. If that is wrong, pass {account.advice(rater='COLUMN')}; or, "
+                f"for no raters, {account.advice(rater='')}."
             )
         return at

@@ -85,6 +85,7 @@ def _answer_column(table: Table, shown: list[int], answers: Role, decode: Decode
         return stated[0]
     named = [*table.columns(answers), *table.columns(roles.RATING)]
     named = [at for at in dict.fromkeys(named) if at not in shown]
+    named = [at for at in named if not roles.TIMING.fits(table.header[at])]
     able = [at for at in named if any(is_number(decode(table, row, at)) for row in table.body)]
     if shown[2:] or table.columns(roles.ANCHOR):
         said = dict.fromkeys([*named, *table.columns(roles.CHOICE), *table.columns(roles.ODD_ONE)])

@@ -40,15 +40,11 @@ def _is_leuven(table: Table) -> bool:
 
 def matrices_in(table: Table, order: Sequence[str] = ()) -> list[Table]:
     """Each matrix that a table holds, laid out plainly. `order` labels one that has no labels."""
-    if (
-        table.find_header(names_pairs)
-        or table.stated.keys() - {"rater", "item"}
-        or _is_leuven(table)
-    ):
+    if table.stated.keys() - {"rater", "item"} or _is_leuven(table):
         return []
     if found := labelled_matrices(table):
         return list(map(completed, found))
-    square = unlabelled_matrix(table, order)
+    square = None if table.find_header(names_pairs) else unlabelled_matrix(table, order)
     return [square] if square else []
 
 

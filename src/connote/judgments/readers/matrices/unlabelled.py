@@ -7,6 +7,7 @@ from itertools import product, takewhile
 
 import numpy as np
 
+from connote.compute.arrays import Floats
 from connote.errors import ConnoteError, listing
 from connote.io.tables import Table, is_number, number
 from connote.io.tables.delimited import Row
@@ -50,32 +51,47 @@ def _label(cells: Sequence[str]) -> str:
     return numbered[2] if (numbered := _NUMBERED.fullmatch(label)) else label
 
 
+def _from_ragged(rows: Cells, size: int) -> Cells | None:
+    """Rows that each grow or shrink by one number, in their places in a square."""
+    lacking: Cells = [[]] * (size - len(rows))  # a triangle with no diagonal has an empty row
+    for diagonal in (1, 0):
+        lengths = [i + diagonal for i in range(size)]
+        if list(map(len, lacking + rows)) == lengths:
+            return [row + [""] * (size - len(row)) for row in lacking + rows]
+        if list(map(len, rows + lacking)) == lengths[::-1]:
+            return [[""] * (size - len(row)) + row for row in rows + lacking]
+    return None
+
+
+def _is_shifted(numbers: Floats) -> bool:
+    """Whether the diagonal lies beside its place, as when a title was taken for an item."""
+    beside = (np.diag(numbers, k) for k in (1, -1))
+    is_level = any(len(own) > 2 and np.ptp(own) == 0 and own[0] for own in beside)
+    return is_level and bool(np.isnan(np.diag(numbers)).all())
+
+
 def _square(values: Cells, size: int, any_square: bool) -> Cells | None:
     """Rows of numbers in their places in a square, if they are a triangle or are symmetric."""
     if any(number(cell) is None for row in values for cell in row):
         return None
-    starts = [next((i for i, c in enumerate(row) if is_number(c)), 0) for row in values]
-    ends = [max((i + 1 for i, c in enumerate(row) if is_number(c)), default=0) for row in values]
-    lengths = [end - start for start, end in zip(starts, ends, strict=True)]
-    rows = [row[start:end] for row, start, end in zip(values, starts, ends, strict=True)]
-    for diagonal in (1, 0):
-        lacking: Cells = [[]] * (size - len(rows))  # a triangle with no diagonal has an empty row
-        for is_lower, padded in ((True, lacking + rows), (False, rows + lacking)):
-            wanted = [i + diagonal for i in range(size)][:: 1 if is_lower else -1]
-            edge = {row[-1 if is_lower else 0] for row in rows if row}
-            if list(map(len, padded)) == wanted and (diagonal or size < 5 or len(edge) > 1):
-                gaps = ([""] * (size - len(row)) for row in padded)
-                return [r + g if is_lower else g + r for r, g in zip(padded, gaps, strict=True)]
-    if len(values) != size or max(ends) not in (size, size - 1) or not any(lengths):
-        return None
-    square = [(row + [""] * size)[:size] for row in values]
+    filled = [[i for i, cell in enumerate(row) if is_number(cell)] for row in values]
+    width = max((own[-1] + 1 for own in filled if own), default=0)
+    spans = (
+        row[own[0] : own[-1] + 1] if own else [] for row, own in zip(values, filled, strict=True)
+    )
+    if not (square := _from_ragged(list(spans), size)):
+        if len(values) != size or width not in (size, size - 1):
+            return None
+        square = [(row + [""] * size)[:size] for row in values]
     numbers = np.array([list(map(number, row)) for row in square], float)
+    if _is_shifted(numbers):
+        return None
     same = np.isclose(numbers, numbers.T, equal_nan=True).all()
-    one_sided = any(
-        not np.nan_to_num(half(numbers, k)).any() for half, k in ((np.triu, 1), (np.tril, -1))
+    one_sided = not all(
+        np.nan_to_num(half).any() for half in (np.triu(numbers, 1), np.tril(numbers, -1))
     )
     level = size > 4 and len({row[i] for i, row in enumerate(square)}) == 1
-    return square if same or one_sided or level or (any_square and max(ends) == size) else None
+    return square if same or one_sided or (width == size and (level or any_square)) else None
 
 
 def unlabelled_matrix(table: Table, order: Sequence[str]) -> Table | None:
