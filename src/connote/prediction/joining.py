@@ -72,7 +72,7 @@ class Joined:
 def _values(name: str, model: Model, items: Sequence[Item]) -> Floats:
     """A model's similarities among the stimuli, with NaN for those that it lacks."""
     matched = match(model, [item.id for item in items], [item.word for item in items])
-    lacking = listing(items[row].id for row in np.flatnonzero(~matched.known))
+    lacking = listing(items[row].id for row in np.flatnonzero(~matched.known).tolist())
     if matched.known.sum() < 3:
         raise ConnoteError(
             f"{name} has too few of the stimuli to join the blend, which takes three. It lacks "

@@ -4,7 +4,7 @@ import re
 
 from connote.errors import ConnoteError, listing, warn
 from connote.io.labels import IMAGE_ENDINGS
-from connote.io.tables import Table, number
+from connote.io.tables import Table, number, unquoted
 from connote.io.tables.roles import CONDITION, IMAGE, STIMULUS_ID, STIMULUS_WORD, Role
 from connote.judgments.stimuli.item import Item, told_apart
 
@@ -39,7 +39,7 @@ def table_items(table: Table, *, for_meaning: bool) -> list[Item]:
     has_ids = columns["id"] != columns.get("word") or table.names[columns["id"] :][:1] == ["id"]
     items = []
     for row in table.body:
-        cells = {"word": ""} | {name: row.cells[i] for name, i in columns.items()}
+        cells = {"word": ""} | {name: unquoted(row.cells[i]) for name, i in columns.items()}
         if for_meaning:
             cells = {k: "" if v in _NO_VALUE and k not in _NAMES else v for k, v in cells.items()}
         if not (key := cells["id"] or ("" if has_ids else cells.get("image"))):

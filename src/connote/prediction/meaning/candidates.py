@@ -10,7 +10,7 @@ from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.sources.wordnet import PARTS_OF_SPEECH, Sense, WordNet, spellings_of
 
 _POS = list(PARTS_OF_SPEECH)
-_USUAL_POS = np.array([0.5, 0.1, 0.1, 0.01])
+_USUAL_POS = np.array([1, 0.1, 0.1, 0.01])
 _INFLECTED = 0.05
 """Lists seldom hold inflected verbs or adjectives: `fencing` and `saw` are nouns."""
 _LONGEST_WITH_HEAD = 4
@@ -96,7 +96,9 @@ def parts_of_speech(each: Sequence[Sequence[Candidate]]) -> list[str]:
     for row, candidates in zip(uses, each, strict=True):
         for found in candidates:
             is_unlikely = found.sense.pos != "noun" and (found.inflected or found.of_head)
-            row[_POS.index(found.sense.pos)] += _INFLECTED if is_unlikely else found.times_tagged + 1
+            row[_POS.index(found.sense.pos)] += (
+                _INFLECTED if is_unlikely else found.times_tagged + 1
+            )
     uses[~uses.any(axis=1)] = 1
     shares = _USUAL_POS
     for _ in range(20):

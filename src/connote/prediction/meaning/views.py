@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +16,7 @@ from connote.prediction.sources.word_vectors import WordVectors
 from connote.prediction.sources.wordnet import Sense, WordNet
 from connote.prediction.weights import Weights
 
-View = Floats | sparse.csr_array
+View: TypeAlias = Floats | sparse.csr_array
 
 SENSE_BESIDE_WORD = 0.6
 _FLATTER = 0.5
