@@ -96,12 +96,11 @@ def parts_of_speech(each: Sequence[Sequence[Candidate]]) -> list[str]:
     for row, candidates in zip(uses, each, strict=True):
         for found in candidates:
             is_unlikely = found.sense.pos != "noun" and (found.inflected or found.of_head)
-            row[_POS.index(found.sense.pos)] += (
-                _INFLECTED if is_unlikely else found.times_tagged + 1
-            )
+            use = _INFLECTED if is_unlikely else found.times_tagged + 1 / (1 + found.rank) ** 2
+            row[_POS.index(found.sense.pos)] += use
     uses[~uses.any(axis=1)] = 1
     shares = _USUAL_POS
     for _ in range(20):
-        chances = np.sqrt(uses) * shares
+        chances = np.sqrt(uses) * shares**2  # squared, since most lists are of one part
         shares = (chances / chances.sum(axis=1, keepdims=True)).sum(axis=0) + _USUAL_POS
     return [_POS[best] for best in chances.argmax(axis=1)]

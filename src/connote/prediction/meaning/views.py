@@ -9,8 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from connote.compute.arrays import Bools, Floats, Indices, normalised
+from connote.prediction.meaning.candidates import candidates_of
 from connote.prediction.meaning.senses import Meaning
 from connote.prediction.meaning.signs import defined, sense_vector, unit_bags
+from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.sources.opened import Encodings, Sources
 from connote.prediction.sources.word_vectors import WordVectors
 from connote.prediction.sources.wordnet import Sense, WordNet
@@ -22,6 +24,7 @@ SENSE_BESIDE_WORD = 0.6
 _FLATTER = 0.5
 """The power of the senses' chances by which they count. People's judgments mix senses too."""
 _LEAST_SHARE = 0.02
+_USUAL_RIVALRY = 0.3
 _RAREST = 400_000
 
 
@@ -84,6 +87,9 @@ def describe(meanings: Sequence[Meaning], sources: Sources, weights: Weights) ->
         words = np.array([vectors.of_word(m.stimulus.word, m.pos, wordnet) for m in meanings])
         each = zip(meanings, mixtures, strict=True)
         senses = np.array([_sense_mean(m, mixture, sources, vectors) for m, mixture in each])
+        each_word = zip(meanings, words, senses, strict=True)
+        leaning = [[_ambiguity(*own, sources, vectors)] for own in each_word]
+        words = normalised(words + leaning * senses)
         is_replaced = (misleads | ~words.any(axis=1)) & senses.any(axis=1)
         words[is_replaced] = normalised(senses + words / 4)[is_replaced]
         both = words + SENSE_BESIDE_WORD * senses
@@ -150,6 +156,20 @@ def _sense_mean(
     word = meaning.stimulus.word
     each = (share * sense_vector(s, word, sources, vectors) for s, share in mixture.items())
     return normalised(sum(each, vectors.of_text(meaning.definition)))
+
+
+def _ambiguity(
+    meaning: Meaning, word: Floats, sense: Floats, sources: Sources, vectors: WordVectors
+) -> float:
+    """How far a noun's vector must lean on its sense, since it is also of quite another thing."""
+    if meaning.pos != "noun" or not (meaning.senses and sources.wordnet):
+        return 0
+    every = candidates_of(Stimulus("", meaning.stimulus.word, pos="noun"), sources.wordnet)
+    if not (rivals := [c.sense for c in every if c.sense.field != meaning.senses[0].field]):
+        return 0
+    rows = np.array([sense_vector(s, meaning.stimulus.word, sources, vectors) for s in rivals])
+    strongest = (normalised(rows - np.outer(rows @ sense, sense)) @ word).max()
+    return float(np.clip(strongest / max(word @ sense, 0.1) - _USUAL_RIVALRY, 0, 2))
 
 
 def _rarity(word: str, vectors: WordVectors) -> float:
