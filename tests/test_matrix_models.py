@@ -85,6 +85,12 @@ def test_a_file_scores_as_its_own_cells_do(tmp_path, layout):
     assert set(scores["method"]) == {"matrix"} and set(scores["n"]) == {28}
 
 
+@pytest.mark.parametrize("words", [["left", "right", *WORDS[2:]], [f"item{i}" for i in range(8)]])
+def test_items_may_have_the_names_that_head_a_list_of_pairs(tmp_path, words):
+    framed(TIED, words).to_csv(tmp_path / "m.csv")
+    assert list(connote.evaluate(tmp_path / "m.csv", rated(words))["value"]) == expected(TIED)
+
+
 def test_frames_workbooks_and_unheaded_squares(tmp_path):
     framed(TIED).to_excel(tmp_path / "m.xlsx")
     for model in (framed(TIED), framed(TIED).reset_index(), tmp_path / "m.xlsx"):
@@ -315,6 +321,8 @@ def test_a_test_of_vectors_refuses_a_matrix():
     sizes = pd.DataFrame({"word": WORDS, "size": range(8)})
     with pytest.raises(ConnoteError, match="test of vectors, and there are none in matrix"):
         connote.evaluate([SPACE, framed(TIED)], sizes, method="proposed")
+    with pytest.raises(ConnoteError, match="holds no vectors"):
+        connote.regress(predicted(), rated())
 
 
 def test_a_command_that_takes_a_matrix_for_vectors_says_so():

@@ -14,6 +14,7 @@ from connote.cli import app
 from connote.evaluation.results import SCORE_COLUMNS
 from connote.methods.registry import CORPUS_METHODS, SPACE_METHODS, space_method
 from connote.study.file import grammar
+from connote.study.matrices.registry import MATRIX_METHODS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -28,7 +29,7 @@ def signature(name, function):
 def study_fields():
     kinds = {
         "corpora": CORPUS_METHODS.values(),
-        "spaces": [*SPACE_METHODS.values(), space_method({"from": "a"})],
+        "spaces": [*SPACE_METHODS.values(), space_method({"from": "a"}), *MATRIX_METHODS.values()],
         "tests": [grammar.JudgmentTest, *grammar.TESTS.values()],
     }
     return {f for part in kinds for kind in kinds[part] for f in grammar.field_names(part, kind)}

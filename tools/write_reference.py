@@ -19,6 +19,7 @@ from connote.cli.command import Command
 from connote.methods.registry import CORPUS_METHODS, SPACE_METHODS, space_method
 from connote.parameters import InStudy, Option, Parameters, describe, options_of
 from connote.study.file.grammar import TESTS, fields_of, kind_of
+from connote.study.matrices.registry import MATRIX_METHODS
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 ONLY_IN_PYTHON = (connote.load, connote.plan)
@@ -121,6 +122,7 @@ def kinds_of_entry() -> Iterator[tuple[str, type[Parameters]]]:
         yield f'A space with `method = "{name}"`', kind
         if (adapted := space_method({"method": name, "from": ""})) is not kind:
             yield f'A space with `method = "{name}"` and `from`', adapted
+    yield from ((f'A matrix with `method = "{name}"`', k) for name, k in MATRIX_METHODS.items())
     yield "A test on judgments", kind_of("tests", {})
     yield from ((f'A test with `on = "{name}"`', kind) for name, kind in TESTS.items())
 

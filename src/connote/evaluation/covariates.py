@@ -161,9 +161,6 @@ def covariate_values(shared: SharedItems, pairs: Ints) -> dict[str, Floats]:
                     f"{shared.test}: {listing(named_pairs, 4)}. Add them."
                 )
             values[part + "'" * (part in values)] = column
-    for name, column in values.items():
-        if len(known := column[np.isfinite(column)]) and not np.ptp(known):
-            warn(f"{shared.test}: the covariate {name} is the same for every pair.")
     return values
 
 
@@ -225,6 +222,8 @@ def _of_table(
         yield name, np.array([values.get(frozenset(pair), np.nan) for pair in places.tolist()])
     elif isinstance(covariate, Categories):
         first, second = np.array([*covariate.categories, ""])[places].T
+        if len({*first, *second}) == 1:
+            warn(f"{shared.test}: all its items have one {name}, so that controls for nothing.")
         yield name, np.where((first == "") | (second == ""), np.nan, first == second)
     else:
         for feature, scale in covariate.scales.items():

@@ -12,8 +12,6 @@ from connote.parameters import Input
 from connote.space.matching import MatchedItems
 from connote.space.matrices.matrix import MatchedRows, SimilarityMatrix
 from connote.space.matrices.opening import matrices_in, square_vectors
-from connote.space.matrices.predictions import is_prediction
-from connote.space.matrices.rdms import is_rdms
 from connote.space.model import Space
 from connote.space.opening import distinct_names, is_one_space, load
 
@@ -56,8 +54,7 @@ def open_model(source: ModelLike, holds: str | None = None) -> Model:
 
 def is_one_model(models: Models) -> bool:
     """Whether this is no collection of models, though it may iterate."""
-    is_matrix = is_rdms(models) or is_prediction(models) or isinstance(models, np.ndarray)
-    return is_matrix or not isinstance(models, Iterable) or is_one_space(models)
+    return isinstance(models, np.ndarray) or is_one_space(models)
 
 
 def named_models(

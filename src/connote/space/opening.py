@@ -112,7 +112,8 @@ def distinct_names(names: Sequence[str], longer: Sequence[object]) -> list[str]:
 def is_one_space(spaces: object) -> "TypeIs[SpaceLike]":
     """Whether this is a path, a space or another library's vectors, all of which may iterate."""
     marks = "wv", "vocab", "vectors", "key2row", "columns"
-    return isinstance(spaces, str | os.PathLike) or any(hasattr(spaces, name) for name in marks)
+    is_single = isinstance(spaces, str | os.PathLike) or not isinstance(spaces, Iterable)
+    return is_single or any(hasattr(spaces, name) for name in marks)
 
 
 def named_spaces(spaces: Spaces) -> dict[str, Space]:

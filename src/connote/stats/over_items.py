@@ -4,19 +4,25 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from connote.compute.arrays import Floats, Ints
-from connote.stats.correlations import pearson
+from connote.compute.arrays import Floats, Ints, normalised
 from connote.stats.uncertainty import Estimate, mean_of, permutation_p
 
 
 def mantel_p(square: Floats, pairs: Ints, targets: Floats, orders: Iterable[Ints]) -> float:
     """The share of orders of a matrix's items under which its cells fit the pairs' targets as well.
 
-    `orders` come in batches of rows, of which the very first is the true order.
+    The cells should be standardised. The first of the `orders` is the true one.
     """
-    size, cells = len(square), square.ravel()
-    dealt = (batch[:, pairs[:, 0]] * size + batch[:, pairs[:, 1]] for batch in orders)
-    scores = np.concatenate([pearson(cells[places], targets) for places in dealt])
+    first, second = np.ascontiguousarray(pairs.T)
+    centred = normalised(targets - targets.mean())
+
+    def correlation(order: Ints) -> float:
+        """Pearson's r under one order; 0 if the cells that it deals are all alike."""
+        cells = square.ravel().take((order * len(square)).take(first) + order.take(second))
+        spread = cells @ cells - cells.sum() ** 2 / len(cells)
+        return float(cells @ centred / np.sqrt(spread)) if spread > 1e-9 else 0.0
+
+    scores = np.array([correlation(order) for order in orders])
     return permutation_p(scores[0], scores[1:])
 
 

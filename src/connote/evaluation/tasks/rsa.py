@@ -17,7 +17,7 @@ from connote.stats.resampling import Sample
 from connote.stats.uncertainty import mean_interval, mean_of
 
 _BOTH = "items+participants"
-_VALUES_AT_ONCE = 1 << 19
+_SHUFFLES_AT_ONCE = 100
 
 
 def _residuals(rows: Floats, covariates: Floats, metric: str) -> Floats:
@@ -85,8 +85,8 @@ class _Group:
             left = _residuals(square[rated][None], self._covariates, self._metric)[0]
             square[rated] = square[rated[::-1]] = left
         shares = np.nan_to_num(self.people) / sample.answered.sum(axis=0)[:, None]
-        draws = sample.permutations(count, seed, max(1, _VALUES_AT_ONCE // len(sample.units)))
-        orders = chain([first_order[None]], (d.order for d in draws if d.order is not None))
+        draws = sample.permutations(count, seed, _SHUFFLES_AT_ONCE)
+        orders = chain([first_order], *(d.order for d in draws if d.order is not None))
         return mantel_p(square, sample.units, shares.sum(axis=0), orders)
 
 

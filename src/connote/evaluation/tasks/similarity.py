@@ -123,7 +123,9 @@ class SimilarityTask(Task[Similarities]):
         if setup.scoring.rsa or setup.covariates:
             score_participants(correlator)
         few = f"a correlation needs 3 pairs, and only {count} can be scored"
-        return shared.finish(few if count < 3 else "the ratings or the cosines are all the same")
+        flat = "the ratings or the cosines are all the same"
+        flat += ", once the covariates are taken out" * bool(setup.covariates)
+        return shared.finish(few if count < 3 else flat)
 
 
 def _apart(words: Sequence[object], test: Similarities, selves: bool) -> Bools:

@@ -13,7 +13,7 @@ from connote.space.matrices.matrix import SimilarityMatrix
 from connote.space.matrices.squares import from_condensed, named_as
 
 SUFFIXES = (".h5", ".hdf5")
-_LABELS = ("item", "word", "conds", "conditions", "stimulus", "stimuli", "label", "name")
+LABELS = ("item", "word", "conds", "conditions", "stimulus", "stimuli", "label", "name")
 
 
 def is_rdms(source: object) -> bool:
@@ -98,8 +98,8 @@ class Rdms:
             return self.patterns[descriptor]
         distinct = [key for key, labels in self.patterns.items() if len(set(labels)) == self.size]
         mostly = [key for key, labels in self.patterns.items() if len({*labels}) > self.size / 2]
-        key = next((key for key in (*_LABELS, *distinct) if key in mostly), None)
-        if key not in _LABELS and distinct[1:]:
+        key = next((key for key in (*LABELS, *distinct) if key in mostly), None)
+        if key not in LABELS and distinct[1:]:
             warn(f"{self.place}: took the descriptor {key!r} as the items. Call yours 'item'.")
         return None if key is None else self.patterns[key]
 

@@ -77,8 +77,6 @@ def cells_of(table: Table) -> Cells | None:
         bare = table.under(-1)
         if table.header[0] or not _repeats_labels(table):  # else its labels are numbers
             return Cells([], _numbers(bare, range(len(bare.body)))[None], None)
-    if listed := table.find_header(lambda top: len(top.columns(PAIR_ITEM)) == 2 and top.body):
-        return _from_pairs(listed)
     worded = [i for i, cell in enumerate(table.rows[-1].cells) if number(cell) is None]
     for column in dict.fromkeys([0, *worded[:3]]):
         if square := _labels_first(table, column).find_header(_repeats_labels, within=6):
@@ -86,6 +84,8 @@ def cells_of(table: Table) -> Cells | None:
     if headed := table.find_header(_labels_only_on_top):
         values = _numbers(headed, range(len(headed.header)))
         return Cells(list(map(unquoted, headed.header)), values[None], None)
+    if listed := table.find_header(lambda top: len(top.columns(PAIR_ITEM)) == 2 and top.body):
+        return _from_pairs(listed)
     return None
 
 
