@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -99,7 +99,7 @@ class Feature:
         return self.low_adjectives, self.high_adjectives
 
 
-Features = PathLike | pd.DataFrame | Feature | Iterable[Feature] | Iterable[Mapping[str, object]]
+Features: TypeAlias = PathLike | pd.DataFrame | Feature | Iterable[Feature | Mapping[str, object]]
 
 
 def _listed(text: str) -> list[str]:
