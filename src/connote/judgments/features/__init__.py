@@ -179,9 +179,12 @@ def read_features(source: Features) -> list[Feature]:
         table = read_table(source)
         place, features = str(table), _from_table(table)
     else:
-        place, features = "The features", list(source)
-        if features and all(isinstance(row, Mapping) for row in features):
-            features = _from_table(table_of_records(features))
+        given: list[Any] = list(source)
+        are_rows = given and all(isinstance(row, Mapping) for row in given)
+        place, features = (
+            "The features",
+            _from_table(table_of_records(given)) if are_rows else given,
+        )
     if not features or not all(isinstance(feature, Feature) for feature in features):
         raise ConnoteError(f"{place}: there is no feature. Define each with its name and its ends.")
     if twice := repeated(_key(feature.name) for feature in features):
