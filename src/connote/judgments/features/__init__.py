@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -99,7 +99,7 @@ class Feature:
         return self.low_adjectives, self.high_adjectives
 
 
-Features = PathLike | pd.DataFrame | Feature | Iterable[Feature] | Iterable[Mapping[str, object]]
+Features: TypeAlias = PathLike | pd.DataFrame | Feature | Iterable[Feature | Mapping[str, object]]
 
 
 def _listed(text: str) -> list[str]:
@@ -179,9 +179,12 @@ def read_features(source: Features) -> list[Feature]:
         table = read_table(source)
         place, features = str(table), _from_table(table)
     else:
-        place, features = "The features", list(source)
-        if features and all(isinstance(row, Mapping) for row in features):
-            features = _from_table(table_of_records(features))
+        given: list[Any] = list(source)
+        are_rows = given and all(isinstance(row, Mapping) for row in given)
+        place, features = (
+            "The features",
+            _from_table(table_of_records(given)) if are_rows else given,
+        )
     if not features or not all(isinstance(feature, Feature) for feature in features):
         raise ConnoteError(f"{place}: there is no feature. Define each with its name and its ends.")
     if twice := repeated(_key(feature.name) for feature in features):
