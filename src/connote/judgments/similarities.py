@@ -58,6 +58,7 @@ def rater_means(entries: Sequence[tuple[int, int, float]], units: int, raters: i
 def _keeps_rows(name: str, answers: Answers, credit: str) -> bool:
     """Whether a list has few enough repeats and self-pairs to score row by row. Says if any."""
     pairs = [frozenset(map(str.lower, p)) for p in zip(answers.first, answers.second, strict=True)]
+    pairs = pairs[:: answers.per_row]
     repeats, selves = len(pairs) - len(set(pairs)), sum(len(pair) == 1 for pair in pairs)
     rare = repeats + selves <= len(pairs) / 50
     if not rare and repeats:
@@ -74,7 +75,8 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
     item paired with itself is left out. But a lone list in which such pairs are rare keeps every
     row, as published scores do.
     """
-    listed = len(files) == 1 and files[0].raters is None and _keeps_rows(name, files[0], credit)
+    is_list = len(files) == 1 and (files[0].raters is None or files[0].per_row is not None)
+    listed = is_list and _keeps_rows(name, files[0], credit)
     places: dict[str, int] = {}
     ids: list[str] = []
     labels: list[str] = []
@@ -104,7 +106,9 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
                 if low == high and not listed:
                     with_itself += 1
                     continue
-                pair = pairs.setdefault((low, high, i if listed else 0), len(pairs))
+                pair = pairs.setdefault(
+                    (low, high, i // (answers.per_row or 1) * listed), len(pairs)
+                )
                 rater = number, answers.raters[i] if answers.raters else ""
                 entries.append((pair, raters.setdefault(rater, len(raters)), value))
     if not entries:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -253,6 +253,7 @@ def repeated(values: Iterable[str]) -> list[str]:
     return [value for value, times in Counter(values).items() if times > 1]
 
 
+@lru_cache(1 << 12)  # ratings are few, and each comes many times
 def number(cell: str) -> float | None:
     """A cell's value, with a decimal point or comma; NaN if it is blank or NA; None for text."""
     if _NUMBER.fullmatch(cell):

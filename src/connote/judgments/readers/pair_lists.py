@@ -16,6 +16,8 @@ from connote.judgments.readers.design.raters import Design
 from connote.judgments.readers.headers import under_header
 from connote.judgments.readers.rows import without_remarks
 
+_MEAN = "the raters' mean"
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -29,6 +31,8 @@ class Answers:
     remarks: tuple[str, ...] = ()
     source: str = ""
     layout: str = "a matrix"
+    per_row: int | None = None
+    """In a list of pairs' means, how many entries each of its rows has: one, or one for each rater."""
 
 
 def read_pairs(table: Table, options: ReadingOptions) -> Answers:
@@ -63,7 +67,9 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
         raters = [who for who in columns.people_in(table, rater) for _ in rated]
         layout += f" by {names[rater]}"
     first, second = ([word for word in table.cells(i) for _ in rated] for i in items)
-    return Answers(first, second, values.ravel(), raters, layout=layout)
+    of_means = raters is None or _MEAN in table.account.roles.values()
+    per_row = len(rated) if of_means else None
+    return Answers(first, second, values.ravel(), raters, layout=layout, per_row=per_row)
 
 
 def _item_columns(table: Table, options: ReadingOptions) -> list[int]:
@@ -162,6 +168,6 @@ def _averaged(table: Table, numeric: Sequence[int], people: list[int]) -> list[i
                 decimals, 1, 2
             )
             if group[1:] and near.mean() >= 0.9:
-                table.mark([mean], "the raters' mean")
+                table.mark([mean], _MEAN)
                 return group
     return []

@@ -86,18 +86,18 @@ def _as_meant(condition: Condition, table: Table) -> Condition:
 def without_remarks(table: Table, items: Sequence[int]) -> Table:
     """Less the rows that are plainly no trials: those with no items, and means or notes below."""
 
-    def is_empty(row: Row) -> bool:
-        numbered = row.cells[0].isdecimal()
-        blank = all(row.cells[at] in ("", "NA") for at in items)
-        return blank and all(map(is_blank, row.cells[numbered:]))
-
-    def is_remark(row: Row) -> bool:
-        words = [row.cells[at] for at in items]
-        is_summary = any(map(SUMMARY.fullmatch, row.cells[: max(items) + 1]))
-        return not all(words) and (is_summary or row.filled == 1)
-
-    table = table.keeping(lambda row: not is_empty(row), "that are empty", routine=True)
-    return table.keeping(lambda row: not is_remark(row), "with a remark or a summary")
+    lacking = [row for row in table.body if any(row.cells[at] in ("", "NA") for at in items)]
+    empty, remarks = set(), set()
+    for row in lacking:
+        words, numbered = [row.cells[at] for at in items], row.cells[0].isdecimal()
+        if {*words} <= {"", "NA"} and all(map(is_blank, row.cells[numbered:])):
+            empty.add(id(row))
+        elif not all(words) and (row.filled == 1 or any(map(SUMMARY.fullmatch, row.cells))):
+            remarks.add(id(row))
+    if not empty and not remarks:
+        return table
+    table = table.keeping(lambda row: id(row) not in empty, "that are empty", routine=True)
+    return table.keeping(lambda row: id(row) not in remarks, "with a remark or a summary")
 
 
 def _with_cells(row: Row, at: int, cells: Sequence[str]) -> Row:

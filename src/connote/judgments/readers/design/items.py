@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from connote.io.tables import Table, number, roles
+from connote.io.tables import Table, is_number, number, roles
 from connote.io.tables.stated import PLACES
 
 _SIDES = (
@@ -14,7 +14,7 @@ _SIDES = (
 )  # fmt: skip
 _RANKS = {side: rank for rank, sides in enumerate(_SIDES) for side in sides.split()}
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
-_SAMPLE, MOST_COLUMNS = 2000, 300
+_SAMPLE, MOST_COLUMNS = 2000, 2000
 _NOTHING = ("", "null", "na", "nan", "none")
 
 
@@ -30,6 +30,8 @@ def _values(table: Table, column: int) -> set[str]:
 
 def text_columns(table: Table, among: Iterable[int]) -> list[int]:
     """The columns with more distinct texts than numbers."""
+    some = table.body[:: len(table.body) // 5 + 1]
+    among = (i for i in among if not all(is_number(row.cells[i]) for row in some))
     values = {i: _values(table, i) for i in among}
     return [i for i, own in values.items() if 2 * sum(number(v) is None for v in own) > len(own)]
 

@@ -54,7 +54,8 @@ def without_practice(table: Table, spared: Collection[str]) -> Table:
     if len(table.header) > MOST_COLUMNS:
         return table
     flags, loops = table.columns(roles.LEFT_OUT), table.columns(roles.PRACTICE_LOOP)
-    phases, open_to_doubt = table.columns(roles.PHASE), set(table.free) - _of_content(table)
+    phases = table.columns(roles.PHASE)
+    open_to_doubt = set(table.free) - _of_content(table)
     for at, name in enumerate(table.names):
         if name in spared:
             continue

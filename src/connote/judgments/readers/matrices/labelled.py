@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 
 from connote.errors import counted, listing
@@ -10,32 +11,40 @@ from connote.io.tables import Table, is_number, number, roles
 from connote.io.tables.delimited import Row
 from connote.judgments.readers.rows import SUMMARY
 
-_FEWEST_ITEMS = 3
+_FEWEST_ITEMS, _MOST_TITLES, _MOST_ROWS = 3, 6, 500
 
 
+@lru_cache(1 << 14)
 def key(label: str) -> str:
     """A label's letters and digits in lower case, which R's sea.lion shares with sea lion."""
     return re.sub(r"[\W_]+", "", label.casefold()) or label
 
 
+def _is_matrix(table: Table, side: int) -> bool:
+    """Whether most labels in one column are in the header too, over numbers."""
+    across = {key(name) for name in table.header[side + 1 :] if number(name) is None}
+    rows = table.body
+    down = {key(row.cells[side]) for row in rows if any(map(is_number, row.cells[side + 1 :]))}
+    down |= across & {key(row.cells[side]) for row in rows}
+    both = across & down
+    shared = [at for at in range(side + 1, len(table.header)) if key(table.header[at]) in both]
+    if len(shared) < _FEWEST_ITEMS or 2 * len(both) <= max(len(down), len(across) - 4):
+        return False
+    cells = [row.cells[at] for row, at in product(rows[:50], shared[:50])]
+    return sum(map(is_number, cells)) > sum(number(cell) is None for cell in cells)
+
+
 def _located(table: Table) -> tuple[Table, int] | None:
     """The table under its row of labels, and the column that has those labels too."""
-    sides = table.stated_as("item") or range(min(5, len(table.rows[0].cells) - _FEWEST_ITEMS))
-    for side in sides:
-        down = {
-            key(cell) for cell in {row.cells[side] for row in table.rows} if number(cell) is None
-        }
-        for top in map(table.under, range(min(6, len(table.rows)))):
-            if not top.header[-1] and side == 0 and key(top.header[0]) in down:
-                top = top.with_header(["", *top.header[:-1]])  # R writes no corner cell
-            shared = [at for at, name in enumerate(top.header) if at > side and key(name) in down]
-            if len(shared) < _FEWEST_ITEMS:
-                continue
-            cells = [row.cells[at] for row, at in product(top.body[:50], shared[:50])]
-            below = {key(cell) for cell in top.cells(side)}
-            is_labelled = 2 * sum(key(top.header[at]) in below for at in shared) > len(shared)
-            if is_labelled and sum(map(is_number, cells)) > sum(number(c) is None for c in cells):
-                return top, side
+    width = len(table.rows[0].cells)
+    first = replace(table, rows=table.rows[: _MOST_ROWS + 2 * width])
+    sides = table.stated_as("item") or range(min(5, width - _FEWEST_ITEMS))
+    for side, at in product(sides, range(min(_MOST_TITLES, len(table.rows)))):
+        header = (top := first.under(at)).header
+        if not header[-1] and side == 0 and key(header[0]) in map(key, top.cells(0)):
+            header = ["", *header[:-1]]  # R writes no corner cell
+        if _is_matrix(top.with_header(header), side):
+            return table.under(at).with_header(header), side
     return None
 
 
@@ -44,7 +53,8 @@ def _blocks(table: Table, side: int, rater: int | None) -> list[Table]:
     labels = {key(name) for name in table.header[side + 1 :] if number(name) is None}
     sections = [(table.header, list[Row]())]
     for row in table.body:
-        if 2 * len(labels & {key(cell) for cell in row.cells[side + 1 :] if cell}) > len(labels):
+        words = {key(cell) for cell in set(row.cells[side + 1 :]) if cell and not is_number(cell)}
+        if 2 * len(labels & words) > len(labels):
             sections.append((row.cells, []))
         else:
             sections[-1][1].append(row)
