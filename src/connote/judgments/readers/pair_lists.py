@@ -32,7 +32,7 @@ class Answers:
     source: str = ""
     layout: str = "a matrix"
     per_row: int | None = None
-    """In a list of pairs' means, how many entries each of its rows has: one, or one for each rater."""
+    """In a list of pairs' means, how many entries a row has: one, or one for each rater."""
 
 
 def read_pairs(table: Table, options: ReadingOptions) -> Answers:
