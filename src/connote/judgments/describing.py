@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from connote.errors import ConnoteError, listing
+from connote.io.folders import stored_parts
 from connote.io.reading import marked_encoding, open_bytes, plain_name
 from connote.io.tables import Table, is_number, number, roles, table_of
 from connote.io.tables.account import Account, joined
@@ -42,7 +43,7 @@ def content_of(path: Path) -> Literal["judgments", "vectors", "either"]:
     if suffix in _NEVER_VECTORS:
         return "judgments"
     if path.is_dir():
-        return "either"
+        return "vectors" if stored_parts(path) else "either"  # even if its manifest is damaged
     with suppress(ConnoteError):
         if is_workbook(path):
             book = Workbook(path)

@@ -9,14 +9,14 @@ import numpy as np
 from connote.compute.arrays import Ints
 from connote.errors import ConnoteError
 from connote.io.tables import Table
-from connote.judgments.kinds import JudgmentKind, OfWords
+from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.matrices import as_matrix
 from connote.judgments.readers.triplet_lists import Trials, holds_triplets, read_triplets
 
 
 @dataclass(frozen=True)
-class Triplets(OfWords):
+class Triplets:
     """A row of `trials` for each answer, as three places in `ids`.
 
     The first two are the items that the person put together, and the third is the one left out.
@@ -32,6 +32,12 @@ class Triplets(OfWords):
     answered_by: Ints
     raters: list[str]
     credit: str = ""
+    words: Sequence[str] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        """The items' words, which are their ids unless `words` are given."""
+        return list(self.words or self.ids)
 
     @property
     def pairs(self) -> Ints:

@@ -1,7 +1,7 @@
 """Dissimilarity matrices in rsatoolbox's HDF5 layout, in and out."""
 
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -12,9 +12,8 @@ from connote.errors import ConnoteError, listing, needs_extra, warn
 from connote.io.tables import Table
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.pair_lists import Answers
-
-SUFFIXES = (".h5", ".hdf5")
-_LABELS = ("item", "word", "conds", "conditions", "stimulus", "stimuli", "label", "name")
+from connote.space.matrices.rdms import LABELS, Rdms
+from connote.space.matrices.rdms import SUFFIXES as SUFFIXES
 
 
 def _h5py() -> ModuleType:
@@ -50,29 +49,18 @@ def rdm_file(
     return content.getvalue()
 
 
-def _texts(values: Iterable[object]) -> list[str]:
-    """A descriptor's values as text."""
-    return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
-
-
 def read_rdms(path: Path, options: ReadingOptions) -> Answers:
     """Read a matrix for each participant. A pattern descriptor of text names the items."""
-    try:
-        with _h5py().File(path, "r") as file:
-            distances = np.atleast_2d(np.asarray(file["dissimilarities"], float))
-            group = file["pattern_descriptors"]
-            arrays = {key: np.asarray(v) for key, v in [*group.items(), *group.attrs.items()]}
-    except (OSError, KeyError, TypeError) as error:
-        raise ConnoteError(f"{path} is not as rsatoolbox's RDMs.save writes ({error}).") from error
-    texts = {key: _texts(v) for key, v in arrays.items() if v.ndim == 1 and v.dtype.kind in "OSU"}
+    stored = Rdms.read(path)
+    distances, texts = stored.distances, stored.patterns
     distinct = [key for key, labels in texts.items() if len(set(labels)) == len(labels)]
     if options.column is not None:
         distinct = [key for key in distinct if key == options.column]
-    key = next((key for key in (*_LABELS, *distinct) if key in distinct), None)
+    key = next((key for key in (*LABELS, *distinct) if key in distinct), None)
     if key is None or len(texts[key]) * (len(texts[key]) - 1) != 2 * distances.shape[1]:
         raise ConnoteError(
             f"{path} needs a pattern descriptor with each item's word, once. It has: "
-            f"{listing(arrays)}. Add one, or name it with `column`."
+            f"{listing(texts) or 'none of text'}. Add one, or name it with `column`."
         )
     if distinct[1:]:
         warn(f"{path}: took the descriptor {key!r} as the items. If not, pass `column`.")
