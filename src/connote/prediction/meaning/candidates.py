@@ -10,7 +10,9 @@ from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.sources.wordnet import PARTS_OF_SPEECH, Sense, WordNet, spellings_of
 
 _POS = list(PARTS_OF_SPEECH)
-_USUAL_POS = np.array([1, 0.1, 0.1, 0.01])
+_USUAL_LISTS = (0.75, 0.12, 0.08, 0.01, 0.04)
+"""How often a list is of each part of speech, and how often of several."""
+_STRAYS = 0.01
 _INFLECTED = 0.05
 """Lists seldom hold inflected verbs or adjectives: `fencing` and `saw` are nouns."""
 _LONGEST_WITH_HEAD = 4
@@ -89,8 +91,8 @@ def named_sense(stimulus: Stimulus, wordnet: WordNet) -> Sense | None:
 def parts_of_speech(each: Sequence[Sequence[Candidate]]) -> list[str]:
     """Each word's likeliest part of speech, given its own senses and those of the others.
 
-    The list's share of each part is estimated along the way, so that `hammer` is a verb among
-    verbs. A word with no senses takes the commonest.
+    The list is taken to be of one part, or else a mixture, whichever explains its words best. So
+    `hammer` is a verb among verbs, and a word with no senses goes with the rest.
     """
     uses = np.zeros((len(each), len(_POS)))
     for row, candidates in zip(uses, each, strict=True):
@@ -99,8 +101,10 @@ def parts_of_speech(each: Sequence[Sequence[Candidate]]) -> list[str]:
             use = _INFLECTED if is_unlikely else found.times_tagged + 1 / (1 + found.rank) ** 2
             row[_POS.index(found.sense.pos)] += use
     uses[~uses.any(axis=1)] = 1
-    shares = _USUAL_POS
+    fits, mixture = np.sqrt(uses), np.ones(len(_POS))
     for _ in range(20):
-        chances = np.sqrt(uses) * shares**2  # squared, since most lists are of one part
-        shares = (chances / chances.sum(axis=1, keepdims=True)).sum(axis=0) + _USUAL_POS
-    return [_POS[best] for best in chances.argmax(axis=1)]
+        chances = fits * mixture
+        mixture = (chances / chances.sum(axis=1, keepdims=True)).mean(axis=0)
+    lists = np.vstack([np.eye(len(_POS)), mixture]) + _STRAYS
+    likeliest = lists[(np.log(fits @ lists.T).sum(axis=0) + np.log(_USUAL_LISTS)).argmax()]
+    return [_POS[best] for best in (fits * likeliest).argmax(axis=1)]
