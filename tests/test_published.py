@@ -77,6 +77,21 @@ def test_an_object_keeps_its_sense(data):
     assert tool > 0.85 > folder
 
 
+def test_the_odd_one_is_last_in_things_trials(data):
+    """The dimensions that were fitted to such choices agree with two in three of them."""
+    keys = pd.read_csv(data / "things" / "things_concepts.tsv", sep="\t").uniqueID
+    fitted = np.loadtxt(data / "things/spose_embedding_66d_sorted.txt")
+    unit = fitted / np.linalg.norm(fitted, axis=1, keepdims=True)
+    a, b, odd = unit[np.loadtxt(data / "things/2171trials_humans.txt", int).T]
+    agreed = (a * b).sum(1) > np.maximum((a * odd).sum(1), (b * odd).sum(1))
+    (test,) = load("things:triplets")
+    items = {key: key for key in test.ids}  # so that each sense has its own vector
+    scores = connote.evaluate(connote.Space(keys, fitted), "things-triplets", items=items)
+    assert scores.value[scores.metric == "accuracy"].item() == pytest.approx(agreed.mean())
+    assert agreed.mean() > 0.6
+    assert test.labels[test.ids.index("bat1")] == "bat"
+
+
 def test_binders_features_are_the_workbooks_with_their_gaps(data):
     import openpyxl
 

@@ -66,6 +66,7 @@ DATASETS = {
         for number in _SPA_VERB
     },
     "things": Dataset("things/", "Hebart et al. 2020"),
+    "things-triplets": Dataset("things/", "Hebart et al. 2020, as chosen by Du et al. 2025"),
     **{f"kim2019:{name}": Dataset("kim2019/", "Kim, Elli and Bedny 2019") for name in _KIM},
     "binder2016": Dataset("binder2016/", "Binder et al. 2016"),
 }
@@ -77,6 +78,7 @@ _ALSO = {
     "richie2021": "richiebhatia2021",
     "things48": "things",
     "things:48": "things",
+    "things:triplets": "thingstriplets",
     "kim2019:colour": "kim2019:color",
     **{f"spaverb:class{number}": f"spaverb:{number}" for number in _SPA_VERB},
 }

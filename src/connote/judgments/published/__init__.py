@@ -20,6 +20,7 @@ _BY_FAMILY: dict[str, Callable[[str], Published]] = {
     "richie-bhatia2021": layouts.richie_bhatia,
     "spa-verb": layouts.spa_verb,
     "things": layouts.things,
+    "things-triplets": layouts.things_triplets,
     "kim2019": layouts.kim,
     "binder2016": layouts.binder,
 }

@@ -15,6 +15,7 @@ from connote.judgments.kinds import Judgments
 from connote.judgments.ratings import FeatureRatings, Scale
 from connote.judgments.similarities import Similarities
 from connote.judgments.stimuli.item import Item
+from connote.judgments.triplets import Triplets
 
 _KIM_SORTS = ("practice", "habitat", "food", "shape", "skin", "color")
 _KIM_PHRASES = {"killerwhale": "killer whale", "polarbear": "polar bear"}
@@ -58,6 +59,25 @@ def things(name: str) -> Published:
     words = _variable(source_file(name, "things/words48.mat"), "words48")
     distances = _variable(source_file(name, "things/RDM48_triplet.mat"), "RDM48_triplet")
     return _of_matrices(name, [by_word[word] for word in words], [1 - distances])
+
+
+def things_triplets(name: str) -> Published:
+    """Trials with the odd one last. Who answered each is not known."""
+    objects = things_objects()
+    rows = np.loadtxt(source_file(name, "things/2171trials_humans.txt"), np.int64, ndmin=2)
+    used, trials = np.unique(rows, return_inverse=True)
+    items = [objects[row] for row in used]
+    judgments = Triplets(
+        name,
+        [item.id for item in items],
+        trials.reshape(len(rows), 3),
+        has_target=False,
+        answered_by=np.zeros(len(rows), np.int64),
+        raters=[""],
+        credit=DATASETS[name].credit,
+        words=[item.word for item in items],
+    )
+    return Published(judgments, items)
 
 
 def things_objects() -> list[Item]:
