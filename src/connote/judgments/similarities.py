@@ -58,6 +58,7 @@ def rater_means(entries: Sequence[tuple[int, int, float]], units: int, raters: i
 def _keeps_rows(name: str, answers: Answers, credit: str) -> bool:
     """Whether a list has few enough repeats and self-pairs to score row by row. Says if any."""
     pairs = [frozenset(map(str.lower, p)) for p in zip(answers.first, answers.second, strict=True)]
+    pairs = pairs[:: answers.per_row]
     repeats, selves = len(pairs) - len(set(pairs)), sum(len(pair) == 1 for pair in pairs)
     rare = repeats + selves <= len(pairs) / 50
     if not rare and repeats:
@@ -74,7 +75,8 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
     item paired with itself is left out. But a lone list in which such pairs are rare keeps every
     row, as published scores do.
     """
-    listed = len(files) == 1 and files[0].raters is None and _keeps_rows(name, files[0], credit)
+    is_list = len(files) == 1 and (files[0].raters is None or files[0].per_row is not None)
+    listed = is_list and _keeps_rows(name, files[0], credit)
     places: dict[str, int] = {}
     ids: list[str] = []
     labels: list[str] = []
@@ -104,7 +106,9 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
                 if low == high and not listed:
                     with_itself += 1
                     continue
-                pair = pairs.setdefault((low, high, i if listed else 0), len(pairs))
+                pair = pairs.setdefault(
+                    (low, high, i // (answers.per_row or 1) * listed), len(pairs)
+                )
                 rater = number, answers.raters[i] if answers.raters else ""
                 entries.append((pair, raters.setdefault(rater, len(raters)), value))
     if not entries:
@@ -120,7 +124,10 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
 
 def _holds_similarities(table: Table) -> bool:
     """Whether a table is a matrix, or has a header that names two columns of items."""
-    return "item" not in table.stated and bool(as_matrix(table) or table.find_header(names_pairs))
+    named = table.find_header(lambda table: len(table.columns(roles.PAIR_ITEM)) == 2)
+    return "item" not in table.stated and bool(
+        named or table.stated_as("item1") or as_matrix(table)
+    )
 
 
 def _without_means(files: list[Answers], table: Table) -> list[Answers]:
@@ -170,8 +177,9 @@ def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: s
 
 
 def _shows_pairs(table: Table) -> bool:
-    """Whether two columns draw on one list of words, whatever their headers."""
-    return len(likely_items(table)) >= 2 and not table.columns(roles.FEATURE)
+    """Whether two columns are headed alike, as pic1 and pic2 are, or draw on one list of words."""
+    is_other = table.columns(roles.FEATURE) or table.headed_by(roles.MEMBER, roles.CATEGORY)
+    return names_pairs(table) or (len(likely_items(table)) >= 2 and not is_other)
 
 
 KIND = JudgmentKind("similarity", Similarities, _holds_similarities, _read)

@@ -1,7 +1,6 @@
 """Named scales, such as size, and the words at their two ends."""
 
 import ast
-import json
 import os
 import re
 import tomllib
@@ -10,12 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, suggest, warn
+from connote.io.nesting import parse_json, parse_toml
 from connote.io.reading import PathLike, existing, plain_name, read_text
 from connote.io.tables import Table, read_table, repeated, table_of_records, unquoted
 from connote.io.tables.roles import FEATURE_NAME
@@ -99,7 +99,7 @@ class Feature:
         return self.low_adjectives, self.high_adjectives
 
 
-Features = PathLike | pd.DataFrame | Feature | Iterable[Feature] | Iterable[Mapping[str, object]]
+Features: TypeAlias = PathLike | pd.DataFrame | Feature | Iterable[Feature | Mapping[str, object]]
 
 
 def _listed(text: str) -> list[str]:
@@ -179,9 +179,12 @@ def read_features(source: Features) -> list[Feature]:
         table = read_table(source)
         place, features = str(table), _from_table(table)
     else:
-        place, features = "The features", list(source)
-        if features and all(isinstance(row, Mapping) for row in features):
-            features = _from_table(table_of_records(features))
+        given: list[Any] = list(source)
+        are_rows = given and all(isinstance(row, Mapping) for row in given)
+        place, features = (
+            "The features",
+            _from_table(table_of_records(given)) if are_rows else given,
+        )
     if not features or not all(isinstance(feature, Feature) for feature in features):
         raise ConnoteError(f"{place}: there is no feature. Define each with its name and its ends.")
     if twice := repeated(_key(feature.name) for feature in features):
@@ -203,9 +206,10 @@ def _feature(name: str, fields: Mapping[str, Any], place: str) -> Feature:
 
 def _from_toml(path: Path) -> list[Feature]:
     """A feature for each of a TOML file's tables."""
+    text = read_text(path)
     try:
-        tables = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        tables = parse_toml(text)
+    except ValueError as error:
         raise ConnoteError(f"{path} is not valid TOML: {error}. Mend that line.") from error
     if loose := [name for name, table in tables.items() if not isinstance(table, dict)]:
         raise ConnoteError(f"{path}: put {listing(loose)} under a feature's name, as in [size].")
@@ -214,9 +218,10 @@ def _from_toml(path: Path) -> list[Feature]:
 
 def _from_json(path: Path) -> list[Feature]:
     """A feature for each of a list's rows, which are those of a table."""
+    text = read_text(path)
     try:
-        rows = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
+        rows = parse_json(text)
+    except ValueError as error:
         raise ConnoteError(f"{path} is not valid JSON: {error}. Mend that line.") from error
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise ConnoteError(f"{path}: give a list of rows, each with its 'feature' and its ends.")

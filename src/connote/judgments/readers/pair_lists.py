@@ -10,11 +10,13 @@ from connote.errors import ConnoteError, listing
 from connote.io.tables import Table, number, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
-from connote.judgments.readers.design.items import likely_items, named_items
+from connote.judgments.readers.design.items import likely_items, named_items, side_of
 from connote.judgments.readers.design.leftovers import account_for_the_rest
 from connote.judgments.readers.design.raters import Design
 from connote.judgments.readers.headers import under_header
 from connote.judgments.readers.rows import without_remarks
+
+_MEAN = "the raters' mean"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Answers:
     remarks: tuple[str, ...] = ()
     source: str = ""
     layout: str = "a matrix"
+    per_row: int | None = None
+    """In a list of pairs' means, how many entries a row has: one, or one for each rater."""
 
 
 def read_pairs(table: Table, options: ReadingOptions) -> Answers:
@@ -63,7 +67,9 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
         raters = [who for who in columns.people_in(table, rater) for _ in rated]
         layout += f" by {names[rater]}"
     first, second = ([word for word in table.cells(i) for _ in rated] for i in items)
-    return Answers(first, second, values.ravel(), raters, layout=layout)
+    of_means = raters is None or _MEAN in table.account.roles.values()
+    per_row = len(rated) if of_means else None
+    return Answers(first, second, values.ravel(), raters, layout=layout, per_row=per_row)
 
 
 def _item_columns(table: Table, options: ReadingOptions) -> list[int]:
@@ -77,7 +83,8 @@ def _item_columns(table: Table, options: ReadingOptions) -> list[int]:
         items = [*items, *varied][:2]
     if len(items) < 2 or not (scores or {*numeric} - {*items}):
         raise _no_pairs(table, options)
-    if len(named_items(table)) < 2 and len(text) > 2:
+    stems = {(side_of(name) or [name])[0] for name in table.names_of(items)}
+    if len(named_items(table)) < 2 and len(text) > 2 and len(stems) > 1:
         advice = table.account.advice(item1="COLUMN", item2="COLUMN")
         table.account.notes.append(
             f"took the columns {listing(table.names_of(sorted(items)))} as the items. If that is "
@@ -161,6 +168,6 @@ def _averaged(table: Table, numeric: Sequence[int], people: list[int]) -> list[i
                 decimals, 1, 2
             )
             if group[1:] and near.mean() >= 0.9:
-                table.mark([mean], "the raters' mean")
+                table.mark([mean], _MEAN)
                 return group
     return []

@@ -1,27 +1,30 @@
 """Views of the stimuli: in each, a stimulus is a unit vector, or zeros if the view lacks it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from connote.compute.arrays import Floats, Indices, normalised
+from connote.compute.arrays import Bools, Floats, Indices, normalised
+from connote.prediction.meaning.candidates import candidates_of
 from connote.prediction.meaning.senses import Meaning
 from connote.prediction.meaning.signs import defined, sense_vector, unit_bags
+from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.sources.opened import Encodings, Sources
 from connote.prediction.sources.word_vectors import WordVectors
 from connote.prediction.sources.wordnet import Sense, WordNet
 from connote.prediction.weights import Weights
 
-View = Floats | sparse.csr_array
+View: TypeAlias = Floats | sparse.csr_array
 
 SENSE_BESIDE_WORD = 0.6
 _FLATTER = 0.5
 """The power of the senses' chances by which they count. People's judgments mix senses too."""
 _LEAST_SHARE = 0.02
+_USUAL_RIVALRY = 0.3
 _RAREST = 400_000
 
 
@@ -54,7 +57,7 @@ class Described:
         )
 
     def predictors(self, ancestors: Sequence[str]) -> Floats:
-        """What the norms are a linear function of: a constant, the description and the ancestors."""
+        """What the norms are linear in: a constant, the description and the ancestors."""
         column_of = {name: at for at, name in enumerate(ancestors)}
         kinds = np.zeros((len(self), len(ancestors)))
         for row, own in zip(kinds, self.ancestors, strict=True):
@@ -71,11 +74,11 @@ class Described:
 def describe(meanings: Sequence[Meaning], sources: Sources, weights: Weights) -> Described:
     """The stimuli in every view but that of the norms."""
     mixtures = [_mixture(meaning) for meaning in meanings]
-    misleads = _shares_its_word(meanings)
+    misleads = _word_misleads(meanings)
     views: dict[str, View] = {}
     parts, rarity = [np.zeros((len(meanings), 0))], None
     ancestors: list[dict[str, float]] = [{} for _ in meanings]
-    related: list[dict[Hashable, float]] = [{} for _ in meanings]
+    related: list[dict[str, float]] = [{} for _ in meanings]
     if wordnet := sources.wordnet:
         ancestors = [_ancestors(mixture, wordnet) for mixture in mixtures]
         related = [_related_words(mixture, wordnet) for mixture in mixtures]
@@ -84,6 +87,9 @@ def describe(meanings: Sequence[Meaning], sources: Sources, weights: Weights) ->
         words = np.array([vectors.of_word(m.stimulus.word, m.pos, wordnet) for m in meanings])
         each = zip(meanings, mixtures, strict=True)
         senses = np.array([_sense_mean(m, mixture, sources, vectors) for m, mixture in each])
+        each_word = zip(meanings, words, senses, strict=True)
+        leaning = [[_ambiguity(*own, sources, vectors)] for own in each_word]
+        words = normalised(words + leaning * senses)
         is_replaced = (misleads | ~words.any(axis=1)) & senses.any(axis=1)
         words[is_replaced] = normalised(senses + words / 4)[is_replaced]
         both = words + SENSE_BESIDE_WORD * senses
@@ -97,8 +103,8 @@ def describe(meanings: Sequence[Meaning], sources: Sources, weights: Weights) ->
     if encoder := sources.encoder:
         names, definitions = _encoded(meanings, mixtures, encoder, weights.encoding_centre)
         if wordnet:
-            views |= {"names": np.where(misleads[:, None], definitions, names)}
-            parts.append(views["names"] / 2)
+            views["names"] = names = np.where(misleads[:, None], definitions, names)
+            parts.append(names / 2)
         views["definitions"] = definitions
         parts.append(definitions * 0.7)
     is_noun = np.array([meaning.pos == "noun" for meaning in meanings], float)
@@ -109,14 +115,13 @@ def _mixture(meaning: Meaning) -> dict[Sense, float]:
     """The senses that count, and the share of each."""
     shares = np.power(meaning.chances, _FLATTER)
     each = zip(meaning.senses, shares / (shares.sum() or 1), strict=True)
-    return {sense: share for at, (sense, share) in enumerate(each) if not at or share > _LEAST_SHARE}
+    return {s: share for s, share in each if share > _LEAST_SHARE or s == meaning.senses[0]}
 
 
-def _shares_its_word(meanings: Sequence[Meaning]) -> np.typing.NDArray[np.bool_]:
-    """Which stimuli have the word of one with another sense, so that the word says too little."""
-    distinct = {(m.stimulus.word.lower(), *m.senses[:1], m.definition) for m in meanings}
-    times = Counter(word for word, *_ in distinct)
-    return np.array([times[meaning.stimulus.word.lower()] > 1 for meaning in meanings])
+def _word_misleads(meanings: Sequence[Meaning]) -> Bools:
+    """Which stimuli have a word in a new sense, or share it with a stimulus of another sense."""
+    times = Counter(word for word, *_ in {meaning.identity for meaning in meanings})
+    return np.array([m.is_new_sense or times[m.stimulus.word.lower()] > 1 for m in meanings])
 
 
 def _ancestors(mixture: dict[Sense, float], wordnet: WordNet) -> dict[str, float]:
@@ -128,9 +133,9 @@ def _ancestors(mixture: dict[Sense, float], wordnet: WordNet) -> dict[str, float
     return dict(shares)
 
 
-def _related_words(mixture: dict[Sense, float], wordnet: WordNet) -> dict[Hashable, float]:
+def _related_words(mixture: dict[Sense, float], wordnet: WordNet) -> dict[str, float]:
     """The words of a stimulus's senses, and of those that they point to."""
-    shares: dict[Hashable, float] = defaultdict(float)
+    shares: dict[str, float] = defaultdict(float)
     for sense, share in mixture.items():
         for other in (sense, *map(wordnet.sense, sense.parents + sense.relatives)):
             for word in other.words:
@@ -138,9 +143,9 @@ def _related_words(mixture: dict[Sense, float], wordnet: WordNet) -> dict[Hashab
     return shares
 
 
-def _mean(words: dict[Hashable, float], vectors: WordVectors) -> Floats:
+def _mean(words: dict[str, float], vectors: WordVectors) -> Floats:
     """The weighted sum of some words' vectors."""
-    each = (share * vectors.of_text(str(word)) for word, share in words.items())
+    each = (share * vectors.of_text(word) for word, share in words.items())
     return sum(each, np.zeros(vectors.dims))
 
 
@@ -151,6 +156,20 @@ def _sense_mean(
     word = meaning.stimulus.word
     each = (share * sense_vector(s, word, sources, vectors) for s, share in mixture.items())
     return normalised(sum(each, vectors.of_text(meaning.definition)))
+
+
+def _ambiguity(
+    meaning: Meaning, word: Floats, sense: Floats, sources: Sources, vectors: WordVectors
+) -> float:
+    """How far a noun's vector must lean on its sense, since it is also of quite another thing."""
+    if meaning.pos != "noun" or not (meaning.senses and sources.wordnet):
+        return 0
+    every = candidates_of(Stimulus("", meaning.stimulus.word, pos="noun"), sources.wordnet)
+    if not (rivals := [c.sense for c in every if c.sense.field != meaning.senses[0].field]):
+        return 0
+    rows = np.array([sense_vector(s, meaning.stimulus.word, sources, vectors) for s in rivals])
+    strongest = (normalised(rows - np.outer(rows @ sense, sense)) @ word).max()
+    return float(np.clip(strongest / max(word @ sense, 0.1) - _USUAL_RIVALRY, 0, 2))
 
 
 def _rarity(word: str, vectors: WordVectors) -> float:

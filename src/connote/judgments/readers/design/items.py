@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from connote.io.tables import Table, number, roles
+from connote.io.tables import Table, is_number, number, roles
 from connote.io.tables.stated import PLACES
 
 _SIDES = (
@@ -14,7 +14,7 @@ _SIDES = (
 )  # fmt: skip
 _RANKS = {side: rank for rank, sides in enumerate(_SIDES) for side in sides.split()}
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
-_SAMPLE, MOST_COLUMNS = 2000, 300
+_SAMPLE, MOST_COLUMNS = 2000, 2000
 _NOTHING = ("", "null", "na", "nan", "none")
 
 
@@ -30,6 +30,8 @@ def _values(table: Table, column: int) -> set[str]:
 
 def text_columns(table: Table, among: Iterable[int]) -> list[int]:
     """The columns with more distinct texts than numbers."""
+    some = table.body[:: len(table.body) // 5 + 1]
+    among = (i for i in among if not all(is_number(row.cells[i]) for row in some))
     values = {i: _values(table, i) for i in among}
     return [i for i, own in values.items() if 2 * sum(number(v) is None for v in own) > len(own)]
 
@@ -37,10 +39,11 @@ def text_columns(table: Table, among: Iterable[int]) -> list[int]:
 def side_of(header: str) -> tuple[str, int] | None:
     """What a header such as left_image or pic2 names, and the rank of its side."""
     tokens = _TOKEN.findall(roles.spellings(header)[-1])
-    sides = [token for token in tokens if token in _RANKS]
+    sides = [token for token in tokens if token in _RANKS or token.isdecimal()]
     if len(sides) != 1:
         return None
-    return " ".join(token for token in tokens if token not in sides), _RANKS[sides[0]]
+    rank = int(sides[0]) if sides[0].isdecimal() else _RANKS[sides[0]]
+    return " ".join(token for token in tokens if token not in sides), rank
 
 
 def _families(table: Table) -> dict[str, list[int]]:
@@ -49,7 +52,8 @@ def _families(table: Table) -> dict[str, list[int]]:
     for at in table.free:
         if side := side_of(table.header[at]):
             ranked[side[0]].append((side[1], at))
-    return {name: [at for _, at in sorted(own)] for name, own in ranked.items() if own[1:]}
+    few = {name: own for name, own in ranked.items() if own[1:] and max(own)[0] < len(_SIDES)}
+    return {name: [at for _, at in sorted(own)] for name, own in few.items()}
 
 
 def _differ(table: Table, first: int, second: int) -> bool:
@@ -90,8 +94,13 @@ def named_items(table: Table) -> list[int]:
     if len(named) == 2:
         return next((own for own in families.values() if {*named} < {*own}), named)
     known = [own for name, own in families.items() if roles.OF_ITEMS.fits(name)]
-    known = [own for own in known if len(own) <= len(_SIDES) and _differ(table, *own[:2])]
+    known = [own for own in known if _differ(table, *own[:2]) and _holds_ids(table, own[0])]
     return max(known, key=lambda own: _merit(table, own), default=[])
+
+
+def _holds_ids(table: Table, column: int) -> bool:
+    """Whether a column holds words or whole numbers, and no measurements."""
+    return all(value.isdecimal() or number(value) is None for value in _values(table, column))
 
 
 def _merit(table: Table, columns: Sequence[int]) -> tuple[int, ...]:
