@@ -9,6 +9,7 @@ FLAGS = {
     "from_space": ["--from"],
     "from_folder": ["--from"],
     "covariates": ["--covariate"],
+    "models": ["--model"],
     "overrides": ["--set"],
     "tokenised": ["--tokenised", "--tokenized"],
     "lowercase": ["--lowercase/--keep-case"],

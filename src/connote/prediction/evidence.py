@@ -110,8 +110,22 @@ def warn_of_doubts(
     for kind, note in _NOTES.items():
         if named[kind]:
             warn(note.format(listing(named[kind])))
+    if sources.wordnet:
+        _warn_of_list(meanings, sources.wordnet)
+
+
+def _warn_of_list(meanings: Sequence[Meaning], wordnet: WordNet) -> None:
+    """Say if a list is mostly not English words, or could as well be all nouns."""
+    guessed = [m for m in meanings if m.chosen_by in ("category", "the other stimuli")]
+    guessed = [meaning for meaning in guessed if not meaning.stimulus.pos]
+    are_nouns = [wordnet.base_forms(meaning.stimulus.word, "noun") for meaning in meanings]
+    if all(are_nouns) and (others := [m.stimulus.id for m in guessed if m.pos != "noun"]):
+        warn(
+            f"These could be nouns, but were taken as verbs or adjectives: {listing(others)}. To "
+            "choose, give a column 'pos', or labels such as 'fly (noun)'."
+        )
     lacking = sum(not meaning.senses and not meaning.definition for meaning in meanings)
-    if sources.wordnet and lacking > len(meanings) / 2:
+    if lacking > len(meanings) / 2:
         warn(
             f"WordNet lacks {lacking:,} of {counted(len(meanings), 'stimulus', 'stimuli')}. The "
             "sources are English, and the accuracy and the intervals hold for common words."
