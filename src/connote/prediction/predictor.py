@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.compute.arrays import Floats, Indices
+from connote.compute.arrays import Floats, Indices, Ints
 from connote.prediction.blend.estimate import Estimate, blended, on_scale_of, with_margins
 from connote.prediction.blend.kinds import FEWEST_IN_CONTEXT, find_kinds
 from connote.prediction.meaning.senses import Meaning, choose_senses
@@ -26,6 +26,8 @@ class Outcome(NamedTuple):
     described: Described
     kinds: list[Indices]
     estimate: Estimate
+    groups: Ints
+    """The number of each stimulus's kind, or else of its category; -1 if it is in neither."""
 
 
 def categories_of(stimuli: Sequence[Stimulus]) -> list[Indices]:
@@ -55,7 +57,10 @@ class Predictor:
         every = np.arange(len(stimuli))
         similarity = self._similarity(described, every, [*groups, *kinds], join)
         estimate = with_margins(similarity, described, self.weights)
-        return Outcome(meanings, described, kinds, estimate)
+        numbers = np.full(len(stimuli), -1)
+        for number, rows in enumerate([*groups, *kinds]):
+            numbers[rows] = number
+        return Outcome(meanings, described, kinds, estimate, numbers)
 
     def _meanings(self, stimuli: Sequence[Stimulus], groups: Sequence[Indices]) -> list[Meaning]:
         """Each stimulus's meaning among its category, or else among them all."""

@@ -40,6 +40,8 @@ class Weights:
     margins: Mapping[str, Sequence[Sequence[float]]]
     """For nouns, verbs and mixed things: some predictions, and how far below and above each of
     them a 95% interval reaches."""
+    departures: Named
+    """How the ratings of a new category depart from the blend: the constants of `rated.prior`."""
     accuracy: float
     """The mean correlation with people, over categories that were left out."""
 

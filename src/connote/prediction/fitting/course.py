@@ -11,6 +11,7 @@ from connote.compute.arrays import Floats, normalised
 from connote.prediction.blend.cues import ODDS_TOGETHER, cosines_of, kept_together
 from connote.prediction.fitting import shared
 from connote.prediction.fitting.blend import Example, example, fit_blend, left_out, margins
+from connote.prediction.fitting.departures import fit_departures
 from connote.prediction.fitting.norms import NormsRidge
 from connote.prediction.fitting.people import Rated, Things
 from connote.prediction.fitting.senses import fit_senses, lessons
@@ -18,7 +19,7 @@ from connote.prediction.meaning.senses import Meaning, choose_senses
 from connote.prediction.meaning.stimulus import Stimulus, read_words
 from connote.prediction.meaning.views import Described, describe
 from connote.prediction.sources.opened import Sources
-from connote.prediction.weights import Weights
+from connote.prediction.weights import Named, Weights
 
 _FEW = (2, 2, 2, 2, 3, 3, 4, 5, 7, 10)
 _SETS, _FOLDS = 30, 5
@@ -29,7 +30,7 @@ def first_weights(sources: Sources) -> Weights:
     """The weights that need no judgments, from all three sources. The rest are still empty."""
     words = shared.plain_words(sources)
     centre, meaning_map = shared.encoding_centre(words, sources), shared.meaning_map(words, sources)
-    return Weights(centre, meaning_map, {}, [], np.zeros(0), {}, {}, {}, {}, 0)
+    return Weights(centre, meaning_map, {}, [], np.zeros(0), {}, {}, {}, {}, {}, 0)
 
 
 class Course:
@@ -64,7 +65,7 @@ class Course:
         ]
         self._mixed = fit_blend(mixed, ODDS_TOGETHER)
         self._mixed_margins = margins(left_out(mixed, ODDS_TOGETHER))
-        self._left_out = left_out(self._one_kind)
+        self._left_out, self._fitted = left_out(self._one_kind), dict[str, Named]()
 
     def weights(self, *, without_topic: str = "", without_words: Collection[str] = ()) -> Weights:
         """The weights, learned without one topic's ratings and without some objects of THINGS."""
@@ -80,8 +81,16 @@ class Course:
             one_kind=fit_blend([each for each in self._one_kind if each.topic != without_topic]),
             mixed=self._mixed,
             margins=by_kind,
+            departures=self._departures(without_topic),
             accuracy=float(np.mean([np.corrcoef(e.truth, values)[0, 1] for e, values in nouns])),
         )
+
+    def _departures(self, without_topic: str) -> Named:
+        """The constants of the prior for ratings, which are slow to fit and so are kept."""
+        if without_topic not in self._fitted:
+            others = [pair for pair in self._left_out if pair[0].topic != without_topic]
+            self._fitted[without_topic] = fit_departures(others)
+        return self._fitted[without_topic]
 
     def _of_things(self, *, defined: bool) -> list[Meaning]:
         """The objects' meanings: by their definitions, or as bare words in lists of any things."""
