@@ -1,0 +1,1 @@
+"""Picking pairs of stimuli for an experiment: where two models disagree, or near and far."""
