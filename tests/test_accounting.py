@@ -40,7 +40,9 @@ def test_columns_serves_the_other_kinds():
     assert scored(groups, columns="item=x,category=y") == (1, 4, None, "")
     asked = pd.DataFrame([["otter", "whale", "heron", "owl", "heron"]], columns=[*"vwxyz"])
     assert scored(asked, columns="target=v,option=w,x,y,answer=z") == (1, 1, None, "")
-    sizes = pd.read_csv(FILES / "meansize.csv", sep=";").set_axis([*"abcdef"], axis=1).assign(g="size")
+    sizes = (
+        pd.read_csv(FILES / "meansize.csv", sep=";").set_axis([*"abcdef"], axis=1).assign(g="size")
+    )
     columns = "item=b,feature=g,rating=e"
     assert scored(sizes, columns=columns, features=FILES / "size.toml") == (0.882, 6, None, "")
 
@@ -80,7 +82,9 @@ def test_the_option_in_a_refusal_reads_the_file_when_it_is_pasted(tmp_path, comm
         ("a,b,c\notter,seal,x\n", {"columns": "item1=a,item2=b"}, "item1"),
     ],
 )
-def test_a_refusal_advises_nothing_that_was_given_or_cannot_help(tmp_path, content, options, absent):
+def test_a_refusal_advises_nothing_that_was_given_or_cannot_help(
+    tmp_path, content, options, absent
+):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(ConnoteError) as refusal:
         scored(tmp_path / "a.csv", **options)
@@ -110,6 +114,11 @@ def test_a_column_that_could_matter_is_named_until_it_is_ignored(name, cells, no
     assert scored(table, columns={"ignore": name}) == (*PANEL, "")
 
 
+def test_a_few_repeats_that_no_column_explains_get_a_note():
+    assert "more than once" in scored(pd.concat([CLEAN[::15], CLEAN])).notes
+    assert scored(pd.concat([CLEAN, CLEAN])) == (*PANEL, "")
+
+
 def test_columns_that_cannot_matter_get_no_note():
     random = np.random.default_rng(0)
     table = CLEAN.assign(
@@ -136,7 +145,7 @@ HEADERS = [
 def irrelevant(random, size):
     return [
         random.normal(size=size).round(3), random.integers(0, 2, size), random.integers(1, 8, size),
-        random.integers(1, 4, size), random.choice([*"xyz"], size), np.arange(size), ["same"] * size,
+        random.integers(1, 4, size), random.choice([*"xyz"], size), np.arange(size), ["x"] * size,
         np.arange(size) * 2 // size, [f"t{i}" for i in random.permutation(size)], [""] * size,
     ][random.integers(10)]  # fmt: skip
 
@@ -189,7 +198,9 @@ def test_info_shows_how_a_file_would_be_read():
 @pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 def test_info_tells_judgments_from_vectors(tmp_path):
     kinds = {"vectors.txt": "space", "odd-one-out.csv": "triplets", "meansize.csv": "features"}
-    kinds |= dict.fromkeys(["ragged.txt", "stacked.csv", "meadows.mat", "end-labels.csv"], "similarity")
+    kinds |= dict.fromkeys(
+        ["ragged.txt", "stacked.csv", "meadows.mat", "end-labels.csv"], "similarity"
+    )
     assert {name: connote.info(FILES / name)["kind"] for name in kinds} == kinds
     assert connote.info(connote.convert(SPACE, tmp_path / "v.csv"))["kind"] == "space"
     assert connote.info(FILES / "brain-title.csv", kind="brain")["kind"] == "brain"

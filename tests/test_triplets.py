@@ -44,8 +44,16 @@ JSPSYCH = "trial_type,trial_index,subject,stimulus,choices,response"
 ODD = {
     "from 1": (table("subject,word1,word2,word3,response", lambda s, w, k: [s, *w, k + 1]), {}),
     "from 0": (table("stim_a,stim_b,stim_c,choice,rt", lambda s, w, k: [*w, k, 9]), {}),
-    "a word": (table("id,item1,item2,item3,odd_one_out", lambda s, w, k: [s, *w, w[k].upper()]), {}),
-    "a side": (table("right,left,middle,resp", lambda s, w, k: [w[2], *w[:2], ["left", "middle", "right"][k]]), {}),
+    "a word": (
+        table("id,item1,item2,item3,odd_one_out", lambda s, w, k: [s, *w, w[k].upper()]),
+        {},
+    ),
+    "a side": (
+        table(
+            "right,left,middle,resp", lambda s, w, k: [w[2], *w[:2], ["left", "middle", "right"][k]]
+        ),
+        {},
+    ),
     "a letter": (table("A,B,C,answer", lambda s, w, k: [*w, "ABC"[k]]), {}),
     "columns out of order": (table("pic3,pic1,pic2,choice", lambda s, w, k: [w[2], *w[:2], k]), {}),
     "any headers": (table("uno,dos,tres,elegido", lambda s, w, k: [*w, w[k]]), {}),
@@ -53,30 +61,62 @@ ODD = {
     "no header": (table("", lambda s, w, k: last(w, k)), {"columns": "item1=1,item2=2,odd=3"}),
     "no header, and a place": (table("", lambda s, w, k: [*w, k + 1]), {}),
     "Meadows": (
-        table("participation,stim1_id,stim1_name,stim2_id,stim2_name,stim3_id,stim3_name,label",
-              lambda s, w, k: [s, *(c for word in w for c in (word[::-1], word)), w[k]]), {},
+        table(
+            "participation,stim1_id,stim1_name,stim2_id,stim2_name,stim3_id,stim3_name,label",
+            lambda s, w, k: [s, *(c for word in w for c in (word[::-1], word)), w[k]],
+        ),
+        {},
     ),
     "jspsych's buttons": (
-        table(JSPSYCH, lambda s, w, k: ["html-button-response", 1, s, "Which is odd?", json.dumps(w), k]), {},
+        table(
+            JSPSYCH,
+            lambda s, w, k: ["html-button-response", 1, s, "Which is odd?", json.dumps(w), k],
+        ),
+        {},
     ),
     "jspsych's images": (
-        table(JSPSYCH, lambda s, w, k: ["html-keyboard-response", 1, s, "".join(f"<img src={i}.png>" for i in w), "", k + 1]), {},
+        table(
+            JSPSYCH,
+            lambda s, w, k: [
+                "html-keyboard-response",
+                1,
+                s,
+                "".join(f"<img src={i}.png>" for i in w),
+                "",
+                k + 1,
+            ],
+        ),
+        {},
     ),
-}  # fmt: skip
+}
 TARGET = {
     "from 1": (table("subject,target,left,right,response", lambda s, w, k: [s, *w, k % 2 + 1]), {}),
     "from 0": (table("anchor,option1,option2,choice", lambda s, w, k: [*w, k % 2]), {}),
     "a word": (table("subject,cue,word1,word2,answer", lambda s, w, k: [s, *w, w[1 + k % 2]]), {}),
-    "a key": (table("reference,left,right,key", lambda s, w, k: [*w, ["ArrowLeft", "ArrowRight"][k % 2]]), {}),
+    "a key": (
+        table("reference,left,right,key", lambda s, w, k: [*w, ["ArrowLeft", "ArrowRight"][k % 2]]),
+        {},
+    ),
     "winners": (table("head,winner,loser", lambda s, w, k: [w[0], w[1 + k % 2], w[2 - k % 2]]), {}),
     "stated": (
         table("word1,word2,word3,r", lambda s, w, k: [*w, k % 2]),
         {"columns": {"target": "word1", "item1": "word2", "item2": "word3", "choice": "r"}},
     ),
     "jspsych's buttons": (
-        table(JSPSYCH, lambda s, w, k: ["html-button-response", 1, s, f"<p>{w[0]}</p>", json.dumps(w[1:]), k % 2]), {},
+        table(
+            JSPSYCH,
+            lambda s, w, k: [
+                "html-button-response",
+                1,
+                s,
+                f"<p>{w[0]}</p>",
+                json.dumps(w[1:]),
+                k % 2,
+            ],
+        ),
+        {},
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", ODD)
@@ -104,14 +144,26 @@ def test_chance_is_shown_and_ties_score_it(tmp_path, files, chance):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (table("w1,w2,w3,choice", lambda s, w, k: [*w, k % 2 + 1]), r"`scale=\(0, 2\)` or `scale=\(1, 3\)`"),
-        (table("w1,w2,w3,choice", lambda s, w, k: [*w, w[1 + k % 2]]), "`columns='target=w1,item1=w2,item2=w3'`"),
-        (table("w1,w2,w3,rating", lambda s, w, k: [*w, 2 * k + 1]), "`columns='item1=w1,item2=w2'`"),
-        (table("w1,w2,w3,choice", lambda s, w, k: [*w, "fgh"[k]]), "line 2: the choice '[fgh]' is none of"),
+        (
+            table("w1,w2,w3,choice", lambda s, w, k: [*w, k % 2 + 1]),
+            r"`scale=\(0, 2\)` or `scale=\(1, 3\)`",
+        ),
+        (
+            table("w1,w2,w3,choice", lambda s, w, k: [*w, w[1 + k % 2]]),
+            "`columns='target=w1,item1=w2,item2=w3'`",
+        ),
+        (
+            table("w1,w2,w3,rating", lambda s, w, k: [*w, 2 * k + 1]),
+            "`columns='item1=w1,item2=w2'`",
+        ),
+        (
+            table("w1,w2,w3,choice", lambda s, w, k: [*w, "fgh"[k]]),
+            "line 2: the choice '[fgh]' is none of",
+        ),
         (table("w1,w2,w3", lambda s, w, k: w), "`columns='item1=w1,item2=w2,odd=w3'`"),
         (table("w1,w2,w3,w4,choice", lambda s, w, k: [*w, "eel", k]), "offers 4 items"),
     ],
-)  # fmt: skip
+)
 def test_what_is_ambiguous_is_refused(tmp_path, rows, message):
     with pytest.raises(ConnoteError, match=message):
         scored(save(tmp_path / "a.csv", rows))

@@ -129,7 +129,7 @@ def rater_table(tests: Iterable[Judgments], rule: str) -> pd.DataFrame:
             ids += scale.raters if len(scale.raters) > 1 else []
     if not ids:
         raise ConnoteError(
-            "These judgments are not per rater. Give ratings that say who gave each."
+            "These judgments are not ratings per rater. Give ratings that say who gave each."
         )
     table = results.table("raters")
     table.insert(3, "id", ids)

@@ -21,6 +21,7 @@ from connote.io.tables.roles import (
 )
 from connote.judgments.kinds import JudgmentKind, OfWords
 from connote.judgments.options import ReadingOptions
+from connote.judgments.readers.design.items import text_columns
 
 Responses = Floats32
 """Words by presentations by voxels."""
@@ -106,12 +107,13 @@ def _read_table(table: Table) -> Iterator[tuple[Table, dict[str, Responses]]]:
     """Each participant: a word and its voxels on each row. A word's rows are its presentations."""
     table = _under_header(table)
     front = table.with_header(table.header[:_MOST_FACTS])
-    word, *_ = *table.stated_as("item"), *front.columns(RATED_ITEM), 0
+    word, *_ = *table.stated_as("item"), *table.columns(RATED_ITEM), 0
     raters = table.stated_as("rater") or front.having(PLAINLY_RATER, front.columns(RATER))[:1]
     of_trials = (TIMING, OF_BLOCKS, OF_DESIGN, ITEM_FACT)
     facts = [at for at in front.free if any(role.fits(table.header[at]) for role in of_trials)]
     facts = [at for at in facts if table.header[at] or at < word]
     facts = [at for at in facts if at != word and not re.search(r"\d", table.header[at])]
+    facts += text_columns(table, (at for at in table.free if at not in (word, *raters, *facts)))
     if named := list(filter(None, table.names_of(facts))):
         table.account.notes.append(
             f"passed over the columns {listing(named)}, which are no voxels."

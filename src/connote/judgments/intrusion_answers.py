@@ -1,6 +1,5 @@
 """Word-intrusion sets as they were exported, and people's answers to them."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from connote.errors import ConnoteError, listing, suggest
-from connote.io.tables import EmptyTableError, Table, read_table, roles, unquoted
+from connote.io.tables import EmptyTableError, Table, number, read_table, roles, unquoted
 from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions, TableOptions
 from connote.judgments.readers.design.phases import without, without_practice
@@ -79,7 +78,8 @@ def _under_sets(table: Table) -> Table:
 
 def _set_id(cell: str) -> str:
     """A set's id, less the decimals that pandas gives whole numbers in a column with gaps."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+    value = None if cell.isdecimal() else number(cell)
+    return str(int(value)) if value is not None and value.is_integer() else cell
 
 
 def _folded(word: str) -> str:

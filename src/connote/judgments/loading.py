@@ -176,6 +176,7 @@ def _read(test: _Test, how: _Reading) -> Read:
     if not sources:
         return Read([read_published(name, options)], [])
     if _suffix(sources[0]) in rdm_files.SUFFIXES:
+        _warn_of_idle(name, options, ["columns", "sheet", "item_columns", "where"], "RDMs")
         files = [rdm_files.read_rdms(Path(source), options) for source in sources]
         return Read([similarities.gather(name, files)], [])
     opener = Opener(options, partial(_appraised, how=how), how.keep.expect)
@@ -209,18 +210,24 @@ def _from_tables(test: _Test, how: _Reading, opener: Opener) -> list[Judgments]:
         options = replace(options, column=None, distance=distance)
     if as_collected(first):
         first.account.layout = "the answers that a task's page saved"
+        _warn_of_idle(name, options, ["columns"] * bool(first.stated), first.account.layout)
         return read_collected(name, list(prepared), options)
     chosen = _built_in_kind(first, options, single_items) if first.rows else brain.KIND
     idle = [] if chosen.name in OF_ANSWERS else ["column", "scale", "missing", "distance"]
     idle += ["distance"] if chosen is triplets.KIND else []
-    if given := [f"`{key}`" for key in idle if getattr(options, key) not in (None, (), False)]:
-        warn(f"{name}: options that describe ratings were not used: {listing(given)}.")
+    _warn_of_idle(name, options, idle, f"a test of the kind {chosen.name!r}")
     if unused := [role for role in options.stated if role not in (*_ROLES[chosen.name], *_OF_ANY)]:
         raise ConnoteError(
             f"{first} was read as a test of the kind {chosen.name!r}, in which no column is the "
             f"{listing(unused)}. Its roles are {listing(_ROLES[chosen.name])}."
         )
     return [chosen.read(name, prepared, options, credit)]
+
+
+def _warn_of_idle(name: str, options: ReadingOptions, idle: Iterable[str], what: str) -> None:
+    """Say which of some options were given, though they have no bearing on what was read."""
+    if given := [f"`{key}`" for key in idle if getattr(options, key) not in (None, (), False)]:
+        warn(f"{name}: for {what}, these options were not used: {listing(given)}.")
 
 
 def _appraised(table: Table, how: _Reading) -> tuple[str, frozenset[str]]:

@@ -113,7 +113,8 @@ OF_DESIGN = Role(
 OF_BLOCKS = Role("block", _with_word("block|run|session|list|round|rep|repetition|batch|set|page"))
 LEFT_OUT = Role(
     "practice",
-    r"(is.?)?(practice|practise|prac|training|warm.?up|catch|excluded?)([ _.-]?(trial|block))?",
+    r"(is.?)?(practice|practise|prac|training|warm.?up|catch|excluded?)"
+    r"([ _.-]?(trial|block|flag))?",
 )
 PRACTICE_LOOP = Role("loop", r".*prac.*\.thisn")  # PsychoPy's, which numbers its own trials
 ASSIGNMENT_STATUS = Role("status", "assignmentstatus")  # MTurk's
@@ -136,7 +137,7 @@ CHOICE = Role(
 NOT_CHOSEN = Role("other", "(loser|negative|unchosen|not.?chosen|farther|other)([ _.-].*)?")
 
 # Ratings of single items.
-_ITEMS = "item", "word", "wort", "stimulus", "stim", "object", "concept", "noun", "row", "name"
+_ITEMS = "items?", "words?", "wort", "stimulus", "stim", "object", "concept", "noun", "row", "name"
 RATED_ITEM = Role("item", *_ITEMS, "label")
 FEATURE = Role("feature", "feature", "dimension", "attribute", "property", "scale")
 

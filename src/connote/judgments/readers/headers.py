@@ -19,7 +19,9 @@ def _heads_words(table: Table) -> bool:
     if sum(bool(table.columns(role)) for role in _OF_TRIALS) > 1:
         return True
     words = Counter(cell.casefold() for row in table.body for cell in row.cells)
-    return 3 * len(words) <= words.total() and not words.keys() & set(table.names)
+    recurs = (name in map(str.casefold, table.cells(at)) for at, name in enumerate(table.names))
+    is_new = not words.keys() >= set(table.names) and not any(recurs)
+    return is_new and 3 * len(words) <= words.total()
 
 
 def under_header(table: Table) -> tuple[Table, bool]:

@@ -1,5 +1,6 @@
 """Files with a pair of items on each row. A column that is chosen by guess is named in a note."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,8 +15,9 @@ from connote.judgments.readers.design.items import likely_items, named_items, si
 from connote.judgments.readers.design.leftovers import account_for_the_rest
 from connote.judgments.readers.design.raters import Design
 from connote.judgments.readers.headers import under_header
-from connote.judgments.readers.rows import without_remarks
+from connote.judgments.readers.rows import with_cells, without_remarks
 
+_LABELLED = re.compile(r"(\d+) ?[-–=:(] ?[^\W\d]\D*")
 _MEAN = "the raters' mean"
 
 
@@ -53,6 +55,7 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
         )
         options = replace(options, distance=True)
     columns.check_words(table, items)
+    table = table if rated[1:] else _without_labels(table, rated[0])
     values = options.apply(columns.ratings_in(table, rated), table)
     table.account.leave_out(int(np.isnan(values).all(axis=1).sum()), "with no rating")
     table.mark(items[:1], "item1")
@@ -70,6 +73,19 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
     of_means = raters is None or _MEAN in table.account.roles.values()
     per_row = len(rated) if of_means else None
     return Answers(first, second, values.ravel(), raters, layout=layout, per_row=per_row)
+
+
+def _without_labels(table: Table, at: int) -> Table:
+    """The table with plain numbers for a scale's labelled points, such as '7 (very alike)'."""
+    worded = {cell for cell in set(table.cells(at)) if number(cell) is None}
+    plain = {cell: match[1] for cell in sorted(worded) if (match := _LABELLED.fullmatch(cell))}
+    if not plain or len(set(plain.values())) < len(plain):
+        return table
+    taken = listing((f"{cell!r} as {point}" for cell, point in plain.items()), 3)
+    table.account.notes.append(f"took the ratings {taken}.")
+    return table.with_body(
+        with_cells(r, at, [plain.get(r.cells[at], r.cells[at])]) for r in table.body
+    )
 
 
 def _item_columns(table: Table, options: ReadingOptions) -> list[int]:

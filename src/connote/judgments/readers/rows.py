@@ -1,7 +1,7 @@
 """A table of trials made ready to read: which rows count, whose they are, and their items."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, repeat
@@ -19,6 +19,7 @@ from connote.judgments.readers.questions import pair_in
 SUMMARY = re.compile(r"(?i)(row |column |grand )?(means?|averages?|avg|median|sum|total|sd|std):?")
 """What a row or a column is called that sums up the others."""
 
+_NO_TRIAL = "with no items and no answer"
 _EQUALITY = re.compile(r"\s*(.+?)\s*(!?=)\s*(.*?)\s*")
 
 
@@ -87,20 +88,27 @@ def without_remarks(table: Table, items: Sequence[int]) -> Table:
     """Less the rows that are plainly no trials: those with no items, and means or notes below."""
 
     lacking = [row for row in table.body if any(row.cells[at] in ("", "NA") for at in items)]
-    empty, remarks = set(), set()
+    said = [*table.columns(roles.RATING), *table.columns(roles.CHOICE)]
+    reasons = {}
     for row in lacking:
-        words, numbered = [row.cells[at] for at in items], row.cells[0].isdecimal()
-        if {*words} <= {"", "NA"} and all(map(is_blank, row.cells[numbered:])):
-            empty.add(id(row))
-        elif not all(words) and (row.filled == 1 or any(map(SUMMARY.fullmatch, row.cells))):
-            remarks.add(id(row))
-    if not empty and not remarks:
-        return table
-    table = table.keeping(lambda row: id(row) not in empty, "that are empty", routine=True)
-    return table.keeping(lambda row: id(row) not in remarks, "with a remark or a summary")
+        words, numbered = {row.cells[at] for at in items}, row.cells[0].isdecimal()
+        answers = (
+            [row.cells[at] for at in said] if said and row.filled > 1 else row.cells[numbered:]
+        )
+        if words <= {"", "NA"} and all(map(is_blank, answers)):
+            reasons[id(row)] = _NO_TRIAL
+        elif "" in words and (row.filled == 1 or any(map(SUMMARY.fullmatch, row.cells))):
+            reasons[id(row)] = "with a remark or a summary"
+        elif words == {""} and items[1:]:
+            reasons[id(row)] = "with an answer, but without its items"
+    for why, rows in Counter(reasons.values()).items():
+        table.account.leave_out(rows, why, routine=why == _NO_TRIAL)
+    return (
+        table.with_body(row for row in table.body if id(row) not in reasons) if reasons else table
+    )
 
 
-def _with_cells(row: Row, at: int, cells: Sequence[str]) -> Row:
+def with_cells(row: Row, at: int, cells: Sequence[str]) -> Row:
     """A row with some cells in place of one."""
     return Row(row.line, [*row.cells[:at], *cells, *row.cells[at + 1 :]])
 
@@ -116,7 +124,7 @@ def with_raters_filled(table: Table) -> Table:
                 f"took each empty {table.header[at]} to be the one above it."
             )
             who = ""
-            filled = [_with_cells(row, at, [who := row.cells[at] or who]) for row in table.body]
+            filled = [with_cells(row, at, [who := row.cells[at] or who]) for row in table.body]
             table = table.with_body(filled)
     return table
 
@@ -146,8 +154,8 @@ def with_pairs_split(table: Table) -> Table:
                 note = f"took each cell of {name!r} as a pair. If it is one item, pass {advice}."
                 table.account.notes.append(note)
             table.mark([at], "pair")
-            header = _with_cells(Row(0, table.header), at, ["word1", "word2"]).cells
-            split = map(_with_cells, table.body, repeat(at), pairs)
+            header = with_cells(Row(0, table.header), at, ["word1", "word2"]).cells
+            split = map(with_cells, table.body, repeat(at), pairs)
             stated = {role: names for role, names in table.stated.items() if role != "pair"}
             return replace(table.with_header(header).with_body(split), stated=stated)
     for at in table.stated_as("pair"):

@@ -109,8 +109,8 @@ def holds_triplets(table: Table) -> bool:
 
 def _named(answer: str, table: Table, row: Row, offered: list[int]) -> int | None:
     """Which place an answer names, other than by number: by its word, header, side or letter."""
-    words = [row.cells[at].casefold() for at in offered]
-    if (answer := answer.casefold().strip("[]'\"")) in words:
+    words = [row.cells[at].lower() for at in offered]
+    if (answer := answer.lower().strip("[]'\"")) in words:
         return words.index(answer)
     stems = [PurePosixPath(word).stem for word in (answer, *words)]
     for spelt in (stems[1:], [table.names[at] for at in offered], "abcd"[: len(offered)]):
@@ -221,7 +221,7 @@ def read_triplets(table: Table, options: ReadingOptions) -> Trials:
     table = without_remarks(table, shown).keeping(is_answered, "with no choice")
     columns.check_words(table, shown)
     table = table.keeping(
-        lambda row: len({row.cells[at].casefold() for at in shown}) == 3, "with an item twice"
+        lambda row: len({row.cells[at].lower() for at in shown}) == 3, "with an item twice"
     )
     places = _places(table, offered, chosen, options) if table.body else []
     names = table.names_of(shown)

@@ -45,6 +45,8 @@ class Leftovers:
             return False
         if roles.OF_DESIGN.fits(name) and len(sizes) <= 2 * _MOST_KINDS:
             return True
+        if roles.TIMING.fits(name):
+            return len(sizes) == 2 and min(sizes.values()) < len(cells) / 4
         if roles.OF_BLOCKS.fits(name):
             return min(sizes.values()) < 0.6 * median(sizes.values())
         if len(set(zip(cells, self.design.units, strict=True))) == len(sizes):
@@ -94,6 +96,9 @@ class Leftovers:
         as_rater = account.advice(rater=name)
         may_be_rater = "rater" not in account.given and not is_trait(self.table, at)
         if self._splits_repeats(cells):
+            may_be_rater &= (
+                self.rater is None or roles.IDENTIFIER.fits(name) or roles.RATER.fits(name)
+            )
             shown, where = self._choosing(at, cells)
             note = f"pooled repeated answers over {shown}. If those are different questions, keep "
             note += f"one, as with {where}"
@@ -139,3 +144,10 @@ def account_for_the_rest(
             grouping = tuple(places.setdefault(cell, len(places)) for cell in table.cells(at))
             account.notes += [] if grouping in seen else [note]
             seen.add(grouping)
+    if rater is not None and not seen and leftovers.repeats >= _FEWEST_ROWS:
+        times = Counter(leftovers.answers).values()
+        if sum(count > 1 for count in times) < len(times) / 2:
+            account.notes.append(
+                "raters answered some questions more than once, and every answer counts. If some "
+                "were practice, choose the others with `where`."
+            )

@@ -9,7 +9,7 @@ from connote.judgments.readers.design.items import MOST_COLUMNS, echoes, likely_
 _TRUE, _FALSE = {"true", "yes", "y", "t", "1", "1.0"}, {"false", "no", "n", "f", "0", "0.0"}
 _FLAGS = _TRUE | _FALSE | {"", "na", "null"}
 _PRACTICE = "practi[cs]e|training|warm.?up|familiari[sz]ation|(ü|ue)bung|oefen"
-_AS_A_WORD = "prac|pract|tutorial|example|demo"
+_AS_A_WORD = "prac(?!tica)[a-z]*|tutorial|example|demo"
 _MARKS = {
     "practice": re.compile(rf"{_PRACTICE}|(?<![a-z])({_AS_A_WORD})(?![a-z])"),
     "a check of attention": re.compile(r"(?<![a-z])(catch(.?trials?)?|att(entio)?n.?checks?)\b"),
@@ -27,10 +27,18 @@ def without(table: Table, column: int, is_marked: Callable[[str], object], why: 
     return table.keeping(lambda row: row.cells[column] not in marked, f"marked as {why}")
 
 
+def _is_brief_training(table: Table, at: int) -> bool:
+    """Whether a few rows of a phase say 'train', which is otherwise a vehicle or a model's data."""
+    cells = table.cells(at) if roles.OF_DESIGN.fits(table.header[at]) else []
+    return 0 < sum(cell.casefold() == "train" for cell in cells) <= len(cells) / 3
+
+
 def _without_phases(table: Table, at: int, values: set[str], is_headed: bool) -> Table:
     """Less the rows in which a column has a word for practice or for a check."""
     for what, mark in _MARKS.items():
         marked = {value for value in values if mark.search(value) and not _NEGATED.search(value)}
+        if what == "practice" and _is_brief_training(table, at):
+            marked.add("train")
         if is_headed or marked != values:
             table = without(table, at, marked.__contains__, f"{what} in {table.header[at]}")
     return table

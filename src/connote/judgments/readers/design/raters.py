@@ -11,6 +11,7 @@ Unit = tuple[str, ...]
 """What one answer is about: a pair, a triplet, or an item and a feature."""
 
 _SEXES = re.compile(r"[mfwdx]|(fe)?male|(wo)?man|non.?binary|other|weiblich|männlich|divers|na|")
+_OF_A_SITTING = roles.Role("sitting", r"(session|run|assignment)[\W_]*(id|code|key)")
 _FEWEST_ANSWERS = 3
 
 
@@ -34,7 +35,7 @@ class Design:
     @classmethod
     def of(cls, table: Table, columns: Sequence[int]) -> "Design":
         """With each unit in some columns."""
-        cells = (map(str.casefold, table.cells(at)) for at in columns)
+        cells = (map(str.lower, table.cells(at)) for at in columns)
         return cls(table, list(zip(*cells, strict=True)))
 
     @cached_property
@@ -57,7 +58,8 @@ class Design:
         if people < 2 or len(cells) < _FEWEST_ANSWERS * people or not all(cells):
             return False
         others = (roles.TIMING, roles.OF_DESIGN, roles.OF_BLOCKS, roles.RATING, roles.ITEM_FACT)
-        if any(role.fits(name) for role in others) or is_trait(self.table, at):
+        is_other = any(role.fits(name) for role in others) and not _OF_A_SITTING.fits(name)
+        if is_other or is_trait(self.table, at):
             return False
         in_turn = sum(1 for _ in groupby(cells)) == people
         crossed = len(set(zip(cells, self.units, strict=True))) >= 0.7 * people * len({*self.units})

@@ -28,7 +28,7 @@ def rating_in(cell: object) -> str:
 def decoded(cell: str) -> object:
     """What a cell of JSON holds; None for any other."""
     with suppress(ValueError, RecursionError):
-        return json.loads(cell) if cell.startswith(("[", "{")) else None
+        return json.loads(cell.replace("\xa0", " ")) if cell.startswith(("[", "{")) else None
     return None
 
 

@@ -87,6 +87,9 @@ def _with_surveys_spread(table: Table) -> Records:
 
 def read_jspsych(table: Table, options: ReadingOptions) -> Table:
     """The trials that were answered. With no other column of raters, each run is one."""
+    own = (*_RESPONSES, "trial_type", "choices", "run_id")
+    names = zip(table.header, table.names, strict=True)
+    table = table.with_header(folded if folded in own else name for name, folded in names)
     table = with_records(table, _with_surveys_spread(table))
     if "rater" not in table.stated and not table.columns(roles.RATER) and "run_id" in table.names:
         table = table.stating(rater=[table.names.index("run_id")])

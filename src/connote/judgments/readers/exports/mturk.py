@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from connote.errors import ConnoteError, listing
-from connote.io.tables import Table, is_number, roles
+from connote.io.tables import Table, is_number, number, roles
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.design.phases import without
 from connote.judgments.readers.exports.answers import (
@@ -121,10 +121,13 @@ def _trials(inputs: Record, answers: Record, line: int, table: Table) -> Iterato
     named = [
         name for name, value in answers.items() if pair_in(name) and is_number(rating_in(value))
     ]
+    echoed = {n: v for n, v in answers.items() if number(rating_in(v)) is None}  # hidden fields
     if listed := _from_lists(fields, line, table):
         yield from listed
-    elif not is_one and (numbered := _numbered_pairs(inputs, table)):
+    elif not is_one and (numbered := _numbered_pairs(inputs or echoed, table)):
         for field, value in answers.items():
+            if not inputs and field in echoed:
+                continue
             if (match := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and match[2] in numbered:
                 yield numbered[match[2]] | {f"Answer.{match[1]}": value}
     elif (

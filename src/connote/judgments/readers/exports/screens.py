@@ -72,16 +72,8 @@ def _without_strays(shown: set[Unit]) -> set[Unit]:
     """Less those whose items are on no other screen, in a design where nearly all items recur."""
     times = Counter(item.casefold() for items in shown for item in items)
     linked = {items for items in shown if any(times[item.casefold()] > 1 for item in items)}
-    return (
-        linked
-        if len(linked) >= max(_FEWEST_ALIKE, 0.6 * len(shown)) and _is_dense(linked)
-        else shown
-    )
-
-
-def _is_dense(shown: set[Unit]) -> bool:
-    """Whether there are as many screens as items, as when every pair of a set is shown."""
-    return len(shown) >= len({item.casefold() for items in shown for item in items})
+    words = {item.casefold() for items in linked for item in items}
+    return linked if len(linked) >= max(_FEWEST_ALIKE, 0.6 * len(shown), len(words)) else shown
 
 
 def items_on(screens: Sequence[str], kinds: Sequence[str]) -> list[Unit]:
@@ -90,19 +82,14 @@ def items_on(screens: Sequence[str], kinds: Sequence[str]) -> list[Unit]:
     for screen, kind in zip(screens, kinds, strict=True):
         of_kind[kind][screen] = None
     shown = {kind: _shown(list(own)) for kind, own in of_kind.items()}
-    alike = Counter(
-        (k, len(items)) for k, own in shown.items() for items in {*own.values()} if items
-    )
+    alike = Counter((kind, len(i)) for kind, own in shown.items() for i in {*own.values()} if i)
     if not alike:
         return [()] * len(screens)
-    (_, size), most = max(
-        alike.items(), key=lambda each: (each[1] * (1 + (each[0][1] > 1)), each[0][1])
-    )
-    trials = [
-        kind for kind in shown if alike[kind, size] >= min(most, max(_FEWEST_ALIKE, most / 4))
-    ]
-    kept = _without_strays({i for kind in trials for i in shown[kind].values() if len(i) == size})
-    found = (
-        shown[k].get(s, ()) if k in trials else () for s, k in zip(screens, kinds, strict=True)
-    )
-    return [items if items in kept else () for items in found]
+    # Instructions often look like single items, so those count for half.
+    kind, size = max(alike, key=lambda key: (alike[key] * min(key[1], 2), key[1]))
+    enough = min(alike[kind, size], max(_FEWEST_ALIKE, alike[kind, size] / 4))
+    usual = (own for kind, own in shown.items() if alike[kind, size] >= enough)
+    trials = _without_strays({i for own in usual for i in own.values() if len(i) == size})
+    words = {item for items in trials for item in items}
+    found = (shown[kind].get(screen, ()) for screen, kind in zip(screens, kinds, strict=True))
+    return [items if len(items) == size and words.issuperset(items) else () for items in found]

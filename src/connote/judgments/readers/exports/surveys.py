@@ -32,6 +32,11 @@ _Questions = dict[str, tuple[tuple[str, ...], str]]
 """The items that each question is about, and its feature if there is one item, by its name."""
 
 
+def _rating(cell: str) -> str:
+    """The number in an answer, whose label may have lost the line break that stood before it."""
+    return rating_in(re.sub(r"(?<=[^\W\d]{3})(?=\d+$)|(?<=^\d)(?=[^\W\d]{3})", " ", cell))
+
+
 def _pairs_asked(texts: dict[str, str], table: Table, options: ReadingOptions) -> Pairs:
     """The pair that each question is about; nothing, if they are about single items."""
     wordings = by_wording(texts)
@@ -134,7 +139,7 @@ def read_survey(table: Table, options: ReadingOptions) -> Table:
         for at in table.stated_as("rating") or (at for at in table.free if at not in own)
         if (options.column or "").casefold() in f"{table.header[at]} {wordings[at]}".casefold()
     }
-    rated = (n for n, at in asked.items() if any(is_number(rating_in(c)) for c in people.cells(at)))
+    rated = (n for n, at in asked.items() if any(is_number(_rating(c)) for c in people.cells(at)))
     questions = _questions({name: wordings[asked[name]] for name in rated}, table, options)
     if not questions:
         raise ConnoteError(
@@ -153,7 +158,7 @@ def read_survey(table: Table, options: ReadingOptions) -> Table:
     for row in people.body:
         who = row.cells[raters[0]] if raters else f"line {row.line}"
         for name, (items, feature) in questions.items():
-            if rating := rating_in(row.cells[asked[name]]):
+            if rating := _rating(row.cells[asked[name]]):
                 body.append(Row(row.line, [who, *items, *([] if of_pairs else [feature]), rating]))
     header = ["participant", *(["word1", "word2"] if of_pairs else ["item", "feature"]), "rating"]
     return replace(table.with_header(header).with_body(body), stated={})
@@ -164,7 +169,9 @@ def with_names_of_old(table: Table) -> Table:
     if "v1" not in table.names or not is_qualtrics(table):
         return table
     both = zip(table.header, table.body[0].cells, strict=True)
-    return table.with_header(text if re.fullmatch(r"V\d+", name) else name for name, text in both)
+    return table.with_header(
+        text if re.fullmatch(r"[Vv]\d+", name) else name for name, text in both
+    )
 
 
 def _has_import_ids(table: Table) -> bool:

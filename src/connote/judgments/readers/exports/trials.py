@@ -1,7 +1,6 @@
 """Exports with a row for each screen, of which only some are answers about items."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from connote.errors import ConnoteError, listing
 from connote.io.tables import EmptyTableError, Table, is_number, roles
@@ -14,6 +13,7 @@ from connote.judgments.readers.design import items as finding
 from connote.judgments.readers.exports.answers import rating_in
 from connote.judgments.readers.exports.screens import items_on
 from connote.judgments.readers.headers import check_stated
+from connote.judgments.readers.rows import with_cells
 
 _SCREEN = Role("pair", "pair", "stimulus|stimuli", "choices", "prompt|question|text")
 _SINGLE = Role("item", "word", "item", "concept|noun|object|image|picture")
@@ -30,37 +30,23 @@ def _plainly(_: Table, row: Row, at: int) -> str:
 def _with_screens_read(table: Table, kinds: Sequence[str]) -> tuple[Table, list[int]]:
     """The table with more columns, for the items in whichever column shows the most of them."""
     readings = {at: items_on(table.cells(at), kinds) for at in table.columns(_SCREEN)}
-    at = max(
-        readings,
-        key=lambda at: (min(len({*readings[at]}), 3), max(map(len, readings[at]))),
-        default=None,
-    )
-    size = 0 if at is None else max(map(len, readings[at]))
-    if at is None or not 0 < size <= len(PLACES):
+    sizes = {at: max(map(len, own)) for at, own in readings.items() if any(own)}
+    at = max(sizes, key=lambda at: (len({*readings[at]}) > 2, sizes[at]), default=None)
+    if at is None or sizes[at] > len(PLACES):
         return table, []
-    added = dict(
-        zip(
-            PLACES if size > 1 else ["item"],
-            zip(*(i or ("",) * size for i in readings[at]), strict=True),
-            strict=False,
-        )
-    )
+    places = PLACES[: sizes[at]] if sizes[at] > 1 else ("item",)
+    added = {
+        role: [(*items, "", "", "")[i] for items in readings[at]] for i, role in enumerate(places)
+    }
     table.mark([at], "items")
-    for other, own in readings.items():
-        if (
-            size == 2
-            and max(map(len, own)) == 1
-            and len({*own}) > 3
-            and table.names[at] == "choices"
-        ):
-            added["target"] = tuple(items[0] if items else "" for items in own)
+    if sizes[at] == 2 and table.names[at] == "choices":  # for a word above two buttons
+        for other in (i for i in sizes if sizes[i] == 1 and len({*readings[i]}) > 3):
+            added["target"] = ["".join(items) for items in readings[other]]
             table.mark([other], "target")
-    width = len(table.header)
+    shown = list(range(len(table.header), len(table.header) + len(added)))
     names = [*table.header, *(f"{role} of {table.header[at]}" for role in added)]
-    more = zip(*added.values(), strict=True)
-    body = [Row(row.line, [*row.cells, *own]) for row, own in zip(table.body, more, strict=True)]
-    table = table.with_header(names).with_body(body)
-    shown = list(range(width, len(names)))
+    more = zip(table.body, *added.values(), strict=True)
+    table = table.with_header(names).with_body(Row(r.line, [*r.cells, *own]) for r, *own in more)
     return table.stating(**{role: [i] for role, i in zip(added, shown, strict=True)}), shown
 
 
@@ -82,6 +68,8 @@ def _with_items(table: Table, kinds: Sequence[str]) -> tuple[Table, list[int]]:
 def _answer_column(table: Table, shown: list[int], answers: Role, decode: Decode) -> int:
     """The one column that holds the answers to the trials that have items."""
     if stated := table.stated_as("rating", "choice", "odd"):
+        if table.stated_as("rating")[1:]:
+            raise ConnoteError(f"{table} has one answer in each row. Give rating one column.")
         return stated[0]
     named = [*table.columns(answers), *table.columns(roles.RATING)]
     named = [at for at in dict.fromkeys(named) if at not in shown]
@@ -102,12 +90,49 @@ def _answer_column(table: Table, shown: list[int], answers: Role, decode: Decode
     )
 
 
+def _has_items(row: Row, shown: list[int]) -> bool:
+    """Whether a row has all its items. One of several may be the word null, but not all."""
+    items = [row.cells[at] for at in shown]
+    return all(items) and not (items[1:] and {*items} <= {"null", "NA", "None"})
+
+
+def _kinds(table: Table) -> list[str]:
+    """The plugin that showed each row's screen, where a table says."""
+    at = table.place_of("trial_type")
+    return [""] * len(table.body) if at is None else table.cells(at)
+
+
+def _answers_alone(table: Table, shown: list[int], at: int) -> Table:
+    """The rows of the plugins that ask about items. A note counts any answers that lack theirs."""
+    rows = [(row, kind, row.cells[at]) for row, kind in zip(table.body, _kinds(table), strict=True)]
+    trials = [
+        (k, said) for r, k, said in rows if _has_items(r, shown) and not columns.is_blank(said)
+    ]
+    if not trials:
+        raise EmptyTableError(f"{table}: no trial has its items and an answer. Check the file.")
+    numeric = {kind for kind, said in trials if is_number(said)}
+    asking, kept = numeric or {kind for kind, _ in trials}, []
+    for row, kind, said in rows:
+        if _has_items(row, shown):
+            counts = is_number(said) or not (numeric and "keyboard" in kind)  # else it only went on
+        else:
+            counts = (
+                is_number(said) or said.startswith("{") or not (numeric or columns.is_blank(said))
+            )
+        kept += [row] if counts and kind in asking else []
+    table.account.leave_out(len(rows) - len(kept), "with no answer about items", routine=True)
+    return table.with_body(kept).keeping(
+        lambda row: _has_items(row, shown), "with an answer, but without its items"
+    )
+
+
 def from_trials(
     table: Table, answers: Role, options: ReadingOptions, decode: Decode = _plainly
 ) -> Table:
     """The rows that are answers about items, with their column of answers stated and plain.
 
-    `answers` knows the columns in which this tool may put them.
+    `answers` knows the columns in which this tool may put them. A run that was abandoned lacks
+    whatever columns it did not reach.
     """
     table = table.keeping(lambda row: row.cells != table.header, "of headers", routine=True)
     try:
@@ -116,46 +141,17 @@ def from_trials(
             table = table.stating(rating=[columns.column_called(table, options.column)])
     except ConnoteError as error:
         raise EmptyTableError(str(error)) from error
-    kind_at = table.place_of("trial_type")
-
-    def kind(row: Row) -> str:
-        return "" if kind_at is None else row.cells[kind_at]
-
-    table, shown = _with_items(table, list(map(kind, table.body)))
+    table, shown = _with_items(table, _kinds(table))
     if not shown:
         advice = table.account.advice(item1="COLUMN", item2="COLUMN")
         raise EmptyTableError(
             f"{table}: no column is plainly the items. Name the two with {advice}; or, for "
             f"features, the one with `item_columns`. It has: {listing(table.header, 30)}."
         )
-
-    def has_items(row: Row) -> bool:
-        items = [row.cells[at] for at in shown]
-        return all(items) and not all(
-            item in ("null", "NA", "None") for item in items[: 2 * len(shown[1:])] or [""]
-        )
-
-    at = _answer_column(table.with_body(filter(has_items, table.body)), shown, answers, decode)
-    body = [
-        Row(r.line, [*r.cells[:at], decode(table, r, at), *r.cells[at + 1 :]]) for r in table.body
-    ]
-    trials = [row for row in body if has_items(row) and not columns.is_blank(row.cells[at])]
-    numeric = {kind(row) for row in trials if is_number(row.cells[at])}
-    asked = numeric or set(map(kind, trials))
-
-    def is_answer(row: Row) -> bool:
-        answer = row.cells[at]
-        went_on = numeric and "keyboard" in kind(row) and not is_number(answer)
-        if has_items(row):
-            return kind(row) in asked and not went_on
-        return kind(row) in asked and (
-            is_number(answer) or not (numeric or columns.is_blank(answer))
-        )
-
-    table = table.with_body(body).keeping(is_answer, "with no answer about items", routine=True)
-    table = table.keeping(has_items, "with an answer, but without its items")
-    if not trials:
-        raise EmptyTableError(f"{table}: no trial has its items and an answer. Check the file.")
+    trials = table.with_body(row for row in table.body if _has_items(row, shown))
+    at = _answer_column(trials, shown, answers, decode)
+    table = table.with_body(with_cells(row, at, [decode(table, row, at)]) for row in table.body)
+    table = _answers_alone(table, shown, at)
     table = table if table.stated_as("choice", "odd") else table.stating(rating=[at])
     return _with_feature(table) if "item" in table.stated else table
 
@@ -166,4 +162,4 @@ def _with_feature(table: Table) -> Table:
         return table
     feature = table.path.resolve().parent.name if table.path else table.stem
     body = [Row(row.line, [*row.cells, feature]) for row in table.body]
-    return replace(table.with_header([*table.header, "feature"]).with_body(body))
+    return table.with_header([*table.header, "feature"]).with_body(body)

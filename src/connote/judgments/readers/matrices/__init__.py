@@ -14,7 +14,7 @@ from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.columns import ratings_in
 from connote.judgments.readers.design.items import names_pairs
 from connote.judgments.readers.matrices.labelled import labelled_matrices
-from connote.judgments.readers.matrices.unlabelled import unlabelled_matrix
+from connote.judgments.readers.matrices.unlabelled import unlabelled_matrices
 from connote.judgments.readers.pair_lists import Answers
 
 _DUTCH = re.compile(
@@ -44,8 +44,7 @@ def matrices_in(table: Table, order: Sequence[str] = ()) -> list[Table]:
         return []
     if found := labelled_matrices(table):
         return list(map(completed, found))
-    square = None if table.find_header(names_pairs) else unlabelled_matrix(table, order)
-    return [square] if square else []
+    return [] if table.find_header(names_pairs) else unlabelled_matrices(table, order)
 
 
 def as_matrix(table: Table) -> Table | None:
@@ -117,10 +116,13 @@ def read_matrix(table: Table, options: ReadingOptions) -> Answers:
         heads = [top[:-1]]  # R writes no corner cell
     if len(heads[0]) != len(body):
         strays = sorted({*_folded(heads[0])} ^ {*_folded(sides[0])})
+        spare = [name for name in heads[0] if name and name.lower() in strays]
+        advice = table.account.advice(ignore=",".join(spare))
         raise ConnoteError(
             f"{table}: the matrix has {counted(len(body), 'row')} and "
             f"{counted(len(heads[0]), 'column')}. Give each item one of each"
             + (f": {listing(map(repr, strays), 4)} has not." if strays else ".")
+            + (f" If a column is no item's, pass {advice}." if spare else "")
         )
     if leuven:
         sides.sort(key=_dutchness, reverse=True)

@@ -24,6 +24,8 @@ def _is_matrix(table: Table, side: int) -> bool:
     """Whether most labels in one column are in the header too, over numbers."""
     across = {key(name) for name in table.header[side + 1 :] if number(name) is None}
     rows = table.body
+    if len(across.intersection(map(key, table.cells(side)))) < _FEWEST_ITEMS:
+        return False
     down = {key(row.cells[side]) for row in rows if any(map(is_number, row.cells[side + 1 :]))}
     down |= across & {key(row.cells[side]) for row in rows}
     both = across & down
@@ -48,44 +50,46 @@ def _located(table: Table) -> tuple[Table, int] | None:
     return None
 
 
-def _blocks(table: Table, side: int, rater: int | None) -> list[Table]:
-    """A table for each matrix: that of each rater, below each header, or until a label recurs."""
+def _sections(table: Table, side: int) -> list[Table]:
+    """The table, divided wherever its labels stand across it again, and less lone titles."""
     labels = {key(name) for name in table.header[side + 1 :] if number(name) is None}
     sections = [(table.header, list[Row]())]
     for row in table.body:
         words = {key(cell) for cell in set(row.cells[side + 1 :]) if cell and not is_number(cell)}
+        is_item = key(row.cells[side]) in labels or (row.cells[side] and not sections[-1][1])
         if 2 * len(labels & words) > len(labels):
             sections.append((row.cells, []))
-        else:
+        elif row.filled > 1 or is_item:  # a triangle's first item may have no cell and no column
             sections[-1][1].append(row)
+        else:
+            table.account.leave_out(1, "with a title or a remark", routine=True)
+    return [table.with_header(header).with_body(body) for header, body in sections]
+
+
+def _people(section: Table, side: int, rater: int | None) -> dict[str, list[Row]]:
+    """The rows of each matrix under one header: each rater's, or those until a label recurs."""
+    times = Counter(map(key, section.cells(side)))
+    recur = 2 * sum(count > 1 for count in times.values()) > len(times)
+    people: dict[str, list[Row]] = defaultdict(list)
+    who, seen = "", set[str]()
+    for row in section.body:
+        if rater is not None:
+            who = row.cells[rater] or who
+        elif recur and key(row.cells[side]) in seen:
+            who, seen = str(len(people)), set()
+        seen.add(key(row.cells[side]))
+        people[who].append(row)
+    return people
+
+
+def _blocks(table: Table, side: int, rater: int | None) -> list[Table]:
+    """A table for each matrix."""
     blocks: list[Table] = []
-    for header, body in sections:
-        groups: dict[str, list[Row]] = defaultdict(list)
-        who, seen, titles = "", set[str](), 0
-        times = Counter(key(row.cells[side]) for row in body)
-        recurs = 2 * sum(times[label] > 1 for label in labels) > len(labels)
-        for row in body:
-            label = key(row.cells[side])
-            if label not in labels and not any(map(is_number, row.cells[side + 1 :])):
-                titles += row.filled == 1 and not _is_lone_label(row, body, side)
-                if row.filled == 1 and not _is_lone_label(row, body, side):
-                    continue
-            if rater is not None:
-                who = row.cells[rater] or who
-            elif recurs and label in seen:
-                who, seen = f"{len(groups) + 1}", set()
-            seen.add(label)
-            groups[who].append(row)
-        table.account.leave_out(titles, "with a title or a remark", routine=True)
-        for who, rows in groups.items():
-            part = who if rater is not None else f"matrix {len(blocks) + 1}"
-            blocks.append(replace(table.with_header(header).with_body(rows), part=part))
+    for section in _sections(table, side):
+        for who, rows in _people(section, side, rater).items():
+            part = f"matrix {len(blocks) + 1}" if rater is None else who
+            blocks.append(replace(section.with_body(rows), part=f"{table.part} {part}".strip()))
     return blocks if blocks[1:] else [replace(block, part=table.part) for block in blocks]
-
-
-def _is_lone_label(row: Row, body: list[Row], side: int) -> bool:
-    """Whether a row is an item's with no cells and no column, as a triangle's first may be."""
-    return row is body[0] and bool(row.cells[side]) and len(row.cells[side].split()) < 4
 
 
 def _rater_column(table: Table, side: int) -> int | None:
@@ -106,57 +110,49 @@ def _rater_column(table: Table, side: int) -> int | None:
 
 
 def _bare(block: Table, side: int, rater: int | None) -> Table:
-    """One matrix with nothing but its labels and its cells."""
-    down, across = (
-        {key(cell) for cell in block.cells(side)},
-        set(map(key, block.header[side + 1 :])),
-    )
+    """One matrix with nothing but its labels and its cells. Summaries come last."""
+    summaries = [row for row in block.body[-2:] if SUMMARY.fullmatch(row.cells[side])]
+    block = block.keeping(lambda row: row not in summaries, "below the matrix")
+    down = set(map(key, block.cells(side)))
 
     def is_cell(at: int) -> bool:
         name, cells = block.header[at], block.cells(at)
         if name and key(name) in down:
-            return not SUMMARY.fullmatch(name)
+            return True
         is_fact = SUMMARY.fullmatch(name) or roles.BOOKKEEPING.fits(name)
         has_text = sum(number(cell) is None for cell in cells) > 1
         return any(map(is_number, cells)) and not is_fact and not has_text
 
     kept = [at for at in range(side + 1, len(block.header)) if at != rater and is_cell(at)]
     others = [at for at in range(len(block.header)) if at not in (side, rater, *kept)]
-    block.mark(others, "not used")
-    block.mark([side], "item")
-    block.mark(kept, "an item's ratings")
-    if passed := [block.header[at] for at in others if at > side and any(block.cells(at))]:
+    for columns, role in ((others, "not used"), ([side], "item"), (kept, "an item's ratings")):
+        block.mark(columns, role)
+    if passed := [
+        block.header[at] or "a column" for at in others if at > side and any(block.cells(at))
+    ]:
         block.account.notes.append(f"passed over {listing(passed)}, beside the matrix.")
     block = block.with_columns([side, *kept])
-    block = block.keeping(
-        lambda row: row.filled and not SUMMARY.fullmatch(row.cells[0]), "below the matrix"
-    )
-    block = block.keeping(
-        lambda row: key(row.cells[0]) in across or row.filled > 1 or row is block.body[0],
-        "with a title or a remark",
-        routine=True,
-    )
-    spelt = {key(label): label for label in block.cells(0)}
-    if len(spelt) == len(block.body):
-        block = block.with_header(
-            [block.header[0], *(spelt.get(key(n), n) for n in block.header[1:])]
-        )
-    return block.with_body(_without_marked_diagonal(row, block.header) for row in block.body)
+    block = block.keeping(lambda row: row.filled, "with a title or a remark", routine=True)
+    if len(spelt := {key(label): label for label in block.cells(0)}) == len(block.body):
+        block = block.with_header(spelt.get(key(name), name) for name in block.header)
+    places = {name: at for at, name in enumerate(block.header) if at}
+    return block.with_body(_unmarked(row, places.get(row.cells[0])) for row in block.body)
 
 
-def _without_marked_diagonal(row: Row, header: list[str]) -> Row:
+def _unmarked(row: Row, diagonal: int | None) -> Row:
     """A row with nothing where a mark, such as x, stands for an item with itself."""
-    if (
-        row.cells[0] not in header[1:]
-        or number(row.cells[at := header.index(row.cells[0], 1)]) is not None
-    ):
+    if diagonal is None or number(row.cells[diagonal]) is not None:
         return row
-    return Row(row.line, [*row.cells[:at], "", *row.cells[at + 1 :]])
+    return Row(row.line, [*row.cells[:diagonal], "", *row.cells[diagonal + 1 :]])
 
 
 def labelled_matrices(table: Table) -> list[Table]:
     """Each labelled matrix in a table, alone and with its labels in the first row and column."""
-    if not (located := _located(table)):
+    backwards = range(len(table.rows[0].cells))[::-1]  # for labels on the right
+    top = replace(table, rows=table.rows[: _MOST_ROWS + 2 * len(backwards)])
+    if not (located := _located(table)) and _located(top.with_columns(backwards)):
+        located = _located(table.with_columns(backwards))
+    if not located:
         return []
     table, side = located
     table.account.header = table.header

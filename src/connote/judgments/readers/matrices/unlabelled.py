@@ -31,7 +31,8 @@ def _readings(table: Table) -> Iterator[tuple[list[Row], list[str], Cells]]:
     """Each way in which a table might be rows, with a label (perhaps empty) and numbers on each."""
     rows = table.rows
     for top, foot in product(range(min(_MOST_TITLES + 1, len(rows) - 2)), range(3)):
-        if any(row.filled > 1 for row in (*rows[:top], *rows[len(rows) - foot :])):
+        notes = (cell for row in rows[len(rows) - foot :] for cell in row.cells)
+        if any(row.filled > 1 for row in rows[:top]) or any(map(is_number, notes)):
             continue
         body = rows[top : len(rows) - foot]
         if counted := _counting(body[0].cells if body else []):
@@ -94,7 +95,7 @@ def _square(values: Cells, size: int, any_square: bool) -> Cells | None:
     return square if same or one_sided or (width == size and (level or any_square)) else None
 
 
-def unlabelled_matrix(table: Table, order: Sequence[str]) -> Table | None:
+def _matrix(table: Table, order: Sequence[str]) -> Table | None:
     """Such a matrix with labels across and down: its rows' own, or else those in `order`."""
     width = len(table.rows[0].cells)
     if not len(table.rows) - _MOST_TITLES - 5 <= width <= len(table.rows) + 6:
@@ -116,6 +117,27 @@ def unlabelled_matrix(table: Table, order: Sequence[str]) -> Table | None:
             table.account.header = []
             return replace(table, rows=[Row(rows[0].line, ["", *labels]), *body], header_row=0)
     return None
+
+
+def unlabelled_matrices(table: Table, order: Sequence[str]) -> list[Table]:
+    """One such matrix; or several full ones with no header, one below another."""
+    if square := _matrix(table, order):
+        return [square]
+    cells = table.rows[0].cells
+    size = len(list(takewhile(lambda cell: number(cell) is not None, reversed(cells))))
+    if size <= _FEWEST_ITEMS or len(table.rows) % size or len(table.rows) == size:
+        return []
+    squares: list[Table] = []
+    for start in range(0, len(table.rows), size):
+        rows = [Row(r.line, r.cells[-size - 1 :]) for r in table.rows[start : start + size]]
+        block = replace(table, rows=rows, part=f"matrix {len(squares) + 1}")
+        if not _square([row.cells[-size:] for row in rows], size, any_square=False):
+            return []
+        if not (square := _matrix(block, order)):
+            return []
+        squares.append(square)
+    table.account.notes.append(f"took each of its {len(squares)} matrices as one person's.")
+    return squares
 
 
 def _counts_itself(table: Table, order: Sequence[str]) -> bool:
