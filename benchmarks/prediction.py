@@ -9,32 +9,26 @@ scored. A pair that a control lacks gets the mean of that control's others.
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import warnings
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import Targets, describe_machine, timed
+from common import Targets, describe_machine, peak_memory, timed
+from courses import EVERY, QUIET, family, material, scored_sets, weights_without
 from scipy.stats import spearmanr
 
 import connote
 from connote.compute.arrays import normalised
-from connote.compute.resources import Resources
 from connote.judgments.published import published_items
 from connote.prediction.blend.cues import kept_together
 from connote.prediction.fitting import people
-from connote.prediction.fitting.course import Course, first_weights
 from connote.prediction.joining import Joined
 from connote.prediction.meaning.stimulus import read_words
 from connote.prediction.options import Predicting
 from connote.prediction.predictor import Predictor
-from connote.prediction.sources.opened import open_sources
 from connote.prediction.sources.registry import SOURCES
 from connote.space.models import match, similarities_among
 
@@ -46,34 +40,12 @@ REQUIRED = {
     ("things", "r"): 0.65,
 }
 NOUNS = ("leuven", "richie-bhatia2021")
-EVERY = tuple(SOURCES)
-QUIET = Resources(progress=False)
-
-
-@cache
-def material():
-    sources = open_sources(SOURCES, QUIET)
-    return sources, first_weights(sources), people.rated_categories(), people.things()
-
-
-@cache
-def course(names):
-    sources, *rest = material()
-    return Course(sources.only(names), *rest)
-
-
-def family(rated):
-    return rated.name.partition(":")[0]
-
-
-def scored_sets():
-    return [*material()[2], people.rated("things")]
 
 
 def left_out(topic, items, names=EVERY, **joining):
     """What is predicted for some items, by weights that know neither them nor a topic."""
     sources = material()[0].only(names)
-    weights = course(names).weights(without_topic=topic, without_words=[i.word for i in items])
+    weights = weights_without(topic, items, names)
     joined = Joined(Predicting(stimuli=items, **joining), items, sources, QUIET)
     return Predictor(sources, weights)(read_words(items, sources), joined).estimate
 
@@ -234,15 +206,6 @@ from connote.prediction.sources.opened import open_sources
 rows = open_sources((), Resources()).encoder.of(pandas.read_csv(sys.argv[1])["word"].tolist())
 pandas.DataFrame(rows @ rows.T).to_csv(sys.argv[1] + ".out")
 """
-
-
-def peak_memory(arguments):
-    """Run Python, and give the most gigabytes that it held."""
-    with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen([sys.executable, *arguments], stdout=log, stderr=log)
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1e6
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from .api.interpreting import interpretability as interpretability
 from .api.interpreting import intruders as intruders
 from .api.interpreting import score_intrusion as score_intrusion
 from .api.interpreting import shift as shift
+from .api.prediction import design as design
 from .api.prediction import predict as predict
 from .api.regression import regress as regress
 from .api.similarities import similarity as similarity

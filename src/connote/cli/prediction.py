@@ -1,7 +1,7 @@
 """Commands that predict people's judgments."""
 
 from connote.cli.command import JSON, Call, command
-from connote.cli.printing import print_json, print_table
+from connote.cli.printing import print_json, print_rows, print_table
 from connote.errors import counted
 
 _LONGEST_DEFINITION = 60
@@ -20,12 +20,27 @@ def predict(call: Call) -> None:
         shown = stimuli[["item", "sense", "chosen_by"]]
         print_table(shown.assign(definition=stimuli["definition"].map(_shortened)))
         print()
+    if len(prediction.followed):
+        print_table(prediction.followed.rename(columns={"kind": "followed"}))
+        print()
     if output := call.options.get("output"):
         count = len(stimuli)
         sizes = counted(count, "stimulus", "stimuli"), counted(count * (count - 1) // 2, "pair")
         print(f"{output / 'report.html'}: {', '.join(sizes)}")
     else:
-        print_table(prediction.to_frame().drop(columns="rated"))
+        print_table(
+            prediction.to_frame().drop(columns=[] if "ratings" in call.options else "rated")
+        )
+
+
+@command("stimuli", extras=[JSON])
+def design(call: Call) -> None:
+    """Choose the pairs most worth asking, or pick pairs as stimuli."""
+    table = call()
+    if "output" in call.options and not call.as_json:
+        print(f"{call.options['output']}: {counted(len(table), 'pair')}")
+    else:
+        print_rows(table, call.as_json)
 
 
 def _shortened(text: str) -> str:
@@ -33,4 +48,4 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_DEFINITION else text[: _LONGEST_DEFINITION - 3] + "..."
 
 
-COMMANDS = (predict,)
+COMMANDS = (predict, design)

@@ -16,8 +16,8 @@ from connote.interpret.items import Composing
 from connote.interpret.projection import Overlap
 from connote.io.reading import PathLike
 from connote.judgments.categories import Categories
-from connote.judgments.datasets import local_files
 from connote.judgments.features import METHODS, Feature, Features
+from connote.judgments.inputs import files_read_for
 from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import FeatureRatings
 from connote.judgments.similarities import Similarities
@@ -29,11 +29,6 @@ from connote.space.opening import SpacesInput
 from connote.stats.uncertainty import SCHEMES
 
 
-def _files_of(text: str) -> list[PathLike]:
-    """What may be read for a text: the path or glob that it is, or a data set's files."""
-    return [text, *local_files(text)]
-
-
 class _Rdms(Protocol):
     """rsatoolbox's `RDMs`."""
 
@@ -42,7 +37,7 @@ class _Rdms(Protocol):
 
 Source: TypeAlias = PathLike | pd.DataFrame | NDArray[np.number] | _Rdms
 Sources: TypeAlias = Source | Iterable[Source]
-JudgmentsInput = Annotated[Sources, Input("judgments", many=True, files_of=_files_of)]
+JudgmentsInput = Annotated[Sources, Input("judgments", many=True, files_of=files_read_for)]
 ItemsInput = Annotated[Items | None, Input("items")]
 FeaturesInput = Annotated[Features | None, Input("features")]
 
@@ -133,7 +128,9 @@ class Evaluating(Reading, Scoring):
     features: FeaturesInput = None
     """The endpoints for ratings of features: nature, transportation, or a TOML or CSV file. By
     default, a named data set's own, or else the built-in adjectives."""
-    covariates: Annotated[Models, Input("judgments", True, BUILT_IN_COVARIATES, _files_of)] = ()
+    covariates: Annotated[
+        Models, Input("judgments", True, BUILT_IN_COVARIATES, files_read_for)
+    ] = ()
     """What RSA controls for: frequency, length, category, another column of `items`, another model,
     or a file with a number for each pair or item, or with categories."""
 

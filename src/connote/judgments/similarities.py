@@ -34,6 +34,10 @@ class Similarities:
     ratings: Floats
     raters: list[str]
     credit: str = ""
+    counts: Ints | None = None
+    """Where a rating is the mean of a known number of people's, that number for each rating."""
+    of_distances: bool = False
+    """Whether the ratings were distances, whose sign has been turned."""
 
     @property
     def mean(self) -> Floats:

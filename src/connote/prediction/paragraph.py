@@ -82,11 +82,47 @@ def _stimuli(count: int) -> str:
     return counted(count, "stimulus", "stimuli")
 
 
+def _of_the_scale(ratings: Mapping[str, Any] | None) -> Iterator[str]:
+    """The sentences on what the numbers are, and on any fit to the user's judgments."""
+    if not ratings:
+        yield (
+            "Similarities run from 0 to 1, the ends of a rating scale, and each has a 95% interval "
+            "for people's mean rating, calibrated on categories that were left out of the learning."
+        )
+        return
+    answers = counted(ratings["answers"], "choice" if ratings["kind"] == "triplets" else "rating")
+    people = f" by {counted(ratings['raters'], 'person', 'people')}" if ratings["raters"] else ""
+    yield (
+        f"The blend was the prior mean of a Gaussian process over pairs, which was fitted to our "
+        f"{answers}{people}, of {counted(ratings['pairs'], 'pair')}."
+    )
+    scale = "{:g} to {:g}".format(*ratings["scale"])
+    yield {
+        "ratings": f"Similarities are on the raters' scale of {scale}",
+        "distances": f"Similarities are the raters' distances of {scale}, reversed",
+        "triplets": "A similarity is the share of trials in which a pair would be put together",
+    }[ratings["kind"]] + ", and each has a 95% posterior interval."
+    yield from filter(None, [accuracy_sentence(ratings)])
+
+
+def accuracy_sentence(ratings: Mapping[str, Any]) -> str:
+    """How well the user's judgments were predicted when left out; nothing, if that is not known."""
+    for row in ratings["accuracy"]:
+        fitted, plain = row["with_ratings"], row["without_ratings"]
+        if row["metric"] == "accuracy":
+            return (
+                f"In cross-validation it predicted {fitted:.0%} of the {row['n']:,} choices, against "
+                f"{plain:.0%} for the blend alone and {row['chance']:.0%} by chance."
+            )
+        return (
+            f"In cross-validation over the {row['n']:,} rated pairs it correlated with their mean "
+            f"ratings at r = {fitted:.2f}, against {plain:.2f} for the blend alone."
+        )
+    return ""
+
+
 def methods(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
-    scale = (
-        "Similarities run from 0 to 1, the ends of a rating scale, and each has a 95% interval for "
-        "people's mean rating, calibrated on categories that were left out of the learning."
-    )
-    text = " ".join([*_of_the_blend(stimuli, record), *_of_the_senses(stimuli, record), scale])
+    scale = _of_the_scale(record.get("ratings"))
+    text = " ".join([*_of_the_blend(stimuli, record), *_of_the_senses(stimuli, record), *scale])
     return text, cited_in(text)

@@ -1,23 +1,26 @@
 """A whole prediction: read the stimuli, open the sources, predict, and say what was doubtful."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from connote.compute.arrays import Bools, Floats
 from connote.compute.blas import one_blas_thread
 from connote.compute.memory import check_memory
 from connote.compute.resources import Resources
 from connote.errors import ConnoteError, counted, keeping_notes, listing, warn
 from connote.judgments.stimuli import Item, as_stimuli
-from connote.prediction.evidence import doubts_of, is_unknown, stimuli_table, warn_of_doubts
+from connote.prediction.blend.estimate import Estimate
+from connote.prediction.evidence import Doubt, doubts_of, is_unknown, stimuli_table, warn_of_doubts
 from connote.prediction.joining import Joined
 from connote.prediction.meaning.stimulus import read_words
 from connote.prediction.options import Predicting
 from connote.prediction.predictor import Outcome, Predictor
-from connote.prediction.result import Prediction
+from connote.prediction.result import Prediction, RatingsRecord
 from connote.prediction.sources.opened import Sources, open_sources
 from connote.prediction.sources.registry import SOURCES, source_record
-from connote.prediction.weights import load_weights
+from connote.prediction.weights import Weights, load_weights
 from connote.version import __version__
 
 REVISION = 1
@@ -31,39 +34,71 @@ _RATINGS = ("De Deyne et al. 2008", "Richie and Bhatia 2021", "Majewska et al. 2
 _THINGS = "Hebart et al. 2023"
 
 
+class Guess(NamedTuple):
+    """The blend's own prediction, before any of the user's ratings, and all that went into it."""
+
+    sources: Sources
+    weights: Weights
+    outcome: Outcome
+    doubts: list[list[Doubt]]
+    joined: dict[str, float]
+
+    @property
+    def unknown(self) -> Bools:
+        """The stimuli that no source knows."""
+        return np.array([is_unknown(each) for each in self.doubts])
+
+    def prediction(
+        self,
+        estimate: Estimate,
+        is_open: Bools,
+        notes: list[str],
+        ratings: RatingsRecord | None = None,
+        rated: Bools | None = None,
+    ) -> Prediction:
+        """An estimate from 0 to 1, on the scale of any ratings. `is_open` pairs may be anything."""
+        similarity, below, above = estimate
+        least, most = ratings["scale"] if ratings else (0, 1)
+
+        def finished(matrix: Floats) -> Floats:
+            upper = np.triu(least + (most - least) * np.clip(matrix, 0, 1), 1)
+            return upper + upper.T + most * np.eye(len(upper))
+
+        middle = np.clip(similarity, 0, 1)
+        return Prediction(
+            stimuli=stimuli_table(self.outcome.meanings, self.doubts, self.sources.wordnet),
+            similarity=finished(middle),
+            low=finished(np.where(is_open, 0, middle - below)),
+            high=finished(np.where(is_open, 1, middle + above)),
+            rated=rated,
+            vectors=self.outcome.described.views.get("words"),
+            record=_record(self) | ({"ratings": ratings} if ratings else {}),
+            notes=notes,
+        )
+
+
+def first_guess(options: Predicting, resources: Resources) -> Guess:
+    """Run the blend, and say whatever was doubtful."""
+    items = _checked(as_stimuli(options.stimuli))
+    sources = open_sources(options.sources, resources)
+    _warn_of_missing(sources)
+    stimuli, weights = read_words(items, sources), load_weights(sources.names)
+    if not sources.wordnet and (named := [each.id for each in stimuli if each.sense]):
+        warn(f"Without wordnet, the senses of these were not used: {listing(named)}.")
+    joined = Joined(options, [Item(each.id, each.word) for each in stimuli], sources, resources)
+    with one_blas_thread():  # so that the bits do not depend on the machine's cores
+        outcome = Predictor(sources, weights)(stimuli, joined)
+    _warn_of_kinds(outcome, items)
+    doubts = doubts_of(outcome.meanings, sources)
+    warn_of_doubts(outcome.meanings, doubts, sources)
+    return Guess(sources, weights, outcome, doubts, joined.shares)
+
+
 def predict_similarities(options: Predicting, resources: Resources) -> Prediction:
-    """Predict how alike people find each pair of the stimuli."""
+    """Predict how alike people find each pair of the stimuli, with none of their ratings."""
     with keeping_notes() as notes:
-        items = _checked(as_stimuli(options.stimuli))
-        sources = open_sources(options.sources, resources)
-        _warn_of_missing(sources)
-        stimuli = read_words(items, sources)
-        if not sources.wordnet and (named := [each.id for each in stimuli if each.sense]):
-            warn(f"Without wordnet, the senses of these were not used: {listing(named)}.")
-        words = [Item(stimulus.id, stimulus.word) for stimulus in stimuli]
-        joined = Joined(options, words, sources, resources)
-        with one_blas_thread():  # so that the bits do not depend on the machine's cores
-            outcome = Predictor(sources, load_weights(sources.names))(stimuli, joined)
-        _warn_of_kinds(outcome, items)
-        doubts = doubts_of(outcome.meanings, sources)
-        warn_of_doubts(outcome.meanings, doubts, sources)
-    similarity, below, above = outcome.estimate
-    unknown = np.array([is_unknown(each) for each in doubts])
-    is_open = unknown | unknown[:, None]
-    low = np.where(is_open, 0, np.maximum(similarity - below, 0))
-    high = np.where(is_open, 1, np.minimum(similarity + above, 1))
-    similarity, low, high = (np.triu(m, 1) + np.triu(m, 1).T for m in (similarity, low, high))
-    for matrix in (similarity, low, high):
-        np.fill_diagonal(matrix, 1)
-    return Prediction(
-        stimuli=stimuli_table(outcome.meanings, doubts, sources.wordnet),
-        similarity=similarity,
-        low=low,
-        high=high,
-        vectors=outcome.described.views.get("words"),
-        record=_record(sources, joined, outcome),
-        notes=notes,
-    )
+        guess = first_guess(options, resources)
+    return guess.prediction(guess.outcome.estimate, guess.unknown | guess.unknown[:, None], notes)
 
 
 def _checked(items: list[Item]) -> list[Item]:
@@ -106,8 +141,9 @@ def _warn_of_kinds(outcome: Outcome, items: Sequence[Item]) -> None:
         )
 
 
-def _record(sources: Sources, joined: Joined, outcome: Outcome) -> dict[str, object]:
+def _record(guess: Guess) -> dict[str, object]:
     """What made a prediction."""
+    sources, outcome = guess.sources, guess.outcome
     about = {
         name: {"title": SOURCES[name].title, "citation": SOURCES[name].citation}
         for name in sources.names
@@ -117,7 +153,7 @@ def _record(sources: Sources, joined: Joined, outcome: Outcome) -> dict[str, obj
         "blend": REVISION,
         "sources": {name: {**facts, **source_record(name)} for name, facts in about.items()},
         "missing": sources.missing,
-        "joined": joined.shares,
+        "joined": guess.joined,
         "kinds": [[outcome.meanings[row].stimulus.id for row in rows] for rows in outcome.kinds],
         "learned_from": [*_RATINGS, _THINGS],
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,21 @@ from connote.prediction.reasons import Reason, Reasons
 STIMULI_COLUMNS = (
     "item", "word", "category", "sense", "definition", "chosen_by", "other_senses", "doubt",
 )  # fmt: skip
-MEASURE = "1 - predicted similarity"
+ACCURACY_COLUMNS = ("metric", "with_ratings", "without_ratings", "chance", "n")
+FOLLOWED_COLUMNS = ("kind", "name", "r", "p")
+
+
+class RatingsRecord(TypedDict):
+    """What a prediction's record says of the user's judgments that it was fitted to."""
+
+    kind: str
+    """'ratings', 'distances' or 'triplets'."""
+    scale: tuple[float, float]
+    answers: int
+    pairs: int
+    raters: int | None
+    accuracy: list[dict[str, Any]]
+    followed: list[dict[str, Any]]
 
 
 class Prediction:
@@ -29,11 +43,20 @@ class Prediction:
     Attributes
     ----------
     similarity : DataFrame
-        Items by items, from 0 (a rating scale's lowest point) to 1 (its highest).
+        Items by items, from the `scale`'s lowest point to its highest.
+    scale : tuple of two floats
+        The raters' own, if it was fitted to ratings; or else 0 and 1.
     low, high : DataFrame
         The ends of a 95% interval for people's mean rating of each pair, on that scale.
     distances : DataFrame
-        One less the similarity, with a diagonal of exactly 0.
+        The top of the scale less the similarity, with a diagonal of exactly 0.
+    rated : DataFrame
+        Whether each pair was among your ratings.
+    accuracy : DataFrame
+        How well your ratings were predicted when they were left out, `with_ratings` and
+        `without_ratings`. It has no row if they were none or too few.
+    followed : DataFrame
+        The readable dimensions and the features that your ratings follow beyond chance.
     stimuli : DataFrame
         A row for each `item`: its `word` and `category`, the `sense` and `definition` that it got,
         what that was `chosen_by`, its `other_senses`, and any `doubt` about it.
@@ -59,6 +82,7 @@ class Prediction:
         similarity: ArrayLike,
         low: ArrayLike,
         high: ArrayLike,
+        rated: ArrayLike | None = None,
         vectors: ArrayLike | None = None,
         record: Mapping[str, Any],
         notes: Iterable[str] = (),
@@ -67,6 +91,12 @@ class Prediction:
         self.stimuli = stimuli.reindex(columns=columns, fill_value="").reset_index(drop=True)
         self.similarity, self.low, self.high = map(self._labelled, (similarity, low, high))
         self.record, self.notes = dict(record), list(notes)
+        marks = np.zeros(self.similarity.shape) if rated is None else rated
+        self.rated = self._labelled(marks).astype(bool)
+        ratings = self.record.get("ratings", {})
+        self.scale: tuple[float, float] = tuple(ratings.get("scale", (0, 1)))
+        self.accuracy = pd.DataFrame(ratings.get("accuracy", []), columns=list(ACCURACY_COLUMNS))
+        self.followed = pd.DataFrame(ratings.get("followed", []), columns=list(FOLLOWED_COLUMNS))
         self._vectors: Floats | None = None if vectors is None else np.asarray(vectors, float)
 
     def _labelled(self, matrix: ArrayLike) -> pd.DataFrame:
@@ -76,8 +106,8 @@ class Prediction:
 
     @property
     def distances(self) -> pd.DataFrame:
-        """One less the similarity, with a diagonal of exactly 0."""
-        distances = 1 - self.similarity.to_numpy()
+        """The top of the scale less the similarity, with a diagonal of exactly 0."""
+        distances = self.scale[1] - self.similarity.to_numpy()
         np.fill_diagonal(distances, 0)
         return self._labelled(distances)
 
@@ -107,8 +137,9 @@ class Prediction:
         ids = self.similarity.index
         first, second = pairs = np.triu_indices(len(ids), 1)
         matrices = {"similarity": self.similarity, "low": self.low, "high": self.high}
+        matrices["rated"] = self.rated
         values = {name: matrix.to_numpy()[pairs] for name, matrix in matrices.items()}
-        return pd.DataFrame({"item1": ids[first], "item2": ids[second], **values, "rated": False})
+        return pd.DataFrame({"item1": ids[first], "item2": ids[second], **values})
 
     def to_rdms(self) -> Any:
         """Give the distances to rsatoolbox, which must be installed.
@@ -128,7 +159,7 @@ class Prediction:
             from rsatoolbox.rdm.rdms import RDMs
         return RDMs(
             self.distances.to_numpy()[np.newaxis],
-            dissimilarity_measure=MEASURE,
+            dissimilarity_measure=measure_of(self),
             pattern_descriptors={"item": list(self.similarity.index), **descriptors_of(self)},
         )
 
@@ -211,6 +242,11 @@ class Prediction:
 
     def _repr_html_(self) -> str:
         return card(f"Prediction: {self._size()}", self._facts())
+
+
+def measure_of(prediction: Prediction) -> str:
+    """What its distances are, for rsatoolbox."""
+    return f"{prediction.scale[1]:g} - predicted similarity"
 
 
 def descriptors_of(prediction: Prediction) -> dict[str, list[str]]:

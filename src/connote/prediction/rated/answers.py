@@ -34,12 +34,21 @@ class Answers(NamedTuple):
     trials: Ints | None
     """For choices, the trial that each row is of."""
     scale: tuple[float, float]
+    reversed: bool = False
+    """Whether they were distances."""
+
+    @property
+    def are_means(self) -> bool:
+        """Whether each is the mean of an unknown number of people, and not one person's."""
+        given = self.scale[0] + self.values * (self.scale[1] - self.scale[0])
+        is_whole = np.allclose(given, given.round())
+        return not (is_whole or self.raters.any() or (self.counts != 1).any())
 
     def part(self, rows: Ints) -> "Answers":
         """Some of the answers."""
         trials = None if self.trials is None else self.trials[rows]
         each = self.pairs[rows], self.values[rows], self.counts[rows], self.raters[rows]
-        return Answers(*each, trials, self.scale)
+        return Answers(*each, trials, self.scale, self.reversed)
 
     def distinct_pairs(self) -> tuple[Ints, Ints]:
         """Each pair once, and the place among them of each answer's."""
@@ -59,9 +68,7 @@ class Answers(NamedTuple):
             return _SCATTER_OF_CHOICES
         observed, (_, places) = self.observed(), self.distinct_pairs()
         repeats = len(self.values) - len(observed.means)
-        unscaled = self.scale[0] + self.values * (self.scale[1] - self.scale[0])
-        are_means = not np.allclose(unscaled, unscaled.round()) and not self.raters.any()
-        if not repeats and are_means and (self.counts == 1).all():
+        if self.are_means:
             return _SCATTER_OF_MEANS
         squares = self.counts @ (self.values - observed.means[places]) ** 2
         size = np.sqrt((squares + 3 * USUAL_SCATTER**2) / (repeats + 3))
@@ -112,16 +119,19 @@ def answers_about(
         )
     if isinstance(tests[0], Triplets):
         return Answers(pairs, values, counts, by, within, (0.0, 1.0))
-    low, high = _scale(-values if options.distance else values, options)
-    values = values + (low + high) * options.distance
-    return Answers(pairs, (values - low) / (high - low), counts, by, None, (low, high))
+    are_distances = bool(options.distance or all(getattr(t, "of_distances", 0) for t in tests))
+    low, high = _scale(-values if are_distances else values, options)
+    values = (values + (low + high) * are_distances - low) / (high - low)
+    return Answers(pairs, values, counts, by, None, (low, high), are_distances)
 
 
 def _places(test: Judgments, stimuli: Sequence[Stimulus]) -> Ints:
     """Each judged item's row among the stimuli, or -1."""
     ids, words = [each.id for each in stimuli], [each.word for each in stimuli]
     filled = np.broadcast_to(1.0, (1, len(ids), len(ids)))
-    matched = MatchedRows(SimilarityMatrix("the stimuli", ids, filled, words), test.ids, test.labels)
+    matched = MatchedRows(
+        SimilarityMatrix("the stimuli", ids, filled, words), test.ids, test.labels
+    )
     matched.report(test.name)
     if lost := [test.ids[at] for at in np.flatnonzero(~matched.known).tolist()]:
         warn(

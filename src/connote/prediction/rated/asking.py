@@ -76,9 +76,17 @@ def choose_pairs(
     counted = rated.sample(MOST_PAIRS, seed)
     is_rated = np.isin(np.arange(len(every)), place_of[tuple(rated.pairs.T)])
     shuffled = random.permutation(len(every))
-    free, enough = shuffled[~is_rated[shuffled]], max(_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH * count)
+    free, enough = (
+        shuffled[~is_rated[shuffled]],
+        max(_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH * count),
+    )
     doubtful = free[np.argsort(-fit.prior.variance()[tuple(every[free].T)], kind="stable")]
-    parts = shuffled[:_TARGETS], place_of[tuple(counted.pairs.T)], doubtful[: enough // 2], free[:enough]
+    parts = (
+        shuffled[:_TARGETS],
+        place_of[tuple(counted.pairs.T)],
+        doubtful[: enough // 2],
+        free[:enough],
+    )
     row_of = {at: row for row, at in enumerate(dict.fromkeys(np.hstack(parts).tolist()))}
     candidates = every[list(row_of)]
     doubt = _Doubt(fit, candidates, len(parts[0]), len(counted.means) + count)

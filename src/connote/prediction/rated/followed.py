@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-import pandas as pd
 
-from connote.compute.arrays import Floats, Floats32, normalised
+from connote.compute.arrays import Floats, Floats32, Ints, normalised
 from connote.errors import listing, warn
 from connote.judgments.features import Feature
 from connote.prediction.rated.posterior import Observed
 from connote.prediction.reasons import WORDS_SHOWN, Reasons, dictionary
+from connote.prediction.result import FOLLOWED_COLUMNS
 from connote.prediction.sources.word_vectors import WordVectors
 
-COLUMNS = ("kind", "name", "r", "p")
 _SHUFFLES, _MOST_PAIRS, _FEWEST_PAIRS = 499, 1_500, 15
 _FEWEST_ON_DIMENSION, _MOST_DIMENSIONS, _MOST_NAMED = 3, 60, 6
 _LEVEL = 0.05
@@ -22,7 +21,7 @@ Closeness = Callable[[Floats32, Floats32], Floats32]
 
 def followed(
     rows: Floats, vectors: WordVectors, features: Sequence[Feature], observed: Observed, seed: int
-) -> pd.DataFrame:
+) -> list[dict[str, object]]:
     """Those that the ratings follow beyond chance, strongest first. `rows` are the word vectors.
 
     A pair is close on a dimension if both items have it, and on a feature if they differ little.
@@ -30,7 +29,7 @@ def followed(
     known = rows.any(axis=1)
     observed = observed.part(np.flatnonzero(known[observed.pairs].all(axis=1)))
     if len(observed.means) < _FEWEST_PAIRS:
-        return pd.DataFrame(columns=list(COLUMNS))
+        return []
     rated, pairs = np.unique(observed.pairs, return_inverse=True)
     observed = observed._replace(pairs=pairs.reshape(-1, 2)).sample(_MOST_PAIRS, seed)
     weights = Reasons(rows[rated], [], []).weights
@@ -44,7 +43,7 @@ def followed(
         _beyond_chance("dimension", words, weights[:, common], np.minimum, observed, seed),
         _beyond_chance("feature", list(axes), places, lambda a, b: -abs(a - b), observed, seed),
     )
-    return pd.DataFrame([row for table in tables for row in table], columns=list(COLUMNS))
+    return [dict(zip(FOLLOWED_COLUMNS, row, strict=True)) for table in tables for row in table]
 
 
 def _axes(features: Sequence[Feature], vectors: WordVectors) -> dict[str, Floats]:
@@ -58,14 +57,16 @@ def _axes(features: Sequence[Feature], vectors: WordVectors) -> dict[str, Floats
         else:
             lacking.append(feature.name)
     if lacking:
-        warn(f"These features have no known word at one end, and were not tried: {listing(lacking)}.")
+        warn(
+            f"These features have no known word at one end, and were not tried: {listing(lacking)}."
+        )
     return axes
 
 
 def _beyond_chance(
     kind: str,
     names: Sequence[str],
-    values: np.typing.ArrayLike,
+    values: Floats | Ints,
     closeness: Closeness,
     observed: Observed,
     seed: int,
@@ -88,4 +89,6 @@ def _beyond_chance(
     best = np.array([correlations(random.permutation(columns)).max() for _ in range(_SHUFFLES)])
     chances = (1 + (best >= real[:, None] - 1e-9).sum(axis=1)) / (1 + _SHUFFLES)
     order = np.argsort(-real, kind="stable")[:_MOST_NAMED].tolist()
-    return [(kind, names[i], float(real[i]), float(chances[i])) for i in order if chances[i] <= _LEVEL]
+    return [
+        (kind, names[i], float(real[i]), float(chances[i])) for i in order if chances[i] <= _LEVEL
+    ]

@@ -86,7 +86,9 @@ class Fit(NamedTuple):
 
         parts = slices(len(every), max(_CELLS_AT_ONCE // len(used.means), 8 * len(self.prior)))
         variance = self.prior.variance()
-        variance[tuple(every.T)] -= np.hstack(run_all([partial(explained, p) for p in parts], threads))
+        variance[tuple(every.T)] -= np.hstack(
+            run_all([partial(explained, p) for p in parts], threads)
+        )
         rated = tuple(observed.pairs.T)
         variance[rated] = np.minimum(variance[rated], self.noise(observed))
         return np.maximum(np.triu(variance, 1) + np.triu(variance, 1).T, 0)

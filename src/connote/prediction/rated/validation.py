@@ -1,19 +1,18 @@
 """How well a fit predicts answers that it did not see, beside the blend alone."""
 
 import numpy as np
-import pandas as pd
 
 from connote.compute.arrays import Floats, Ints
 from connote.prediction.blend.cues import mean_of_pairs
 from connote.prediction.rated.answers import Answers
 from connote.prediction.rated.posterior import Fit
+from connote.prediction.result import ACCURACY_COLUMNS
 
 FEWEST_TO_VALIDATE = 15
 _FOLDS, _FOLDS_OF_MANY, _MANY = 10, 5, 1_000
-COLUMNS = ("metric", "with_ratings", "without_ratings", "chance", "n")
 
 
-def accuracy(fit: Fit, answers: Answers, seed: int) -> pd.DataFrame:
+def accuracy(fit: Fit, answers: Answers, seed: int) -> list[dict[str, object]]:
     """One row, from folds of whole pairs or whole trials; or none, if those are too few.
 
     Each fold's predictions lose the level of its whole matrix. That level is lowest where the
@@ -22,7 +21,7 @@ def accuracy(fit: Fit, answers: Answers, seed: int) -> pd.DataFrame:
     units = answers.distinct_pairs()[1] if answers.trials is None else answers.trials
     units = np.unique(units, return_inverse=True)[1]
     if (count := int(units.max()) + 1) < FEWEST_TO_VALIDATE:
-        return pd.DataFrame(columns=list(COLUMNS))
+        return []
     fold_count = _FOLDS if count < _MANY else _FOLDS_OF_MANY
     folds = (np.random.default_rng(seed).permutation(count) % fold_count)[units]
     places, fitted = tuple(answers.pairs.T), np.zeros(len(units))
@@ -36,7 +35,9 @@ def accuracy(fit: Fit, answers: Answers, seed: int) -> pd.DataFrame:
     else:
         choices = len(units) // count
         row = "accuracy", *(_share_right(values.reshape(count, -1)) for values in each), 1 / choices
-    return pd.DataFrame([(*row, count)], columns=list(COLUMNS))
+    return (
+        [] if np.isnan(row[1:]).any() else [dict(zip(ACCURACY_COLUMNS, (*row, count), strict=True))]
+    )
 
 
 def _correlation(predicted: Floats, answers: Answers, units: Ints) -> float:

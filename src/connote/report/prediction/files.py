@@ -14,7 +14,7 @@ from connote.compute.arrays import Floats, slices
 from connote.io.privacy import without_folders
 from connote.io.tables.writing import as_text, csv_text
 from connote.judgments.readers.rdm_files import rdm_file
-from connote.prediction.result import MEASURE, Prediction, descriptors_of
+from connote.prediction.result import Prediction, descriptors_of, measure_of
 from connote.report.drawing import export, style
 from connote.report.matrices.heatmap import draw_heatmap, heatmap_size
 from connote.report.matrices.item_map import draw_map, map_size
@@ -67,7 +67,9 @@ def _for_rsatoolbox(prediction: Prediction) -> bytes:
     """The distances, with the items and their categories as pattern descriptors."""
     ids, descriptors = prediction.stimuli["item"].tolist(), descriptors_of(prediction)
     pairs = prediction.distances.to_numpy()[np.triu_indices(len(ids), 1)]
-    return rdm_file(ids, pairs[None], "prediction", descriptors=descriptors, measure=MEASURE)
+    return rdm_file(
+        ids, pairs[None], "prediction", descriptors=descriptors, measure=measure_of(prediction)
+    )
 
 
 def _record(prediction: Prediction) -> bytes:

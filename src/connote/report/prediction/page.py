@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from connote.compute.arrays import Floats, Ints
 from connote.errors import counted, listing
 from connote.io.privacy import without_folders
 from connote.prediction import reasons as rules
-from connote.prediction.paragraph import methods
+from connote.prediction.paragraph import accuracy_sentence, methods
 from connote.prediction.reasons import Reasons
 from connote.prediction.result import Prediction, reasons_of
 from connote.report.matrices.shown import Shown
@@ -30,6 +30,7 @@ class _Pairs(NamedTuple):
     """Rows of the similarities, the lows and the highs."""
     within: Ints
     """The number of the category that its items share, or -1."""
+    scale: tuple[float, float]
 
 
 def page(prediction: Prediction, figures: Mapping[str, bytes]) -> str:
@@ -48,6 +49,8 @@ def page(prediction: Prediction, figures: Mapping[str, bytes]) -> str:
             summary=_summary(shown, pairs),
             notes=list(dict.fromkeys(map(without_folders, prediction.notes))),
             missing=list(prediction.record["missing"]),
+            ratings=(ratings := prediction.record.get("ratings")),
+            accuracy=ratings and accuracy_sentence(ratings),
             stimuli=stimuli.to_dict("records"),
             doubtful=listing(stimuli["item"][stimuli["doubt"] != ""], _DOUBTS_LISTED),
             categories=categories,
@@ -74,20 +77,38 @@ def _pairs(prediction: Prediction, shown: Shown) -> _Pairs:
     values = np.array([matrix.to_numpy()[first, second] for matrix in matrices])
     numbers = pd.factorize(np.array([name or None for name in shown.categories], object))[0]
     within = np.where(numbers[first] == numbers[second], numbers[first], -1)
-    return _Pairs(first, second, values, within)
+    return _Pairs(first, second, values, within, prediction.scale)
 
 
-def _hundredths(values: Floats) -> Ints:
-    """Similarities as the page shows them, in its text and in its script alike."""
-    return np.rint(100 * values).astype(np.int64)
+class _Steps(NamedTuple):
+    """A scale as the page shows it, in its text and in its script alike: in at most 255 steps."""
+
+    lowest: int
+    decimals: int
+
+    @classmethod
+    def of(cls, scale: tuple[float, float]) -> Self:
+        """The finest steps of a power of ten."""
+        decimals = int(np.floor(np.log10(250 / (scale[1] - scale[0]))))
+        return cls(round(scale[0] * 10**decimals), decimals)
+
+    def counted(self, values: Floats) -> Ints:
+        """How many steps some similarities are above the lowest."""
+        return np.rint(values * 10**self.decimals).astype(np.int64) - self.lowest
+
+    def texts(self, values: Floats) -> list[str]:
+        """Some similarities, as they are written."""
+        rounded = (self.counted(values) + self.lowest) / 10**self.decimals
+        return [f"{value:.{max(self.decimals, 0)}f}" for value in rounded]
 
 
 def _summary(shown: Shown, pairs: _Pairs) -> str:
     """The finding, in one sentence."""
     similarity, best = pairs.values[0], pairs.values[0].argmax()
     names = f"{shown.labels[pairs.first[best]]} and {shown.labels[pairs.second[best]]}"
-    value, low, high = _hundredths(pairs.values[:, best]) / 100
-    rating = f"{value:.2f} on a scale from 0 to 1 (95% interval {low:.2f} to {high:.2f})"
+    value, low, high = _Steps.of(pairs.scale).texts(pairs.values[:, best])
+    ends = "{:g} to {:g}".format(*pairs.scale)
+    rating = f"{value} on a scale from {ends} (95% interval {low} to {high})"
     if len(similarity) == 1:
         return f"People are predicted to rate the similarity of {names} at {rating}."
     inside = pairs.within >= 0
@@ -118,7 +139,7 @@ def _described(
     return {
         "places": places,
         "items": [shown.labels[place] for place in places],
-        "numbers": [f"{value / 100:.2f}" for value in _hundredths(pairs.values[:, pair])],
+        "numbers": _Steps.of(pairs.scale).texts(pairs.values[:, pair]),
         "reasons": reasons.of_pair(*places) if reasons else [],
     }
 
@@ -135,8 +156,10 @@ def _of_the_set(reasons: Reasons, shown: Shown, categories: list[str]) -> dict[s
 
 def _for_the_script(shown: Shown, pairs: _Pairs, reasons: Reasons | None) -> dict[str, object]:
     """All that `prediction.js` needs to answer for any pair. Each value is a byte."""
-    values = _hundredths(pairs.values).clip(0, 100).astype(np.uint8)
+    steps = _Steps.of(pairs.scale)
+    values = steps.counted(pairs.values).astype(np.uint8)
     held: dict[str, object] = {"items": shown.labels, "categories": shown.categories}
+    held["steps"] = steps._asdict()
     held["values"] = base64.b64encode(values.T.tobytes()).decode()
     if reasons:
         top = rules.dictionary().words

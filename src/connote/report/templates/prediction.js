@@ -2,14 +2,16 @@
 "use strict";
 
 const held = JSON.parse(document.getElementById("held").textContent);
-const hundredths = atob(held.values);
+const steps = atob(held.values);
 const choices = ["first", "second"].map((id) => document.getElementById(id));
 
 /** A pair's similarity, low and high, as text. The pairs are in the upper triangle's order. */
 function predicted(a, b) {
   const [i, j] = a < b ? [a, b] : [b, a];
   const pair = i * held.items.length - (i * (i + 1)) / 2 + j - i - 1;
-  return [0, 1, 2].map((k) => (hundredths.charCodeAt(3 * pair + k) / 100).toFixed(2));
+  const { lowest, decimals } = held.steps;
+  const value = (k) => (steps.charCodeAt(3 * pair + k) + lowest) / 10 ** decimals;
+  return [0, 1, 2].map((k) => value(k).toFixed(Math.max(decimals, 0)));
 }
 
 /** The items that a pair is set against, and what to call them. */

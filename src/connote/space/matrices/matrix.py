@@ -29,6 +29,8 @@ class SimilarityMatrix:
     """Whether the values were given as distances, whose sign has been turned."""
     learned_from: Sequence[str] = ()
     """The works whose ratings a prediction's weights were fitted to."""
+    is_fitted: bool = False
+    """Whether it is a prediction that was also fitted to the user's own judgments."""
 
 
 def folded(label: str) -> str:

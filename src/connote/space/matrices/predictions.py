@@ -1,6 +1,7 @@
 """A prediction as a matrix. Its class is defined in a layer above this one."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,16 @@ def as_matrix(prediction: Any) -> SimilarityMatrix:
     ids, words, categories = (
         list(map(str, prediction.stimuli[column])) for column in ("item", "word", "category")
     )
-    values, works = prediction.similarity.to_numpy(float), prediction.record.get("learned_from", ())
-    return SimilarityMatrix("prediction", ids, values[None], words, categories, learned_from=works)
+    values = prediction.similarity.to_numpy(float)[None]
+    return _with_record(
+        SimilarityMatrix("prediction", ids, values, words, categories), prediction.record
+    )
+
+
+def _with_record(matrix: SimilarityMatrix, record: Mapping[str, Any]) -> SimilarityMatrix:
+    """A matrix, with what a prediction's record says it was fitted to."""
+    works = list(map(str, record.get("learned_from", ())))
+    return replace(matrix, learned_from=works, is_fitted="ratings" in record)
 
 
 def with_facts(matrix: SimilarityMatrix, folder: Path) -> SimilarityMatrix:
@@ -49,8 +58,7 @@ def with_facts(matrix: SimilarityMatrix, folder: Path) -> SimilarityMatrix:
         matrix = replace(matrix, words=words, categories=categories)
     if (path := folder / "record.json").is_file():
         try:
-            works = list(map(str, json.loads(path.read_bytes())["learned_from"]))
-        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            matrix = _with_record(matrix, json.loads(path.read_bytes()))
+        except (ValueError, AttributeError, TypeError, RecursionError) as error:
             raise damaged(folder, f"{path.name} cannot be read") from error
-        matrix = replace(matrix, learned_from=works)
     return matrix
