@@ -181,7 +181,7 @@ def sources(*_):
 
 
 def others(*_):
-    """The shipped weights, on judgments that had no part in making or choosing them."""
+    """The shipped weights, on judgments that they were not fitted to."""
     table = Table()
     for name in ("rg65", "wordsim203", "simlex999", "men", "kim2019:shape", "kim2019:habitat"):
         rated = people.rated(name)._replace(name=name.replace(":", " "))

@@ -7,7 +7,6 @@ the whole set shares is taken away. That loses how typical an item is, which two
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 from scipy.special import logit
 
 from connote.compute.arrays import Floats, Matrix, normalised
@@ -31,7 +30,7 @@ def mean_of_pairs(matrix: Matrix) -> float:
 def cosines_of(view: View) -> Floats:
     """A view's cosines. An item that it lacks is as like each other item as the rest are."""
     cosines = view @ view.T
-    cosines = cosines.toarray() if sparse.issparse(cosines) else cosines
+    cosines = cosines if isinstance(cosines, np.ndarray) else cosines.toarray()
     known = cosines.diagonal() > 0
     if not known.all():
         usual = mean_of_pairs(cosines[np.ix_(known, known)])

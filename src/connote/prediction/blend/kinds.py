@@ -17,6 +17,7 @@ _UNRELATED = 0.05
 """The chance of being of one kind below which two things plainly are not."""
 _FEW_UNRELATED, _MANY_UNRELATED = 0.15, 0.35
 """Shares of such pairs, between which a set passes from one kind to several."""
+_OBJECT, _FEW_OBJECTS, _MANY_OBJECTS = "physical_entity.n.01", 0.6, 0.85
 _LEAST_LINK = 0.25
 _COHESION = 0.4
 """The loosest of the rated categories have a mean chance a little above this."""
@@ -28,11 +29,17 @@ def same_kind(described: Described, weights: Named) -> Floats:
     return expit(sum(each, weights["constant"]))
 
 
-def mixedness(described: Described, weights: Named) -> float:
-    """From 0 for stimuli of one kind, or that are no nouns, to 1 for things of several kinds."""
+def _variety(described: Described, weights: Named) -> float:
+    """From 0 for stimuli of one kind, to 1 for those of several."""
     unrelated = mean_of_pairs((same_kind(described, weights) < _UNRELATED) * 1.0)
-    several = np.interp(unrelated, [_FEW_UNRELATED, _MANY_UNRELATED], [0, 1])
-    return float(several * described.is_noun.mean())
+    return float(np.interp(unrelated, [_FEW_UNRELATED, _MANY_UNRELATED], [0, 1]))
+
+
+def mixedness(described: Described, weights: Named) -> float:
+    """How far the blend for mixed things applies. It knows only objects, so other lists get 0."""
+    placed = [each.get(_OBJECT, 0) for each in described.ancestors if each]
+    objects = np.interp(np.mean(placed or [1]), [_FEW_OBJECTS, _MANY_OBJECTS], [0, 1])
+    return float(objects * _variety(described, weights))
 
 
 def find_kinds(described: Described, weights: Named) -> list[Indices]:
@@ -41,7 +48,9 @@ def find_kinds(described: Described, weights: Named) -> list[Indices]:
     A kind is a cluster that holds together as a category does. It takes in the strays that are
     nearest to it, if it still holds together with them.
     """
-    if len(described) <= FEWEST_IN_CONTEXT or mixedness(described, weights) < 0.5:
+    if len(described) <= FEWEST_IN_CONTEXT:
+        return []
+    if _variety(described, weights) * described.is_noun.mean() < 0.5:
         return []
     chances = same_kind(described, weights)
     tree = hierarchy.linkage(squareform(1 - chances, checks=False), "average")
