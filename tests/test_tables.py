@@ -131,8 +131,8 @@ def test_a_data_frame_is_never_named_by_a_path():
     with pytest.raises(ConnoteError, match=r"^The DataFrame, line 2: The feature size"):
         read_features(pd.DataFrame({"feature": ["size"], "low": ["small"]}))
     with pytest.raises(ConnoteError, match="must hold a number") as refusal:
-        groups = pd.DataFrame({"word": WORDS, "category": list("aabb")})
-        connote.compare([SPACE, SPACE], TRIALS, rsa=True, covariates=groups)
+        chosen = pd.DataFrame([WORDS[:3]], columns=["word1", "word2", "odd"])
+        connote.compare([SPACE, SPACE], TRIALS, rsa=True, covariates=chosen)
     assert tempfile.gettempdir() not in str(refusal.value)
 
 

@@ -56,10 +56,11 @@ def _sections(table: Table, side: int) -> list[Table]:
     sections = [(table.header, list[Row]())]
     for row in table.body:
         words = {key(cell) for cell in set(row.cells[side + 1 :]) if cell and not is_number(cell)}
+        # A triangle's first item may have no cell and no column.
         is_item = key(row.cells[side]) in labels or (row.cells[side] and not sections[-1][1])
         if 2 * len(labels & words) > len(labels):
             sections.append((row.cells, []))
-        elif row.filled > 1 or is_item:  # a triangle's first item may have no cell and no column
+        elif is_item or any(map(is_number, row.cells[side + 1 :])):
             sections[-1][1].append(row)
         else:
             table.account.leave_out(1, "with a title or a remark", routine=True)
