@@ -129,6 +129,7 @@ def test_columns_that_cannot_matter_get_no_note():
         block=np.tile(np.repeat([1, 2, 3], 5), 3),
         sex=np.repeat([*"FMF"], 15),
         age=np.repeat([20, 20, 31], 15),
+        image1=CLEAN["word1"] + ".jpg",
         confidence=random.integers(1, 6, 45),
         comment=[f"remark {i}" for i in range(45)],
     )

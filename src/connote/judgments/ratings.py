@@ -165,9 +165,7 @@ def _rating_columns(layout: _Layout, options: ReadingOptions) -> list[int]:
     needless = [i for i in numeric if long and BOOKKEEPING.fits(names[i])]
     needless += [i for i in numeric if _describes_raters(layout, i)]
     chosen = [i for i in numeric if i not in needless]
-    chosen = [
-        i for i in chosen if not SPREAD.fits(names[i]) or names[i].casefold() == "count"
-    ] or chosen
+    chosen = [i for i in chosen if not SPREAD.fits(names[i])] or chosen
     if people[1:]:
         chosen = people
     if passed := [names[i] for i in numeric if i not in chosen and i not in needless]:

@@ -70,7 +70,11 @@ _TIMES = (
 
 # Any table of ratings. RATER says who answered, whereas ONE_RATER holds one person's answers.
 RATER = Role("rater", rf"(?!{_NUMBERED_RATER}\Z){_with_word(_RATERS)}")
-PLAINLY_RATER = Role("rater", rf"(({_RATERS}|{_IDS})([\W_]*|\Z)){{1,4}}")  # and no other word
+PLAINLY_RATER = Role(  # with no other word, as participant_sex has
+    "rater",
+    rf"(({_RATERS}|{_IDS})([\W_]*|\Z)){{1,4}}",
+    rf"({_RATERS})[\W_]*(index|idx|label|hash|token|alias)",
+)
 IDENTIFIER = Role(
     "id", rf".*id|{_with_word(f'{_IDS}|user|username|person|who|ppt|ss|participation|email')}"
 )
@@ -78,7 +82,11 @@ TRAIT = Role("trait", _with_word(_TRAITS))
 ONE_RATER = Role("one rater", _NUMBERED_RATER)
 RATING = Role("rating", rf"(?=.)[\W_]*(({_RATINGS})([\W_]+|\Z))*")  # those words, and no others
 DISTANCE = Role("distance", _with_word(_DISTANCES))
-SPREAD = Role("spread", _with_word("sd|std|stdev|stddev|se|sem|n|nobs|variance|count|ci"))
+SPREAD = Role(
+    "spread",
+    _with_word("sd|std|stdev|stddev|se|sem|nobs|variance|ci"),
+    r"(.*[\W_])?n|n[\W_]*(ratings|raters|obs|responses|participants|subjects)",
+)
 BOOKKEEPING = Role("other", _with_word(f"{_TIMES}|trial|block|index|order|id|unnamed|sd"))
 TIMING = Role(
     "timing",

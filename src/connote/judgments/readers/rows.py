@@ -146,7 +146,8 @@ def with_pairs_split(table: Table) -> Table:
     """The table, with a column of cells like otter-seal as two columns."""
     if names_pairs(table) or "item" in table.stated or len(table.header) > MOST_COLUMNS:
         return table
-    for at in table.columns(roles.PAIR) or table.free:
+    of_items = () if table.columns(roles.RATING) else table.columns(roles.RATED_ITEM)
+    for at in table.columns(roles.PAIR) or (at for at in table.free if at not in of_items):
         if pairs := _pairs_in(table, at):
             name = table.header[at]
             if at not in table.columns(roles.PAIR):

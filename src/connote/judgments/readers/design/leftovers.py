@@ -7,13 +7,19 @@ from statistics import median
 
 from connote.errors import listing
 from connote.io.tables import Table, is_number, roles
-from connote.judgments.readers.design.items import further_items
+from connote.judgments.readers.design.items import further_items, side_of
 from connote.judgments.readers.design.raters import Design, is_trait, repeats
 
 _MOST_KINDS, _FEWEST_ROWS = 6, 3
 _LONGEST_LABEL = 60
 _OPEN = ("", "phase", "where")
 """A column that only chose rows may still vary among those that are left."""
+
+
+def _is_of_an_item(name: str, table: Table) -> bool:
+    """Whether a column is one of several that describe a side each, as pos1 and pos2 do."""
+    stems = [side[0] for side in map(side_of, table.header) if side]
+    return (side := side_of(name)) is not None and stems.count(side[0]) > 1
 
 
 class Leftovers:
@@ -49,9 +55,15 @@ class Leftovers:
             return len(sizes) == 2 and min(sizes.values()) < len(cells) / 4
         if roles.OF_BLOCKS.fits(name):
             return min(sizes.values()) < 0.6 * median(sizes.values())
-        if len(set(zip(cells, self.design.units, strict=True))) == len(sizes):
-            return False  # another name for each pair
-        if roles.ITEM_FACT.fits(name) or roles.SPREAD.fits(name) or len(sizes) > _MOST_KINDS:
+        for own in (self.design.units, *zip(*self.design.ordered, strict=True)):
+            if len(set(zip(cells, own, strict=True))) == len(sizes):
+                return False  # another name for each pair, or for one of its items
+        if (
+            _is_of_an_item(name, self.table)
+            or roles.ITEM_FACT.fits(name)
+            or roles.SPREAD.fits(name)
+            or len(sizes) > _MOST_KINDS
+        ):
             return False
         if self._is_between_raters(cells) and len(sizes) == len(set(self.who)):
             return False  # another name for each rater

@@ -47,7 +47,7 @@ def _without_phases(table: Table, at: int, values: set[str], is_headed: bool) ->
 def _of_content(table: Table) -> set[int]:
     """The columns that hold items or people, among which 'practice' and 'catch' are only words."""
     items = likely_items(table)
-    named = (roles.TRIAL_ITEMS, roles.RATED_ITEM) if not items else ()
+    named = (roles.TRIAL_ITEMS, roles.RATED_ITEM, roles.CATEGORY) if not items else ()
     items = [*items, *(at for role in named for at in table.columns(role))]
     others = (roles.FEATURE, roles.ANCHOR, roles.CHOICE, roles.PLAINLY_RATER, roles.ITEM_FACT)
     known = {at for role in others for at in table.columns(role)}

@@ -79,7 +79,7 @@ def completed(table: Table) -> Table:
     head, side, body = table.header[1:], table.cells(0), table.body
     across, down = _folded(head), _folded(side)
     labelled = all(across + down) and not any(map(is_number, across))
-    if len(body) < 2 or set(across) == set(down) or not labelled or _has_text(body, 1):
+    if len(body) < 2 or set(across) == set(down) or not labelled:
         return table
     if across[1:] in (down, down[:-1]):
         order = [head[0], *side]
@@ -88,6 +88,8 @@ def completed(table: Table) -> Table:
     elif across[:-1] == down or down[:-1] == across:
         order = max(head, side, key=len)
     else:
+        return table
+    if _has_text(body, 1):
         return table
     lines = {key: row.line for key, row in zip(down, body, strict=True)}
     cells = {
