@@ -7,13 +7,19 @@ from statistics import median
 
 from connote.errors import listing
 from connote.io.tables import Table, is_number, roles
-from connote.judgments.readers.design.items import further_items
+from connote.judgments.readers.design.items import further_items, side_of
 from connote.judgments.readers.design.raters import Design, is_trait, repeats
 
 _MOST_KINDS, _FEWEST_ROWS = 6, 3
 _LONGEST_LABEL = 60
 _OPEN = ("", "phase", "where")
 """A column that only chose rows may still vary among those that are left."""
+
+
+def _is_of_an_item(name: str, table: Table) -> bool:
+    """Whether a column is one of several that describe a side each, as pos1 and pos2 do."""
+    stems = [side[0] for side in map(side_of, table.header) if side]
+    return (side := side_of(name)) is not None and stems.count(side[0]) > 1
 
 
 class Leftovers:
@@ -45,11 +51,19 @@ class Leftovers:
             return False
         if roles.OF_DESIGN.fits(name) and len(sizes) <= 2 * _MOST_KINDS:
             return True
+        if roles.TIMING.fits(name):
+            return len(sizes) == 2 and min(sizes.values()) < len(cells) / 4
         if roles.OF_BLOCKS.fits(name):
             return min(sizes.values()) < 0.6 * median(sizes.values())
-        if len(set(zip(cells, self.design.units, strict=True))) == len(sizes):
-            return False  # another name for each pair
-        if roles.ITEM_FACT.fits(name) or roles.SPREAD.fits(name) or len(sizes) > _MOST_KINDS:
+        for own in (self.design.units, *zip(*self.design.ordered, strict=True)):
+            if len(set(zip(cells, own, strict=True))) == len(sizes):
+                return False  # another name for each pair, or for one of its items
+        if (
+            _is_of_an_item(name, self.table)
+            or roles.ITEM_FACT.fits(name)
+            or roles.SPREAD.fits(name)
+            or len(sizes) > _MOST_KINDS
+        ):
             return False
         if self._is_between_raters(cells) and len(sizes) == len(set(self.who)):
             return False  # another name for each rater
@@ -94,6 +108,9 @@ class Leftovers:
         as_rater = account.advice(rater=name)
         may_be_rater = "rater" not in account.given and not is_trait(self.table, at)
         if self._splits_repeats(cells):
+            may_be_rater &= (
+                self.rater is None or roles.IDENTIFIER.fits(name) or roles.RATER.fits(name)
+            )
             shown, where = self._choosing(at, cells)
             note = f"pooled repeated answers over {shown}. If those are different questions, keep "
             note += f"one, as with {where}"
@@ -139,3 +156,10 @@ def account_for_the_rest(
             grouping = tuple(places.setdefault(cell, len(places)) for cell in table.cells(at))
             account.notes += [] if grouping in seen else [note]
             seen.add(grouping)
+    if rater is not None and not seen and leftovers.repeats >= _FEWEST_ROWS:
+        times = Counter(leftovers.answers).values()
+        if sum(count > 1 for count in times) < len(times) / 2:
+            account.notes.append(
+                "raters answered some questions more than once, and every answer counts. If some "
+                "were practice, choose the others with `where`."
+            )
