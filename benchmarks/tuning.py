@@ -17,6 +17,7 @@ import pandas as pd
 from common import Targets, timed
 
 import connote
+from connote.compute.resources import Resources
 from connote.judgments.datasets import named
 from connote.judgments.loading import load_judgments
 from connote.judgments.options import ReadingOptions
@@ -24,6 +25,7 @@ from connote.judgments.words import like_words
 from connote.methods.tuning import views as tuning
 from connote.methods.tuning.likeness import topic_of
 from connote.methods.tuning.method import stimulus_forms
+from connote.prediction.sources.opened import open_sources
 from connote.space.model import unit_rows
 from connote.stats.uncertainty import Estimate
 
@@ -41,6 +43,13 @@ def centred(space, words):
     runs = [unit_rows(np.array([run[word] for word in known])) for run in space.runs]
     runs = [(i, rows - rows.mean(axis=0), {}) for i, rows in enumerate(runs)]
     return connote.Space(known, runs[0][1]).with_runs(runs)
+
+
+def large_vectors(words):
+    """The English vectors of `predict`, with singular and plural averaged."""
+    sources = open_sources(["english-vectors", "wordnet"], Resources())
+    words = sorted({word.lower() for word in words})
+    return connote.Space(words, [sources.vectors.of_word(w, "noun", sources.wordnet) for w in words])
 
 
 def blend_scores(general, corpus, adapted, name):
@@ -74,6 +83,8 @@ def main(corpus, general):
         controls = general, centred(general, words), random, centred(random, words)
         spaces = {"tune": tuned, **dict(zip(CONTROLS, controls, strict=True))}
         spaces["context --like, train --from"] = adapted
+        spaces["large vectors"] = large = large_vectors(words)
+        spaces["large vectors, centred"] = centred(large, words)
         if find_spec("sentence_transformers"):
             spaces["pretrained encoder"] = connote.encode(ENCODER, words)
         for row in connote.evaluate(spaces, name).query("metric == 'pearson'").itertuples():

@@ -17,7 +17,8 @@ _RARE = 100_000
 _SURE = 0.75
 _OTHER_SENSES, _MOST_SPELLINGS = 3, 12
 
-_PEOPLE = 18
+_FOOD, _PEOPLE, _PLANTS = 13, 18, 20
+"""Three of WordNet's fields."""
 _ABUSE = re.compile("offensive|slur|derogatory|disparag|pejorative|obscene|vulgar")
 
 _UNKNOWN = "unknown"
@@ -60,6 +61,11 @@ def _of_knowledge(meaning: Meaning, sources: Sources) -> Doubt | None:
     return Doubt("little", "; ".join(lacks)) if lacks else None
 
 
+def _differ(first: Sense, second: Sense) -> bool:
+    """Whether two senses are of unlike things. A plant and the food that it gives are not."""
+    return first.field != second.field and {first.field, second.field} != {_FOOD, _PLANTS}
+
+
 def _of_sense(meaning: Meaning, wordnet: WordNet) -> Doubt | None:
     """Whether a named sense was overruled, or a noun may well be a thing of quite another field."""
     stimulus = meaning.stimulus
@@ -68,7 +74,7 @@ def _of_sense(meaning: Meaning, wordnet: WordNet) -> Doubt | None:
     if meaning.pos != "noun" or meaning.definition or not meaning.senses:
         return None
     first, each = meaning.senses[0], zip(meaning.senses, meaning.chances, strict=True)
-    rivals = {sense: chance for sense, chance in each if sense.field != first.field}
+    rivals = {sense: chance for sense, chance in each if _differ(sense, first)}
     if sum(rivals.values()) < 1 - _SURE:
         return None
     taken, rival = wordnet.name(first), wordnet.name(next(iter(rivals)))
