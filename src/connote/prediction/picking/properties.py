@@ -79,7 +79,9 @@ def _column(table: Table | None, role: Role, items: list[Item], name: str) -> Pr
             role is not _LOG_FREQUENCY and value < 0
         ):
             remedy = (
-                "Head logarithms 'log_frequency'" if value and role is _FREQUENCY else "Mend it"
+                "Head logarithms 'log_frequency'"
+                if value and role is _FREQUENCY
+                else "Write a plain number"
             )
             raise ConnoteError(
                 f"{headed.at(row)}: {row.cells[column]!r} cannot be a {header}. {remedy}, or leave "
