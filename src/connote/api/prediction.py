@@ -97,7 +97,7 @@ class Designing(Asking):
     most; or sets of near and far pairs that are matched on frequency and length."""
     models: ModelsInput = ()
     """A space, a labelled matrix or a prediction. For informative pairs it joins the blend.
-    Otherwise the pairs are picked by it, and `connote.predict` stands in for one that is not given."""
+    Otherwise the pairs are picked by it, and `connote.predict` stands in for a missing one."""
     uses: Positive | None = None
     """For disagreement and near-far, the most pairs that one stimulus may be in. By default, as few
     as the pool allows."""

@@ -98,8 +98,8 @@ class SharedItems:
             matched.report(f"{self.test}, {name}")
             if isinstance(matched, MatchedRows) and matched.matrix.is_fitted:
                 warn(
-                    f"{self.test}: {name} was fitted to judgments of these items. If any of those are "
-                    "in this test, the score is too high; its report has a cross-validated one."
+                    f"{self.test}: {name} was fitted to judgments of these items. If any are in "
+                    "this test, the score is too high; its report has a cross-validated one."
                 )
             works = matched.matrix.learned_from if isinstance(matched, MatchedRows) else ()
             if seen := [work for work in works if work.rpartition(" ")[0] in self._credit]:

@@ -111,8 +111,8 @@ def accuracy_sentence(ratings: Mapping[str, Any]) -> str:
         fitted, plain = row["with_ratings"], row["without_ratings"]
         if row["metric"] == "accuracy":
             return (
-                f"In cross-validation it predicted {fitted:.0%} of the {row['n']:,} choices, against "
-                f"{plain:.0%} for the blend alone and {row['chance']:.0%} by chance."
+                f"In cross-validation it predicted {fitted:.0%} of the {row['n']:,} choices, "
+                f"against {plain:.0%} for the blend alone and {row['chance']:.0%} by chance."
             )
         return (
             f"In cross-validation over the {row['n']:,} rated pairs it correlated with their mean "

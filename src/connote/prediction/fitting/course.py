@@ -65,7 +65,7 @@ class Course:
         ]
         self._mixed = fit_blend(mixed, ODDS_TOGETHER)
         self._mixed_margins = margins(left_out(mixed, ODDS_TOGETHER))
-        self._left_out, self._fitted = left_out(self._one_kind), dict[str, Named]()
+        self._left_out, self._fitted = left_out(self._one_kind), dict[int | None, Named]()
 
     def weights(self, *, without_topic: str = "", without_words: Collection[str] = ()) -> Weights:
         """The weights, learned without one topic's ratings and without some objects of THINGS."""
@@ -86,11 +86,13 @@ class Course:
         )
 
     def _departures(self, without_topic: str) -> Named:
-        """The constants of the prior for ratings, which are slow to fit and so are kept."""
-        if without_topic not in self._fitted:
-            others = [pair for pair in self._left_out if pair[0].topic != without_topic]
-            self._fitted[without_topic] = fit_departures(others)
-        return self._fitted[without_topic]
+        """The constants of the prior for ratings. They are slow to fit, so topics go in folds."""
+        topics = dict.fromkeys(example.topic for example, _ in self._left_out)
+        fold_of = {topic: at % _FOLDS for at, topic in enumerate(topics)}
+        if (fold := fold_of.get(without_topic)) not in self._fitted:
+            others = [pair for pair in self._left_out if fold_of[pair[0].topic] != fold]
+            self._fitted[fold] = fit_departures(others)
+        return self._fitted[fold]
 
     def _of_things(self, *, defined: bool) -> list[Meaning]:
         """The objects' meanings: by their definitions, or as bare words in lists of any things."""

@@ -36,4 +36,4 @@ def fit_departures(predictions: Sequence[tuple[Example, Floats]]) -> dict[str, f
         return sum(surprise(p.covariance(pairs, pairs), errors) for p, (_, pairs, errors) in each)
 
     bounds = [(-3, 3)] * len(_START)
-    return constants(minimize(loss, np.zeros(len(_START)), bounds=bounds, tol=1e-5).x)
+    return constants(minimize(loss, np.zeros(len(_START)), bounds=bounds, tol=1e-4).x)

@@ -59,7 +59,7 @@ class Answers(NamedTuple):
     def observed(self) -> Observed:
         """Each pair's mean."""
         pairs, places = self.distinct_pairs()
-        counts = np.bincount(places, self.counts)
+        counts = np.bincount(places, self.counts).astype(float)
         return Observed(pairs, np.bincount(places, self.counts * self.values) / counts, counts)
 
     def scatter(self) -> Scatter:
@@ -106,8 +106,8 @@ def answers_about(
             within = 0 * by
         else:
             raise ConnoteError(
-                f"{test.name} holds no judgments of pairs. Give ratings of similarity, arrangements "
-                "or triplets; for ratings of single items, use `connote.norms`."
+                f"{test.name} holds no judgments of pairs. Give ratings of similarity, "
+                "arrangements or triplets; for ratings of single items, use `connote.norms`."
             )
         parts.append((np.sort(pairs, axis=1), values, counts, by + raters, within + trials))
         raters, trials = raters + len(test.raters), trials + within.max(initial=-1) + 1
@@ -119,7 +119,10 @@ def answers_about(
         )
     if isinstance(tests[0], Triplets):
         return Answers(pairs, values, counts, by, within, (0.0, 1.0))
-    are_distances = bool(options.distance or all(getattr(t, "of_distances", 0) for t in tests))
+    turned = {test.of_distances for test in tests if isinstance(test, Similarities)}
+    if len(turned) > 1:
+        raise ConnoteError("`ratings` holds both distances and similarities. Give one at a time.")
+    are_distances = bool(options.distance or turned == {True})
     low, high = _scale(-values if are_distances else values, options)
     values = (values + (low + high) * are_distances - low) / (high - low)
     return Answers(pairs, values, counts, by, None, (low, high), are_distances)
@@ -165,7 +168,7 @@ def _of_ratings(test: Similarities, places: Ints) -> tuple[Ints, Floats, Ints, F
     if selves := (known & (pairs[:, 0] == pairs[:, 1])).sum():
         warn(f"{test.name}: left out {counted(selves, 'pair')} of a stimulus with itself.")
     rows, raters = np.nonzero(given & ~constant & (known & (pairs[:, 0] != pairs[:, 1]))[:, None])
-    counts = np.ones(len(rows)) if test.counts is None else test.counts[rows, raters] * 1.0
+    counts = np.ones(len(rows)) if test.counts is None else test.counts[rows, raters].astype(float)
     return pairs[rows], test.ratings[rows, raters], raters, counts
 
 

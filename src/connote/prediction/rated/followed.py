@@ -26,7 +26,7 @@ def followed(
 
     A pair is close on a dimension if both items have it, and on a feature if they differ little.
     """
-    known = rows.any(axis=1)
+    known = np.linalg.norm(rows, axis=1) > 0
     observed = observed.part(np.flatnonzero(known[observed.pairs].all(axis=1)))
     if len(observed.means) < _FEWEST_PAIRS:
         return []

@@ -30,8 +30,8 @@ class WithRatings(Predicting, ReadingOptions):
     """The stimuli, and any judgments of them so far."""
 
     ratings: JudgmentsInput | None = None
-    """Judgments of some of the pairs: ratings, spatial arrangements or triplets, in a file, a folder
-    or a named data set."""
+    """Judgments of some of the pairs: ratings, spatial arrangements or triplets, in a file, a
+    folder or a named data set."""
     seed: NonNegative = 0
     """The seed of the folds, the shuffles and any samples of the pairs."""
 

@@ -120,7 +120,7 @@ def fit_sizes(prior: Prior, observed: Observed, scatter: Scatter, seed: int) -> 
         of_shared, of_own, of_scatter = np.exp(2 * steps * doubts)
         alone = of_own * prior.own[places] + of_scatter * scatter.size**2 / used.counts
         covariance = trends + of_shared * shared + np.diag(alone)
-        return surprise(covariance, used.means - prior.mean[places]) + steps @ steps / 2
+        return surprise(covariance, used.means - prior.mean[places]) + float(steps @ steps) / 2
 
     best = minimize(loss, np.zeros(3), bounds=[(-3, 4)] * 3, options={"ftol": 1e-6, "eps": 1e-5})
     of_shared, of_own, of_scatter = np.exp(best.x * doubts)

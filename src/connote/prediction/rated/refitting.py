@@ -120,9 +120,7 @@ def _say_accuracy(record: RatingsRecord) -> None:
     if record["accuracy"]:
         log.info("%s", accuracy_sentence(record))
     else:
-        warn(
-            f"There is no cross-validated accuracy, which takes {FEWEST_TO_VALIDATE} varied answers."
-        )
+        warn(f"There is no cross-validation, which takes {FEWEST_TO_VALIDATE} varied answers.")
     for row in record["accuracy"]:
         error = (1 if row["metric"] == "pearson" else 0.5) / np.sqrt(row["n"])
         if row["without_ratings"] < row["chance"] - 3 * error:

@@ -31,13 +31,12 @@ def accuracy(fit: Fit, answers: Answers, seed: int) -> list[dict[str, object]]:
         fitted[folds == fold] = (matrix[places] - mean_of_pairs(matrix))[folds == fold]
     each = fitted, fit.prior.mean[places]
     if answers.trials is None:
-        row = "pearson", *(_correlation(values, answers, units) for values in each), 0.0
+        metric, chance, scores = "pearson", 0.0, [_correlation(v, answers, units) for v in each]
     else:
-        choices = len(units) // count
-        row = "accuracy", *(_share_right(values.reshape(count, -1)) for values in each), 1 / choices
-    return (
-        [] if np.isnan(row[1:]).any() else [dict(zip(ACCURACY_COLUMNS, (*row, count), strict=True))]
-    )
+        metric, chance = "accuracy", count / len(units)
+        scores = [_share_right(values.reshape(count, -1)) for values in each]
+    row = dict(zip(ACCURACY_COLUMNS, (metric, *scores, chance, count), strict=True))
+    return [] if np.isnan(scores).any() else [row]
 
 
 def _correlation(predicted: Floats, answers: Answers, units: Ints) -> float:
