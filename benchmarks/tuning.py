@@ -49,7 +49,8 @@ def large_vectors(words):
     """The English vectors of `predict`, with singular and plural averaged."""
     sources = open_sources(["english-vectors", "wordnet"], Resources())
     words = sorted({word.lower() for word in words})
-    return connote.Space(words, [sources.vectors.of_word(w, "noun", sources.wordnet) for w in words])
+    rows = [sources.vectors.of_word(word, "noun", sources.wordnet) for word in words]
+    return connote.Space(words, rows)
 
 
 def blend_scores(general, corpus, adapted, name):

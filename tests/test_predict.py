@@ -42,7 +42,7 @@ def opened_once(every_source, monkeypatch):
 
 
 def senses(prediction):
-    return dict(zip(prediction.stimuli["item"], prediction.stimuli["sense"], strict=True))
+    return dict(zip(prediction.stimuli["item"], prediction.stimuli["taken_as"], strict=True))
 
 
 def pairs(matrix):
@@ -60,6 +60,7 @@ def test_wordnet_gives_its_published_senses(sources):
     assert wordnet.ancestors(dog)[wordnet.named("entity.n.01").place] == 8
     assert wordnet.base_forms("Geese", "noun") == ["goose"]
     assert wordnet.base_forms("polar-bears", "noun") == ["polar_bear"]
+    assert wordnet.base_forms("hot air balloon", "noun") == ["hot-air_balloon"]
     assert wordnet.base_forms("swam", "verb") == ["swim"]
     assert wordnet.count("dog", "noun", 0) == 42
     assert wordnet.named("dog.n.99") is None
@@ -138,7 +139,7 @@ def test_the_rest_of_the_set_decides_a_sense_and_a_part_of_speech():
 def test_what_the_user_says_outweighs_the_rest_of_the_set(said, sense, chosen_by):
     rows = [{"id": "x", **said}, *({"id": word, "word": word} for word in BIRDS)]
     prediction = connote.predict(pd.DataFrame(rows))
-    assert prediction.stimuli.loc[0, ["sense", "chosen_by"]].tolist() == [sense, chosen_by]
+    assert prediction.stimuli.loc[0, ["taken_as", "chosen_by"]].tolist() == [sense, chosen_by]
     as_bird = connote.predict(["crane", *BIRDS]).similarity.loc["crane", BIRDS].mean()
     assert prediction.similarity.loc["x", BIRDS].mean() < as_bird
 
@@ -159,19 +160,56 @@ def test_file_names_give_what_their_words_give():
 
 
 def test_the_table_of_stimuli_reads_back_the_same_until_it_is_corrected():
-    first = connote.predict(["crane", "swift", "kite", *BIRDS])
+    first = connote.predict(["crane", "swift", "apple (company)", *BIRDS, *STIMULI["tools"]])
     table = first.stimuli.rename(columns={"item": "id"})
-    assert connote.predict(table).similarity.equals(first.similarity)
+    with pytest.warns(ConnoteWarning, match="'taken_as' is never read"):
+        again = connote.predict(table)
+    assert again.similarity.equals(first.similarity)
+    assert again.methods == first.methods
 
-    def corrected(column, value):
-        return connote.predict(table.assign(**{column: [value, *table[column][1:]]}))
+    def corrected(**cells):
+        return connote.predict(table.assign(**{c: [v, *table[c][1:]] for c, v in cells.items()}))
 
-    assert senses(corrected("sense", "crane.n.04"))["crane"] == "crane.n.04"
+    assert senses(first)["crane"] == "crane.n.05"
+    assert senses(corrected(sense="crane.n.04"))["crane"] == "crane.n.04"
+    assert senses(corrected(pos="verb"))["crane"] == "crane.v.01"
     with pytest.warns(ConnoteWarning, match="the definition was followed: crane"):
-        defined = corrected("definition", "a machine that lifts heavy objects")
+        defined = corrected(sense="crane.n.05", definition="a machine that lifts heavy objects")
     assert senses(defined)["crane"] == "crane.n.04"
     with pytest.raises(ConnoteError, match=r"no sense 'crane\.n\.9'\. Choose from crane\.n\.01"):
-        corrected("sense", "crane.n.9")
+        corrected(sense="crane.n.9")
+
+
+@pytest.mark.parametrize(
+    ("stimuli", "doubted"),
+    [
+        ("poodle,beagle,labrador,terrier,spaniel,collie", ["labrador"]),
+        ({"fruit": ["pear", "fig", "plum", "piano", "peach"], "birds": BIRDS}, ["piano"]),
+        ("Apple,Google,Microsoft,Shell,Intel,Nokia", ["Apple", "Shell"]),
+        ("IMG_0001.jpg,IMG_0002.jpg,IMG_0003.jpg", ["IMG_0001.jpg", "IMG_0002.jpg"]),
+        ("trout,salmon,herring,cod,tuna,shark,eel,carp", []),
+    ],
+)
+def test_a_stimulus_that_does_not_fit_its_company_is_doubted(stimuli, doubted):
+    table = connote.predict(stimuli).stimuli
+    flagged = table["item"][table["doubt"].str.contains("unlike|name, but|unknown|, not")]
+    assert set(doubted) <= set(flagged) if doubted else flagged.empty
+
+
+def test_a_tag_that_fits_no_sense_is_taken_as_a_definition():
+    prediction = connote.predict(["labrador (dog)", "beagle", "Quebec", "Alaska"])
+    assert senses(prediction)["labrador (dog)"] == ""
+    assert prediction.similarity["labrador (dog)"].iloc[1:].idxmax() == "beagle"
+
+
+def test_categories_that_are_only_conditions_stay_out_of_the_model():
+    words = [word for each in STIMULI.values() for word in each]
+    table = pd.DataFrame({"word": words, "category": [f"list {i % 3}" for i in range(len(words))]})
+    with pytest.warns(ConnoteWarning, match="lists or conditions"):
+        prediction = connote.predict(table)
+    assert prediction.similarity.equals(connote.predict(words).similarity)
+    assert prediction.stimuli["category"].tolist() == table["category"].tolist()
+    assert "categories," not in prediction.methods
 
 
 def test_little_known_stimuli_stay_and_are_named():
@@ -237,7 +275,13 @@ def test_a_model_joins_the_blend_by_its_weight():
     with pytest.warns(ConnoteWarning, match="mine lacks these.*: goose"):
         each = [connote.predict(BIRDS, models={"mine": own}, weight=w) for w in (0, 0.4, 1)]
     assert each[0].similarity.to_numpy() == pytest.approx(plain.to_numpy())
-    assert each[1].record["joined"] == {"mine": 0.4}
+    assert [p.record["joined"] for p in each[:2]] == [{}, {"mine": 0.4}]
+    assert "without our own models" in each[1].methods
+    reversed_blend = (-plain).where(~np.eye(8, dtype=bool))
+    with pytest.warns(ConnoteWarning, match="runs against the blend"):
+        connote.predict(BIRDS, models=reversed_blend, model_values="similarities")
+    turned = connote.predict(BIRDS, models=reversed_blend, model_values="distances", weight=1)
+    assert np.corrcoef(pairs(turned.similarity), pairs(plain))[0, 1] > 0.98
     ranks = [pd.Series(pairs(p.similarity.iloc[:7, :7])) for p in each]
     agreement = [r.corr(pd.Series(pairs(own)), method="spearman") for r in ranks]
     assert agreement[0] + 0.1 < agreement[1] < agreement[2] == pytest.approx(1)
@@ -248,7 +292,9 @@ def test_a_corpus_and_a_space_join_the_blend():
     random, words = np.random.default_rng(0), ["otter", "heron", "seal", "beaver", "eagle", "owl"]
     neighbours = "river reed mud bank pool ripple", "cliff crag wind summit ledge snow"
     topics = [words[3 * at : 3 * at + 3] + each.split() for at, each in enumerate(neighbours)]
-    corpus = connote.build_corpus([" ".join(random.choice(topics[at % 2], 40)) for at in range(200)])
+    corpus = connote.build_corpus(
+        [" ".join(random.choice(topics[at % 2], 40)) for at in range(200)]
+    )
     trained = connote.Space(words, np.repeat(np.eye(2), 3, axis=0) + random.random((6, 2)) / 9)
 
     def follows_the_text(**joining):
@@ -257,6 +303,9 @@ def test_a_corpus_and_a_space_join_the_blend():
 
     assert not follows_the_text()
     assert follows_the_text(corpus=corpus, weight=1)
+    with pytest.warns(ConnoteWarning, match="too little of these.*: walrus") as caught:
+        connote.predict([*words, "walrus"], corpus=corpus)
+    assert not any("english-vectors" in str(warning.message) for warning in caught)
     assert follows_the_text(models=trained, weight=1)
     with pytest.raises(ConnoteError, match="too few of the stimuli"):
         connote.predict(["kettle", "pan", "otter"], models=trained)

@@ -37,7 +37,11 @@ def made():
     return made_up.prediction(
         ITEMS,
         CATEGORIES,
-        columns={"definition": "=cmd|<u>x</u>", "doubt": [""] * 13 + ["no source knows it"]},
+        columns={
+            "definition": "=cmd|<u>x</u>",
+            "taken_to_mean": "=cmd|<u>x</u>",
+            "doubt": [""] * 13 + ["no source knows it"],
+        },
         vectors=vectors,
         notes=["C:\\Users\\Jane Doe\\stimuli.csv: passed over `<b>`."],
         record=made_up.record(joined={"../Jane/own.space": 0.3}, kinds=[ITEMS[-2:]])
@@ -116,10 +120,9 @@ def test_files_of_one_name_stay_apart():
 def test_format_1_predictions_open_and_can_be_replaced(tmp_path):
     pairs = pd.read_csv(FIXTURE / "pairs.csv").iloc[:, :3]
     assert connote.evaluate(FIXTURE, pairs)["value"].tolist() == pytest.approx([1, 1])
-    assert [(item.id, item.sense) for item in as_stimuli(FIXTURE / "stimuli.csv")][1] == (
-        "crane",
-        "crane.n.05",
-    )
+    with pytest.warns(connote.ConnoteWarning, match="'taken_as' is never read"):
+        items = as_stimuli(FIXTURE / "stimuli.csv")
+    assert [item.word for item in items] == ["heron", "crane", "sparrow"]
     copy = shutil.copytree(FIXTURE, tmp_path / "copy")
     (copy / "mine.txt").write_text("mine")
     write(made_up.prediction(["a", "b"], vectors=None), copy)
@@ -183,4 +186,4 @@ def test_a_sense_is_corrected_as_the_page_says(column, text, tmp_path):
     table.loc[1, column] = text
     table.to_csv(tmp_path / "copy.csv", index=False)
     stimuli = connote.predict(tmp_path / "copy.csv").stimuli
-    assert stimuli["sense"].tolist() == [table["sense"][0], "crane.n.04", table["sense"][2]]
+    assert stimuli["taken_as"].tolist() == ["heron.n.02", "crane.n.04", "sparrow.n.01"]

@@ -44,7 +44,7 @@ def test_a_notebook_shows_text_as_text():
 
 def test_methods_says_what_ran_and_cites_it():
     columns = {
-        "sense": ["a.n.01", "b.n.01", "c.n.02", ""],
+        "taken_as": ["a.n.01", "b.n.01", "c.n.02", ""],
         "chosen_by": ["category", "category", "your sense", "your definition"],
         "doubt": ["", "", "", "rare"],
     }

@@ -119,7 +119,7 @@ def test_each_test_is_predicted_in_its_own_context_and_cached(home, sources, mon
         )
         written = connote.evaluate(f"s.study/predictions/blend-rated-{name}.csv", f"{name}.csv")
         assert written["value"].tolist() == pytest.approx(by_hand)
-    assert result.tables["stimuli"].set_index(["test", "item"])["sense"].notna().sum() == 14
+    assert result.tables["stimuli"].set_index(["test", "item"])["taken_as"].notna().sum() == 14
     methods = (result.report.parent / "methods.txt").read_text()
     assert "blend were predicted in the context of each test's own items" in methods
     assert "\nFellbaum 1998. " in methods and "otter.n.02" in result.report.read_text()

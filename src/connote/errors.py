@@ -59,14 +59,14 @@ class ConnoteWarning(UserWarning):
     """
 
 
-_KEPT: ContextVar[list[str] | None] = ContextVar("kept", default=None)
+_KEPT: ContextVar[tuple[list[str] | None, bool]] = ContextVar("kept", default=(None, True))
 
 
 @contextmanager
-def keeping_notes() -> Iterator[list[str]]:
-    """Give a list that gains each warning of this thread, which is still issued."""
+def keeping_notes(*, issued: bool = True) -> Iterator[list[str]]:
+    """Give a list that gains each warning of this thread, which may still be `issued`."""
     notes: list[str] = []
-    token = _KEPT.set(notes)
+    token = _KEPT.set((notes, issued))
     try:
         yield notes
     finally:
@@ -75,8 +75,11 @@ def keeping_notes() -> Iterator[list[str]]:
 
 def warn(message: str) -> None:
     """Issue a `ConnoteWarning`, as from the caller's own line."""
-    if (notes := _KEPT.get()) is not None:
+    notes, issued = _KEPT.get()
+    if notes is not None:
         notes.append(message)
+    if not issued:
+        return
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("connote."):
         frame, level = frame.f_back, level + 1

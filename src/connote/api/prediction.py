@@ -29,6 +29,7 @@ def predict(
     *,
     sources: str | Sequence[str] = (),
     models: Models = (),
+    model_values: str | None = None,
     corpus: CorpusLike | None = None,
     weight: float = Predicting.weight,
     threads: int | None = None,
@@ -51,13 +52,18 @@ def predict(
     --------
     >>> import connote
     >>> prediction = connote.predict(["heron", "crane", "sparrow", "robin", "eagle"])
-    >>> prediction.stimuli.loc[1, "sense"]
+    >>> prediction.stimuli.loc[1, "taken_as"]
     'crane.n.05'
     >>> prediction.similarity["crane"].drop("crane").idxmax()
     'heron'
     """
     options = Predicting(
-        stimuli=stimuli, sources=sources, models=models, corpus=corpus, weight=weight
+        stimuli=stimuli,
+        sources=sources,
+        models=models,
+        model_values=model_values,
+        corpus=corpus,
+        weight=weight,
     )
     resources = Resources(threads=threads, progress=progress)
     if output is None:

@@ -16,9 +16,9 @@ def predict(call: Call) -> None:
         print_json(prediction.to_frame())
         return
     stimuli = prediction.stimuli
-    if len(stimuli) <= _MOST_SENSES and stimuli["definition"].any():
-        shown = stimuli[["item", "sense", "chosen_by"]]
-        print_table(shown.assign(definition=stimuli["definition"].map(_shortened)))
+    if len(stimuli) <= _MOST_SENSES and stimuli["taken_to_mean"].any():
+        shown = stimuli[["item", "taken_as", "chosen_by"]]
+        print_table(shown.assign(taken_to_mean=stimuli["taken_to_mean"].map(_shortened)))
         print()
     if output := call.options.get("output"):
         count = len(stimuli)

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,10 +16,11 @@ from connote.prediction.sources.wordnet import Sense, WordNet
 
 _RARE = 100_000
 _SURE = 0.75
-_OTHER_SENSES, _MOST_SPELLINGS = 3, 12
+_OTHER_SENSES, _MOST_SPELLINGS = 4, 12
 
-_FOOD, _PEOPLE, _PLANTS = 13, 18, 20
-"""Three of WordNet's fields."""
+_GLOSS = 45
+_ANIMALS, _FOOD, _PEOPLE, _PLANTS = 5, 13, 18, 20
+"""Four of WordNet's fields."""
 _ABUSE = re.compile("offensive|slur|derogatory|disparag|pejorative|obscene|vulgar")
 
 _UNKNOWN = "unknown"
@@ -26,8 +28,10 @@ _NOTES = {
     _UNKNOWN: "Nothing is known of these but their spelling, so their similarities mean little and "
     "their intervals span the whole scale: {}. Check the spelling, or give each a definition.",
     "little": "Less is known of these than of most words: {}. A definition would help.",
-    "unsure": "The sense is unsure for: {}. To choose, give a category, a sense, a definition, "
-    "or a tag as in 'bat (animal)'.",
+    "unsure": "The sense is unsure for: {}. To choose, give a tag as in 'bat (animal)', a sense or "
+    "a definition.",
+    "misfit": "These may have the wrong sense, or be in the wrong category or kind, which lifts "
+    "their similarity to its members: {}. Give each a definition, or a category of its own.",
     "twin": "These have one word and one sense, so they are predicted alike: {}. If they differ, "
     "give each a tag as in 'bat (animal)', a category or a definition.",
     "overruled": "These were given a sense and a definition that disagree, and the definition was "
@@ -49,7 +53,8 @@ def _of_knowledge(meaning: Meaning, sources: Sources) -> Doubt | None:
         return None
     parts = vectors.parts(word) if vectors else []
     ranks = {part: rank for part in parts if vectors and (rank := vectors.rank(part)) is not None}
-    if not ranks and not meaning.senses:
+    is_serial_number = word != meaning.stimulus.id and word.split()[-1].isdigit()
+    if not meaning.senses and (is_serial_number or not ranks):
         return Doubt(_UNKNOWN, "unknown")
     lacks = []
     if sources.wordnet and (meaning.head or not meaning.senses):
@@ -61,9 +66,20 @@ def _of_knowledge(meaning: Meaning, sources: Sources) -> Doubt | None:
     return Doubt("little", "; ".join(lacks)) if lacks else None
 
 
-def _differ(first: Sense, second: Sense) -> bool:
-    """Whether two senses are of unlike things. A plant and the food that it gives are not."""
-    return first.field != second.field and {first.field, second.field} != {_FOOD, _PLANTS}
+def described_sense(sense: Sense) -> str:
+    """A sense in a few words."""
+    return repr(textwrap.shorten(sense.definition, _GLOSS, placeholder="..."))
+
+
+def _rival(meaning: Meaning, taken: Sense) -> Sense | None:
+    """The likeliest sense of quite another field, if all such have a fair chance between them.
+
+    A plant and its food are near enough, and so is the flesh of an animal that is taken as alive.
+    """
+    near = {_FOOD: _PLANTS, _PLANTS: _FOOD, _ANIMALS: _FOOD}.get(taken.field)
+    each = zip(meaning.senses, meaning.chances, strict=True)
+    rivals = {sense: chance for sense, chance in each if sense.field not in (taken.field, near)}
+    return next(iter(rivals)) if sum(rivals.values()) > 1 - _SURE else None
 
 
 def _of_sense(meaning: Meaning, wordnet: WordNet) -> Doubt | None:
@@ -73,12 +89,11 @@ def _of_sense(meaning: Meaning, wordnet: WordNet) -> Doubt | None:
         return Doubt("overruled", f"its definition does not fit {stimulus.sense}")
     if meaning.pos != "noun" or meaning.definition or not meaning.senses:
         return None
-    first, each = meaning.senses[0], zip(meaning.senses, meaning.chances, strict=True)
-    rivals = {sense: chance for sense, chance in each if _differ(sense, first)}
-    if sum(rivals.values()) < 1 - _SURE:
-        return None
-    taken, rival = wordnet.name(first), wordnet.name(next(iter(rivals)))
-    return Doubt("unsure", f"taken as {taken}, but may be {rival}")
+    taken, earlier = meaning.senses[0], meaning.earlier
+    rival = _rival(meaning, taken)
+    if earlier and taken in earlier.senses[:1]:  # its kind was chosen by this sense, and agrees
+        rival = rival or _rival(earlier, taken)
+    return rival and Doubt("unsure", f"{described_sense(taken)}, not {described_sense(rival)}")
 
 
 def doubts_of(meanings: Sequence[Meaning], sources: Sources) -> list[list[Doubt]]:
@@ -147,31 +162,39 @@ def _spelling(word: str, wordnet: WordNet | None) -> str:
 
 
 def _worth_offering(meaning: Meaning) -> list[Sense]:
-    """The other senses, less insults. Those are mostly where a thing's word is used of a person."""
-    return [
+    """The other senses, with one of each field first, and less insults.
+
+    Those are mostly where a thing's word is used of a person.
+    """
+    fit = [
         sense
         for sense, chance in zip(meaning.senses[1:], meaning.chances[1:], strict=True)
         if not _ABUSE.search(sense.definition)
         and (sense.field != _PEOPLE or meaning.senses[0].field == _PEOPLE or chance > 0.1)
     ]
+    firsts = {sense.field: sense for sense in reversed([*meaning.senses[:1], *fit])}
+    return sorted(fit, key=lambda sense: firsts[sense.field] != sense)
 
 
 def stimuli_table(
     meanings: Sequence[Meaning], doubts: Sequence[Sequence[Doubt]], wordnet: WordNet | None
 ) -> pd.DataFrame:
-    """A row for each stimulus, which `predict` can read again."""
+    """A row for each stimulus, which `predict` can read again: what was said, and what taken."""
     rows = []
     for meaning, own in zip(meanings, doubts, strict=True):
         shown = [*meaning.senses[:1], *_worth_offering(meaning)[:_OTHER_SENSES]]
         senses = [(wordnet.name(sense), sense.definition) for sense in shown if wordnet]
         (name, definition), *others = senses or [("", "")]
+        stimulus = meaning.stimulus
         row = {
-            "item": meaning.stimulus.id,
-            "word": meaning.stimulus.word,
-            "category": meaning.stimulus.category,
-            "pos": meaning.stimulus.pos,
-            "sense": name,
-            "definition": meaning.definition or definition,
+            "item": stimulus.id,
+            "word": stimulus.word + (f" ({stimulus.tag})" if stimulus.tag else ""),
+            "category": stimulus.category,
+            "pos": stimulus.pos,
+            "sense": stimulus.sense,
+            "definition": stimulus.definition,
+            "taken_as": name,
+            "taken_to_mean": meaning.definition or definition,
             "chosen_by": meaning.chosen_by,
             "other_senses": " | ".join(f"{name}: {text}" for name, text in others),
             "doubt": "; ".join(doubt.text for doubt in own),

@@ -30,7 +30,11 @@ def _joined(parts: Iterable[str]) -> str:
 def _of_the_blend(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[str]:
     """The sentences on what was predicted, and from what."""
     categories = len(set(stimuli["category"]) - {""})
-    grouped = f", in {categories} categories," if categories > 1 else ""
+    grouped = (
+        f", in {categories} categories,"
+        if categories > 1 and not record.get("idle_categories")
+        else ""
+    )
     yield (
         f"The similarity that people would judge for each pair of the {len(stimuli):,} stimuli"
         f"{grouped} was predicted with connote {record['connote']} (blend {record['blend']})."
@@ -58,11 +62,16 @@ def _of_the_blend(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[
     if joined := record["joined"]:
         models = (f"“{without_folders(n)}” (weight {share:.2g})" for n, share in joined.items())
         yield f"Our own {'models' if len(joined) > 1 else 'model'} {_joined(models)} joined it."
+    if tuned := record.get("tuned"):
+        yield (
+            f"“{without_folders(tuned)}” was the English word vectors tuned to each category or "
+            "kind on our corpus, and bore only on the pairs within one."
+        )
 
 
 def _of_the_senses(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[str]:
     """The sentences on how the stimuli were understood."""
-    has_sense = stimuli["sense"] != ""
+    has_sense = stimuli["taken_as"] != ""
     if has_sense.any():
         ways = Counter(stimuli["chosen_by"][has_sense]).most_common()
         parts = (f"{n:,} {_CHOSEN_BY.get(way, f'took one by {way}')}" for way, n in ways)
@@ -88,5 +97,7 @@ def methods(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> tuple[str, list
         "Similarities run from 0 to 1, the ends of a rating scale, and each has a 95% interval for "
         "people's mean rating, calibrated on categories that were left out of the learning."
     )
+    if record["joined"]:
+        scale += " That calibration was of the blend alone, without our own models."
     text = " ".join([*_of_the_blend(stimuli, record), *_of_the_senses(stimuli, record), scale])
     return text, cited_in(text)

@@ -1,14 +1,13 @@
 """A whole prediction: read the stimuli, open the sources, predict, and say what was doubtful."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from connote.compute.blas import one_blas_thread
 from connote.compute.memory import check_memory
 from connote.compute.resources import Resources
-from connote.errors import ConnoteError, counted, keeping_notes, listing, warn
+from connote.errors import ConnoteError, keeping_notes, listing, warn
 from connote.judgments.stimuli import Item, as_stimuli
+from connote.prediction.company import doubts_of_company, warn_of_groups
 from connote.prediction.evidence import doubts_of, is_unknown, stimuli_table, warn_of_doubts
 from connote.prediction.joining import Joined
 from connote.prediction.meaning.stimulus import read_words
@@ -42,10 +41,13 @@ def predict_similarities(options: Predicting, resources: Resources) -> Predictio
             warn(f"Without wordnet, the senses of these were not used: {listing(named)}.")
         words = [Item(stimulus.id, stimulus.word) for stimulus in stimuli]
         joined = Joined(options, words, sources, resources)
+        weights = load_weights(sources.names)
         with one_blas_thread():  # so that the bits do not depend on the machine's cores
-            outcome = Predictor(sources, load_weights(sources.names))(stimuli, joined)
-        _warn_of_kinds(outcome, items)
+            outcome = Predictor(sources, weights)(stimuli, joined)
+        warn_of_groups(outcome)
         doubts = doubts_of(outcome.meanings, sources)
+        for row, doubt in doubts_of_company(outcome, weights):
+            doubts[row].append(doubt)
         warn_of_doubts(outcome.meanings, doubts, sources)
     similarity, below, above = outcome.estimate
     unknown = np.array([is_unknown(each) for each in doubts])
@@ -56,7 +58,9 @@ def predict_similarities(options: Predicting, resources: Resources) -> Predictio
     for matrix in (similarity, low, high):
         np.fill_diagonal(matrix, 1)
     return Prediction(
-        stimuli=stimuli_table(outcome.meanings, doubts, sources.wordnet),
+        stimuli=stimuli_table(outcome.meanings, doubts, sources.wordnet).assign(
+            found_kind=_kind_names(outcome)
+        ),
         similarity=similarity,
         low=low,
         high=high,
@@ -95,15 +99,10 @@ def _warn_of_missing(sources: Sources) -> None:
         )
 
 
-def _warn_of_kinds(outcome: Outcome, items: Sequence[Item]) -> None:
-    """Say which kinds were found, since they bear on the result as categories do."""
-    if outcome.kinds:
-        kinds = (listing((items[row].id for row in rows), 3) for rows in outcome.kinds)
-        warn(
-            f"Found {counted(len(outcome.kinds), 'kind')} of thing, and predicted the pairs within "
-            f"each in its own context: {listing((f'({kind})' for kind in kinds), 8)}. To say what "
-            "belongs together, which predicts better, give each stimulus a category."
-        )
+def _kind_names(outcome: Outcome) -> list[str]:
+    """For each stimulus, the name of the kind that it was found to be of, or nothing."""
+    names = {row: f"kind {n}" for n, rows in enumerate(outcome.kinds, 1) for row in rows.tolist()}
+    return [names.get(row, "") for row in range(len(outcome.meanings))]
 
 
 def _record(sources: Sources, joined: Joined, outcome: Outcome) -> dict[str, object]:
@@ -118,6 +117,8 @@ def _record(sources: Sources, joined: Joined, outcome: Outcome) -> dict[str, obj
         "sources": {name: {**facts, **source_record(name)} for name, facts in about.items()},
         "missing": sources.missing,
         "joined": joined.shares,
+        "tuned": joined.tuned,
+        "idle_categories": outcome.idle_categories,
         "kinds": [[outcome.meanings[row].stimulus.id for row in rows] for rows in outcome.kinds],
         "learned_from": [*_RATINGS, _THINGS],
     }

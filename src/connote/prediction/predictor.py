@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.compute.arrays import Floats, Indices
+from connote.compute.arrays import Floats, Indices, Ints
 from connote.prediction.blend.estimate import Estimate, blended, on_scale_of, with_margins
 from connote.prediction.blend.kinds import FEWEST_IN_CONTEXT, find_kinds
 from connote.prediction.meaning.senses import Meaning, choose_senses
@@ -14,6 +14,8 @@ from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.meaning.views import Described, describe
 from connote.prediction.sources.opened import Sources
 from connote.prediction.weights import Weights
+
+_APART = 0.25
 
 Join = Callable[[Indices, Floats, bool], Floats]
 """Revises the similarities among some rows, by other models, told whether they hold groups."""
@@ -26,6 +28,10 @@ class Outcome(NamedTuple):
     described: Described
     kinds: list[Indices]
     estimate: Estimate
+    groups: Ints
+    """The number of each stimulus's kind, or else of its category; -1 if it is in neither."""
+    idle_categories: bool = False
+    """Whether the categories were set aside, as having nothing to do with meaning."""
 
 
 def categories_of(stimuli: Sequence[Stimulus]) -> list[Indices]:
@@ -48,14 +54,25 @@ class Predictor:
         groups = categories_of(stimuli)
         meanings = self._meanings(stimuli, groups)
         described = self._described(meanings)
-        kinds = self._kinds(described, groups)
+        if groups and not self._hold_together(groups, described):
+            plain = self([stimulus._replace(category="") for stimulus in stimuli], join)
+            labelled = [
+                m._replace(stimulus=s) for m, s in zip(plain.meanings, stimuli, strict=True)
+            ]
+            return plain._replace(meanings=labelled, idle_categories=True)
+        kinds, earlier = self._kinds(described, groups), list(meanings)
         for rows in kinds:  # a kind says more of its members' senses than the whole list did
             self._choose_among(rows, stimuli, meanings)
+            for row in rows:
+                meanings[row] = meanings[row]._replace(earlier=earlier[row])
         described = self._described(meanings) if kinds else described
         every = np.arange(len(stimuli))
         similarity = self._similarity(described, every, [*groups, *kinds], join)
         estimate = with_margins(similarity, described, self.weights)
-        return Outcome(meanings, described, kinds, estimate)
+        numbers = np.full(len(stimuli), -1)
+        for number, rows in enumerate([*groups, *kinds]):
+            numbers[rows] = number
+        return Outcome(meanings, described, kinds, estimate, numbers)
 
     def _meanings(self, stimuli: Sequence[Stimulus], groups: Sequence[Indices]) -> list[Meaning]:
         """Each stimulus's meaning among its category, or else among them all."""
@@ -77,6 +94,15 @@ class Predictor:
         """The stimuli in every view."""
         described = describe(meanings, self.sources, self.weights)
         return described.with_norms(self.weights.ancestors, self.weights.norms)
+
+    def _hold_together(self, groups: Sequence[Indices], described: Described) -> bool:
+        """Whether the pairs within some groups are more alike than the rest, taken all together."""
+        together = np.zeros((len(described),) * 2, bool)
+        for rows in groups:
+            together[np.ix_(rows, rows)] = True
+        pairs = np.triu_indices(len(described), 1)
+        values, together = blended(described, self.weights)[pairs], together[pairs]
+        return bool(values[together].mean() - values[~together].mean() > _APART * values.std())
 
     def _kinds(self, described: Described, groups: Sequence[Indices]) -> list[Indices]:
         """The kinds within each category, and among the stimuli that have none."""

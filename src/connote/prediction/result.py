@@ -15,7 +15,8 @@ from connote.prediction.paragraph import methods
 from connote.prediction.reasons import Reason, Reasons
 
 STIMULI_COLUMNS = (
-    "item", "word", "category", "sense", "definition", "chosen_by", "other_senses", "doubt",
+    "item", "word", "category", "pos", "sense", "definition",
+    "taken_as", "taken_to_mean", "chosen_by", "other_senses", "found_kind", "doubt",
 )  # fmt: skip
 MEASURE = "1 - predicted similarity"
 
@@ -35,8 +36,9 @@ class Prediction:
     distances : DataFrame
         One less the similarity, with a diagonal of exactly 0.
     stimuli : DataFrame
-        A row for each `item`: its `word` and `category`, the `sense` and `definition` that it got,
-        what that was `chosen_by`, its `other_senses`, and any `doubt` about it.
+        A row for each `item`. What you gave: its `word`, `category`, `pos`, `sense` and
+        `definition`. What it was `taken_as` and `taken_to_mean`, what that was `chosen_by`, its
+        `other_senses`, any `found_kind` that it was put in, and any `doubt` about it.
     methods : str
         A paragraph for a paper, and then its references.
     notes : list of str

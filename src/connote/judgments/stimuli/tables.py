@@ -22,7 +22,8 @@ _LOOKALIKES = (
 )
 _NAMES = ("id", "word")
 _NO_VALUE = ("NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "-")
-_REPORTED = Role("other", "chosen_by|other_senses|doubt")  # what a prediction says of its stimuli
+_REPORTED = Role("other", "taken_as|taken_to_mean|chosen_by|other_senses|found_kind|doubt")
+"""What a prediction says of its stimuli."""
 
 
 def table_items(table: Table, *, for_meaning: bool) -> list[Item]:
@@ -46,6 +47,9 @@ def table_items(table: Table, *, for_meaning: bool) -> list[Item]:
             lacking = "id" if has_ids else "word"
             raise ConnoteError(f"{table.at(row)}: the {lacking} is empty. Give the item one.")
         items.append(Item(**cells | {"id": key}))
+    is_corrected = any(item.sense or item.definition for item in items)
+    if for_meaning and "taken_as" in table.names and not is_corrected:
+        warn(f"{table}: 'taken_as' is never read. To correct one, fill in 'sense' or 'definition'.")
     return items if has_ids else told_apart(items, str(table))
 
 

@@ -26,7 +26,7 @@ habit or company."""
 _UNUSUAL_POS = 4.0
 _DOUBT_OF_DEFINITION = 0.2
 """How much better a definition must fit another sense, to overrule one that was named with it."""
-_LEAST_FIT, _LEAST_FIT_OF_TAG = 0.25, 0.1
+_LEAST_FIT, _LEAST_FIT_OF_TAG = 0.25, 0.3
 """The fits below which a definition or a tag is of a sense that WordNet lacks."""
 
 
@@ -44,6 +44,13 @@ class Meaning(NamedTuple):
     """The part of a phrase that the senses are of, where WordNet lacks the whole."""
     is_new_sense: bool = False
     """Whether WordNet has the word, but in no sense that fits what the user said."""
+    earlier: "Meaning | None" = None
+    """What it meant in the whole list, where that is what put it in a kind."""
+
+    @property
+    def is_told(self) -> bool:
+        """Whether the user said which sense it has."""
+        return bool(self.stimulus.definition or self.stimulus.sense or self.stimulus.tag)
 
     @property
     def identity(self) -> tuple[str, Sense | None, str]:
@@ -67,34 +74,10 @@ def settle(signs: Signs, scores: Floats, weights: Named, heed: Floats | float = 
     return chances
 
 
-def choose_senses(stimuli: Sequence[Stimulus], sources: Sources, weights: Weights) -> list[Meaning]:
-    """The meanings of stimuli that are each other's context.
-
-    A row of an earlier prediction's table has a sense with WordNet's own definition. It binds only
-    if another would be chosen, so that the table gives the same result until it is corrected.
-    """
+def choose_senses(given: Sequence[Stimulus], sources: Sources, weights: Weights) -> list[Meaning]:
+    """The meanings of stimuli that are each other's context."""
     if not (wordnet := sources.wordnet):
-        return [_without_sense(stimulus, "noun") for stimulus in stimuli]
-    echoes = {
-        at: sense
-        for at, stimulus in enumerate(stimuli)
-        if (sense := named_sense(stimulus, wordnet)) and sense.definition == stimulus.definition
-    }
-    while True:
-        free = list(stimuli)
-        for at in echoes:
-            free[at] = free[at]._replace(sense="", definition="")
-        meanings = _chosen(free, sources, weights)
-        upheld = {at: sense for at, sense in echoes.items() if sense in meanings[at].senses[:1]}
-        if upheld == echoes:
-            return meanings
-        echoes = upheld
-
-
-def _chosen(given: Sequence[Stimulus], sources: Sources, weights: Weights) -> list[Meaning]:
-    """Each stimulus's senses, weighed by the signs."""
-    wordnet = sources.wordnet
-    assert wordnet
+        return [_without_sense(stimulus, "noun") for stimulus in given]
     stimuli, candidates = zip(*(_narrowed(stimulus, wordnet) for stimulus in given), strict=True)
     parts = parts_of_speech(candidates)
     meanings = [_without_sense(*each) for each in zip(stimuli, parts, strict=True)]
@@ -119,8 +102,12 @@ def _chosen(given: Sequence[Stimulus], sources: Sources, weights: Weights) -> li
     chances = settle(signs, scores, weights.senses, np.where(told, _HEED_IF_TOLD, 1))
     for owner, at in enumerate(places):
         own, stimulus = signs.owners == owner, stimuli[at]
-        least = _LEAST_FIT if stimulus.definition else _LEAST_FIT_OF_TAG if stimulus.tag else -1
-        if fits[own].max() >= least or (stimulus.sense and not stimulus.definition):
+        if stimulus.definition:
+            has_one = fits[own].max() >= _LEAST_FIT
+        else:
+            is_tagged = stimulus.tag and not stimulus.sense
+            has_one = not is_tagged or signs.fit_of_gloss()[own].max() >= _LEAST_FIT_OF_TAG
+        if has_one:
             meanings[at] = _meaning(stimulus, kept[owner], chances[own], len(candidates[at]) == 1)
         else:
             meanings[at] = meanings[at]._replace(is_new_sense=not kept[owner][0].of_head)

@@ -80,7 +80,8 @@ class Signs:
             "a name": np.array([_is_unasked_name(*each) for each in every], float),
             "first synonym": np.array([_is_first(found) for _, found in every], float),
         }
-        is_kind, self.words_of_hint = self._hint_in_wordnet(hints, ancestors, wordnet)
+        is_kind, shared = self._hint_in_wordnet(hints, ancestors, wordnet)
+        self._in_wordnet = np.maximum(is_kind, shared)
         self.of_hint = {"a kind of the hint": is_kind}
         self.cosines_with_hint: list[Floats] = []
         words = [stimulus.word for stimulus in stimuli]
@@ -126,8 +127,11 @@ class Signs:
 
     def fit_to_hint(self) -> Floats:
         """From about 0 to about 1: how well each sense fits its hint, by all signs alike."""
-        in_wordnet = np.maximum(self.of_hint["a kind of the hint"], self.words_of_hint)
-        return np.mean([*self.cosines_with_hint, in_wordnet], axis=0)
+        return np.mean([*self.cosines_with_hint, self._in_wordnet], axis=0)
+
+    def fit_of_gloss(self) -> Floats:
+        """The like, without the encoder: it reads the word too, which fits whatever is meant."""
+        return np.maximum(self._in_wordnet, self.of_hint.get("vectors of the hint", 0.5))
 
     def of_others(self, chances: Floats) -> dict[str, Floats]:
         """How well each sense fits the other stimuli, given the chance of each of their senses."""

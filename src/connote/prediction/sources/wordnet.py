@@ -48,7 +48,8 @@ def spellings_of(word: str) -> list[str]:
     letters = unicodedata.normalize("NFKD", word.lower().replace("\u2019", "'"))
     key = "_".join("".join(c for c in letters if not unicodedata.combining(c)).split())
     joined = key.replace("-", "_"), key.replace("_", "-"), re.sub("[-_]", "", key)
-    return list(dict.fromkeys([key, *joined]))
+    hyphenated_first = key.replace("_", "-", 1)  # as in hot-air balloon
+    return list(dict.fromkeys([key, *joined, hyphenated_first]))
 
 
 class _Part:
