@@ -15,7 +15,8 @@ from connote.prediction.paragraph import methods
 from connote.prediction.reasons import Reason, Reasons
 
 STIMULI_COLUMNS = (
-    "item", "word", "category", "sense", "definition", "chosen_by", "other_senses", "doubt",
+    "item", "word", "category", "pos", "sense", "definition",
+    "taken_as", "taken_to_mean", "chosen_by", "other_senses", "found_kind", "doubt",
 )  # fmt: skip
 ACCURACY_COLUMNS = ("metric", "with_ratings", "without_ratings", "chance", "n")
 FOLLOWED_COLUMNS = ("kind", "name", "r", "p")
@@ -58,8 +59,9 @@ class Prediction:
     followed : DataFrame
         The readable dimensions and the features that your ratings follow beyond chance.
     stimuli : DataFrame
-        A row for each `item`: its `word` and `category`, the `sense` and `definition` that it got,
-        what that was `chosen_by`, its `other_senses`, and any `doubt` about it.
+        A row for each `item`. What you gave: its `word`, `category`, `pos`, `sense` and
+        `definition`. What it was `taken_as` and `taken_to_mean`, what that was `chosen_by`, its
+        `other_senses`, any `found_kind` that it was put in, and any `doubt` about it.
     methods : str
         A paragraph for a paper, and then its references.
     notes : list of str
