@@ -107,6 +107,23 @@ def sources():
         return {name: source_folder(name) for name in SOURCES}
 
 
+@pytest.fixture(scope="session")
+def every_source(sources):
+    from connote.compute.resources import Resources
+    from connote.prediction.sources.opened import open_sources
+
+    return open_sources((), Resources())
+
+
+@pytest.fixture
+def opened_once(every_source, monkeypatch):
+    """Opening the sources takes longer than a small prediction."""
+    monkeypatch.setattr(
+        "connote.prediction.predicting.open_sources",
+        lambda names, _: every_source.only(names or every_source.names),
+    )
+
+
 @pytest.fixture
 def command(tmp_path):
     """Run the command line in a process of its own, in the test's folder."""

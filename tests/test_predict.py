@@ -9,7 +9,6 @@ import pytest
 
 import connote
 from connote import ConnoteError, ConnoteWarning
-from connote.compute.resources import Resources
 from connote.prediction import predicting
 from connote.prediction.fitting import people
 from connote.prediction.sources import opened
@@ -26,19 +25,6 @@ STIMULI = {
     "fruit": ["date", "fig", "orange", "lemon", "passion fruit"],
 }
 BIRDS = ["heron", "stork", "sparrow", "finch", "eagle", "hawk", "duck", "goose"]
-
-
-@pytest.fixture(scope="module")
-def every_source(sources):
-    return opened.open_sources((), Resources())
-
-
-@pytest.fixture
-def opened_once(every_source, monkeypatch):
-    """Opening the sources takes longer than a small prediction."""
-    monkeypatch.setattr(
-        predicting, "open_sources", lambda names, _: every_source.only(names or every_source.names)
-    )
 
 
 def senses(prediction):

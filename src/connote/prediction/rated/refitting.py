@@ -28,7 +28,9 @@ from connote.prediction.rated.prior import Prior, prior_of
 from connote.prediction.rated.validation import FEWEST_TO_VALIDATE, accuracy
 from connote.prediction.result import Prediction, RatingsRecord
 
-_Z = 1.96
+_Z = 2.05
+"""A little over the normal 1.96, since the sizes of the parts are themselves estimated."""
+_PANEL = 20
 _PAIRS_TO_KNOW = 5
 """An unknown word has intervals like any other once it is in this many rated pairs."""
 
@@ -41,8 +43,9 @@ class Fitted(NamedTuple):
     fit: Fit
 
     def estimate(self, seed: int, threads: int) -> Estimate:
-        """Every pair, with its margins."""
-        margin = _Z * np.sqrt(self.fit.variance(self.observed, seed, threads))
+        """Every pair, with its margins for the mean of a fresh group of raters."""
+        of_panel = self.fit.scatter**2 / max(_PANEL, np.median(self.observed.counts))
+        margin = _Z * np.sqrt(self.fit.variance(self.observed, seed, threads) + of_panel)
         return Estimate(self.fit.mean(self.observed), margin, margin)
 
 
