@@ -12,7 +12,7 @@ from connote.prediction.meaning.senses import Meaning
 from connote.prediction.predictor import Outcome, categories_of
 from connote.prediction.weights import Weights
 
-_COHERENT, _OF_USUAL_FIT = 0.35, 0.3
+_COHERENT, _OF_USUAL_FIT = 0.35, 0.2
 _MANY_NAMES = 0.25
 
 

@@ -11,7 +11,6 @@ from connote.compute.resources import Resources
 from connote.corpus.store import Corpus, as_corpus
 from connote.errors import ConnoteError, keeping_notes, listing, warn
 from connote.judgments.stimuli import Item
-from connote.methods.tuning.method import Tune
 from connote.prediction.blend.cues import centred
 from connote.prediction.options import Predicting
 from connote.prediction.sources.opened import Sources
@@ -76,6 +75,8 @@ class Joined:
 
         Those that it hardly mentions get NaN. `tune`'s own notes would speak of other things.
         """
+        from connote.methods.tuning.method import Tune  # brings Numba, which is slow to import
+
         words, values = [item.word for item in items], np.full((len(items),) * 2, np.nan)
         counts = dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
         known = np.array([self._mentions(word, counts) >= _LEAST_COUNT for word in words])
