@@ -18,7 +18,6 @@ from connote.judgments.inputs import Sources
 from connote.judgments.stimuli import Items
 from connote.parameters import OneOf, Positive, takes
 from connote.prediction.picking.options import PICKS, Picking
-from connote.prediction.picking.picking import pick_pairs
 from connote.prediction.rated.options import Asking, Fitting, warn_of_idle
 from connote.prediction.rated.refitting import pairs_to_ask, predict_from_ratings
 from connote.prediction.result import Prediction
@@ -146,6 +145,8 @@ def design(
     with OutputGuard(asked.all_inputs(), force=force) as guard:
         guard.claim(output)
         if asked.pick in PICKS:
+            from connote.prediction.picking.picking import pick_pairs  # slow to import
+
             idle = [name for name in asked.options if name not in Picking.options]
             warn_of_idle(asked, idle, "they bear only on informative pairs")
             table, summary = pick_pairs(

@@ -25,7 +25,7 @@ _ABUSE = re.compile("offensive|slur|derogatory|disparag|pejorative|obscene|vulga
 
 _UNKNOWN = "unknown"
 _NOTES = {
-    _UNKNOWN: "Nothing is known of these but their spelling, so their similarities mean little and "
+    _UNKNOWN: "Nothing is known of these but their spelling, so their predictions mean little and "
     "their intervals span the whole scale: {}. Check the spelling, or give each a definition.",
     "little": "Less is known of these than of most words: {}. A definition would help.",
     "unsure": "The sense is unsure for: {}. To choose, give a tag as in 'bat (animal)', a sense or "

@@ -14,7 +14,7 @@ from connote.prediction.blend.estimate import Estimate
 from connote.prediction.company import doubts_of_company, warn_of_groups
 from connote.prediction.evidence import Doubt, doubts_of, is_unknown, stimuli_table, warn_of_doubts
 from connote.prediction.joining import Joined
-from connote.prediction.meaning.stimulus import read_words
+from connote.prediction.meaning.stimulus import check_texts, read_words
 from connote.prediction.options import Predicting
 from connote.prediction.predictor import Outcome, Predictor
 from connote.prediction.result import Prediction, RatingsRecord
@@ -27,7 +27,6 @@ REVISION = 1
 """Raised by any change to the weights or the code that alters a prediction."""
 
 MOST_STIMULI = 5_000
-_LONGEST_TEXT = 2_000
 _BYTES_FOR_PAIR = 200
 
 _RATINGS = ("De Deyne et al. 2008", "Richie and Bhatia 2021", "Majewska et al. 2021")
@@ -84,8 +83,6 @@ def first_guess(options: Predicting, resources: Resources) -> Guess:
     sources = open_sources(options.sources, resources)
     _warn_of_missing(sources)
     stimuli, weights = read_words(items, sources), load_weights(sources.names)
-    if not sources.wordnet and (named := [each.id for each in stimuli if each.sense]):
-        warn(f"Without wordnet, the senses of these were not used: {listing(named)}.")
     joined = Joined(options, [Item(each.id, each.word) for each in stimuli], sources, resources)
     with one_blas_thread():  # so that the bits do not depend on the machine's cores
         outcome = Predictor(sources, weights)(stimuli, joined)
@@ -113,12 +110,7 @@ def _checked(items: list[Item]) -> list[Item]:
             f"There are {len(items):,} stimuli, and at most {MOST_STIMULI:,} can be predicted at "
             "once. Predict each category by itself."
         )
-    for item in items:
-        if max(map(len, (item.word, item.definition, item.category))) > _LONGEST_TEXT:
-            raise ConnoteError(
-                f"The stimulus {item.id[:40]!r} has a text of over {_LONGEST_TEXT:,} characters. "
-                "Give a word or a phrase, and a short definition."
-            )
+    check_texts(items)
     check_memory(_BYTES_FOR_PAIR * len(items) ** 2, "Predicting", "Give fewer stimuli.")
     return items
 

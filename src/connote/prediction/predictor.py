@@ -21,6 +21,15 @@ Join = Callable[[Indices, Floats, bool], Floats]
 """Revises the similarities among some rows, by other models, told whether they hold groups."""
 
 
+class Understood(NamedTuple):
+    """`categories` and `kinds` are the rows of each group that is a context: given, or found."""
+
+    meanings: list[Meaning]
+    described: Described
+    categories: list[Indices]
+    kinds: list[Indices]
+
+
 class Outcome(NamedTuple):
     """`kinds` are the rows of each group that was found, and not given as a category."""
 
@@ -51,28 +60,32 @@ class Predictor:
 
     def __call__(self, stimuli: Sequence[Stimulus], join: Join | None = None) -> Outcome:
         """Predict for two or more stimuli."""
-        groups = categories_of(stimuli)
-        meanings = self._meanings(stimuli, groups)
-        described = self._described(meanings)
-        if groups and not self._hold_together(groups, described):
-            plain = self([stimulus._replace(category="") for stimulus in stimuli], join)
-            labelled = [
-                m._replace(stimulus=s) for m, s in zip(plain.meanings, stimuli, strict=True)
-            ]
-            return plain._replace(meanings=labelled, idle_categories=True)
-        kinds, earlier = self._kinds(described, groups), list(meanings)
+        meanings, described, categories, kinds = self.understood(stimuli)
+        groups, every = [*categories, *kinds], np.arange(len(stimuli))
+        similarity = self._similarity(described, every, groups, join)
+        numbers = np.full(len(stimuli), -1)
+        for number, rows in enumerate(groups):
+            numbers[rows] = number
+        estimate = with_margins(similarity, described, self.weights)
+        are_idle = bool(categories_of(stimuli)) and not categories
+        return Outcome(meanings, described, kinds, estimate, numbers, are_idle)
+
+    def understood(self, stimuli: Sequence[Stimulus]) -> Understood:
+        """What the stimuli mean, and which belong together."""
+        categories = categories_of(stimuli)
+        meanings = self._meanings(stimuli, categories)
+        described = self.described(meanings)
+        if categories and not self._hold_together(categories, described):
+            plain = self.understood([stimulus._replace(category="") for stimulus in stimuli])
+            each = zip(plain.meanings, stimuli, strict=True)
+            return plain._replace(meanings=[m._replace(stimulus=given) for m, given in each])
+        kinds, earlier = self._kinds(described, categories), list(meanings)
         for rows in kinds:  # a kind says more of its members' senses than the whole list did
             self._choose_among(rows, stimuli, meanings)
             for row in rows:
                 meanings[row] = meanings[row]._replace(earlier=earlier[row])
-        described = self._described(meanings) if kinds else described
-        every = np.arange(len(stimuli))
-        similarity = self._similarity(described, every, [*groups, *kinds], join)
-        estimate = with_margins(similarity, described, self.weights)
-        numbers = np.full(len(stimuli), -1)
-        for number, rows in enumerate([*groups, *kinds]):
-            numbers[rows] = number
-        return Outcome(meanings, described, kinds, estimate, numbers)
+        described = self.described(meanings) if kinds else described
+        return Understood(meanings, described, categories, kinds)
 
     def _meanings(self, stimuli: Sequence[Stimulus], groups: Sequence[Indices]) -> list[Meaning]:
         """Each stimulus's meaning among its category, or else among them all."""
@@ -90,7 +103,7 @@ class Predictor:
         for row, meaning in zip(rows, chosen, strict=True):
             meanings[row] = meaning
 
-    def _described(self, meanings: Sequence[Meaning]) -> Described:
+    def described(self, meanings: Sequence[Meaning]) -> Described:
         """The stimuli in every view."""
         described = describe(meanings, self.sources, self.weights)
         return described.with_norms(self.weights.ancestors, self.weights.norms)

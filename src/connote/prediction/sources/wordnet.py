@@ -141,6 +141,17 @@ class WordNet:
             self._senses[place] = _parse(place, line.decode())
         return self._senses[place]
 
+    def opposites(self) -> list[tuple[str, str]]:
+        """Each pair of adjectives that are antonyms, once."""
+        pairs = set()
+        pointer = rb" ! (\d{8}) a (\w\w)(\w\w)"  # a sense, and which word of each is meant
+        for line in self._parts["adjective"].data.splitlines():
+            for place, own, other in re.findall(pointer, line):
+                first = self.sense(("adjective", int(line[:8]))).words[int(own, 16) - 1]
+                second = self.sense(("adjective", int(place))).words[int(other, 16) - 1]
+                pairs.add((min(first, second), max(first, second)))
+        return sorted(pairs)
+
     def name(self, sense: Sense) -> str:
         """What NLTK and THINGS call a sense, such as `crane.n.05`."""
         entry = sense.words[0].lower().replace(" ", "_")
