@@ -82,7 +82,7 @@ def test_the_posterior_is_that_of_dense_algebra(size, count, groups):
     mean = prior.mean[places] + gain @ (observed.means - prior.mean[places][rows])
     assert fit.mean(observed)[places] == pytest.approx(mean, abs=1e-5)
     variance = (covariance - gain @ covariance[rows]).diagonal()
-    assert fit.variance(observed, 0, 2)[places] == pytest.approx(variance)
+    assert fit.variance(observed, 0, 2)[places] == pytest.approx(variance, rel=1e-3)  # in float32
 
 
 def test_counting_only_some_ratings_errs_toward_wide_intervals(monkeypatch):
@@ -91,7 +91,7 @@ def test_counting_only_some_ratings_errs_toward_wide_intervals(monkeypatch):
     exact = fit.variance(observed, 0, 1)
     monkeypatch.setattr(posterior, "_MOST_FOR_VARIANCE", 20)
     rough = fit.variance(observed, 0, 1)
-    assert (rough >= exact - 1e-12).all()
+    assert (rough >= exact - 1e-6).all()
     assert exact.mean() < rough.mean() < fit.prior.variance().mean() / 2
 
 

@@ -4,10 +4,12 @@ It needs the three sources and the named data sets, and takes a few minutes. If 
 raise `REVISION` in `prediction/predicting.py`, and run `benchmarks/prediction.py` again.
 """
 
+import warnings
 from itertools import combinations
 
 from connote.compute.blas import one_blas_thread
 from connote.compute.resources import Resources
+from connote.errors import ConnoteWarning
 from connote.prediction.fitting.course import Course, first_weights
 from connote.prediction.fitting.people import rated_categories, things
 from connote.prediction.sources.opened import open_sources
@@ -25,5 +27,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", ConnoteWarning)  # of how the published files were read
     with one_blas_thread():
         main()

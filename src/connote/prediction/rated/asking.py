@@ -10,7 +10,7 @@ from connote.prediction.rated.posterior import Fit, Observed
 MOST_PAIRS = 6_000
 """To choose at once. As many of those already rated are taken into account."""
 _TARGETS, _FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH = 1_000, 5_000, 2
-_MOST_ROUNDS, _RATED_AT_ONCE = 120, 250
+_MOST_ROUNDS, _RATED_AT_ONCE = 60, 250
 
 
 class Asked(NamedTuple):
@@ -31,20 +31,24 @@ class _Doubt:
     def __init__(self, fit: Fit, candidates: Ints, targets: int, room: int) -> None:
         self._prior, self._candidates, self._count = fit.prior, candidates, 0
         self.variance = fit.prior.variance()[tuple(candidates.T)]
-        self._with_targets = fit.prior.covariance(candidates, candidates[:targets])
+        self._with_targets = fit.prior.covariance(candidates, candidates[:targets]).astype(
+            np.float32
+        )
         self._explained = np.zeros((room, len(candidates)), np.float32)
 
     def within_matrix(self) -> float:
         """The variance that is left among the pairs, apart from their common level."""
         among = self._with_targets[: self._with_targets.shape[1]]
-        return float(among.diagonal().mean() - among.mean())
+        return float(among.diagonal().mean(dtype=float) - among.mean(dtype=float))
 
     def worth(self, noise: float, all_pairs: int) -> Floats:
         """By how much rating each candidate would lower the summed variance of all pairs."""
-        apart = self._with_targets - self._with_targets.mean(axis=1, keepdims=True)
-        own = self.variance - self._with_targets.mean(axis=1)
-        np.fill_diagonal(apart, 0)
-        others = np.einsum("ct,ct->c", apart, apart) * all_pairs / apart.shape[1]
+        rows, targets = self._with_targets, self._with_targets.shape[1]
+        means = rows.mean(axis=1)
+        own = self.variance - means
+        others = np.einsum("ct,ct->c", rows, rows) - targets * means**2
+        others[:targets] -= own[:targets] ** 2
+        others *= all_pairs / targets
         return (own**2 + others) / (self.variance + noise)
 
     def rate(self, rows: Ints, noise: Floats) -> Floats:
@@ -53,6 +57,7 @@ class _Doubt:
         left = self._prior.covariance(self._candidates, self._candidates[rows]).T
         left -= earlier[:, rows].T @ earlier
         added = np.linalg.solve(np.linalg.cholesky(left[:, rows] + np.diag(noise)), left)
+        added = added.astype(np.float32)
         after = self.within_matrix() - np.cumsum(added[:, :targets].var(axis=1))
         self._explained[self._count : self._count + len(rows)] = added
         self._count += len(rows)

@@ -17,7 +17,7 @@ _PAIRS_FOR_SIZES = 600
 _DOUBT_OF_SIZES = 0.5
 """The standard deviation of the logarithm of each part's size, before any rating is seen."""
 _MOST_PRODUCTS, _MOST_COVARIANCES, _MOST_FOR_VARIANCE = 4e11, 3e8, 4_000
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE, _BAND = 1 << 21, 512
 
 
 class Observed(NamedTuple):
@@ -79,12 +79,15 @@ class Fit(NamedTuple):
         afforded = np.sqrt(_MOST_PRODUCTS / len(every)), _MOST_COVARIANCES / len(every)
         used = observed.sample(int(min(*afforded, _MOST_FOR_VARIANCE)), seed)
         root = linalg.cholesky(_with_noise(self, used), lower=True, overwrite_a=True)
-        inverse = linalg.lapack.dtrtri(root, lower=True, overwrite_c=True)[0].T
+        inverse = linalg.lapack.dtrtri(root, lower=True, overwrite_c=True)[0].T.astype(np.float32)
+        bands = slices(len(inverse), _BAND)  # of a triangle, so that its zeros are passed over
 
         def explained(part: slice) -> Floats:
-            return ((self.prior.covariance(every[part], used.pairs) @ inverse) ** 2).sum(axis=1)
+            with_rated = self.prior.covariance(every[part], used.pairs).astype(np.float32)
+            each = (with_rated[:, : band.stop] @ inverse[: band.stop, band] for band in bands)
+            return np.sum([np.einsum("pr,pr->p", own, own) for own in each], axis=0, dtype=float)
 
-        parts = slices(len(every), max(_CELLS_AT_ONCE // len(used.means), 8 * len(self.prior)))
+        parts = slices(len(every), max(_CELLS_AT_ONCE // len(used.means), 2 * len(self.prior)))
         variance = self.prior.variance()
         variance[tuple(every.T)] -= np.hstack(
             run_all([partial(explained, p) for p in parts], threads)
