@@ -1,0 +1,1 @@
+"""Features for many words, from ratings of a few."""
