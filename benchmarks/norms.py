@@ -9,6 +9,7 @@ A figure is Pearson's r on the unrated words, as a mean over splits, features an
 
 import argparse
 import itertools
+import time
 import warnings
 from collections import defaultdict
 from functools import cache
@@ -16,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from common import Targets, describe_machine, timed
+from common import Targets, describe_machine
 from sklearn.linear_model import RidgeCV
 
 from connote.compute.resources import Resources
@@ -154,17 +155,22 @@ def shares(targets):
         targets.check(f"{label}, shares chosen without it", mean, least=trial.required)
 
 
+def processor_time(work):
+    start, result = time.process_time(), work()
+    return time.process_time() - start, result
+
+
 def speed(_):
-    """The ratings are generated, since only the time is of interest."""
+    """Seconds of one core. The ratings are generated, since only the time is of interest."""
     vectors, random = sources().vectors, np.random.default_rng(0)
     nouns = (word for word in sources().wordnet.entries("noun") if word.isalpha())
     labels = sorted(nouns, key=lambda word: vectors.rank(word) or np.inf)[1_000:4_000]
-    seconds, words = timed(lambda: described(labels))
+    seconds, words = processor_time(lambda: described(labels))
     print(f"\nDescribing {len(labels):,} words: {seconds:.0f} s")
     for count in (40, 400, 2_000):
         rows = np.arange(count)
         each = [Rated.of(f"f{i}", rows, random.normal(size=(count, 5)), None) for i in range(50)]
-        seconds, _ = timed(lambda each=each: Model(words)(each, {}))
+        seconds, _ = processor_time(lambda each=each: Model(words)(each, {}))
         print(f"50 features from {count:,} rated words: {seconds:.1f} s")
 
 

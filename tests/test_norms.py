@@ -97,6 +97,12 @@ def test_every_layout_and_order_gives_the_same(tmp_path):
         pd.testing.assert_frame_equal(norms.to_frame(), expected)
 
 
+def test_threads_do_not_change_the_result():
+    ratings = MEANS.assign(weight=MEANS["size"] ** 2, speed=MEANS["size"] % 3)
+    one, three = (connote.norms(NEW, ratings, threads=count).to_frame() for count in (1, 3))
+    assert one.equals(three)
+
+
 def test_another_scale_gives_the_same_on_that_scale():
     usual = connote.norms(NEW, MEANS, scale=(1, 7))
     turned = connote.norms(NEW, MEANS.assign(size=700 - 100 * MEANS["size"]), scale=(0, 600))
@@ -211,7 +217,8 @@ def test_an_endpoint_is_projected_on_the_axis_of_the_others():
     [
         ({"ratings": MEANS.head(4)}, "at least 5 words"),
         ({"ratings": MEANS.assign(word="qzx" + MEANS["word"].str[::-1] + "qj").head(9)}, "are ids"),
-        ({"ratings": MEANS.set_axis(["word1", "rating"], axis=1).assign(word2=NEW[0])}, "pairs"),
+        ({"ratings": MEANS.set_axis(["word1", "rating"], axis=1).assign(word2="eel")}, "one col"),
+        ({"ratings": SIZES}, "or a DataFrame"),
         ({"scale": (1, 7)}, "Give `ratings`"),
         ({"features": "sise"}, "Did you mean 'size'"),
         ({"features": Feature("odd", "qzxqj", "large")}, "No feature has usable endpoints"),
@@ -261,5 +268,7 @@ def test_peoples_ratings_of_half_the_animals_predict_the_rest(data):
         covered.append((rows["low"] <= truth) & (truth <= rows["high"]))
     assert np.mean(scores) > 0.66
     assert 0.90 <= np.mean(covered) <= 0.98
+    with pytest.raises(ConnoteError, match="no ratings of single words"):
+        connote.norms(NEW, "rg65")
     with pytest.raises(ConnoteError, match="several sets"):
         connote.norms(NEW, "grand2022")

@@ -1,7 +1,6 @@
 """From one feature's ratings of some words to those of all, with intervals and a validation."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr, stdtrit
 
 from connote.compute.arrays import Floats, Indices
+from connote.compute.workers import workers
 from connote.prediction.norms.axes import Opposites, name_vector
 from connote.prediction.norms.kernel import Basis, basis_of
 from connote.prediction.norms.rated import Rated
@@ -77,18 +77,22 @@ def is_learnable(rated: Rated) -> bool:
 class Model:
     """Predicts features for some words."""
 
-    def __init__(self, words: Words, shares: Shares = USUAL_SHARES) -> None:
-        self._words, self._shares = words, shares
-
-    @cached_property
-    def _opposites(self) -> Opposites:
-        return Opposites(self._words)
+    def __init__(self, words: Words, shares: Shares = USUAL_SHARES, threads: int = 1) -> None:
+        self._words, self._shares, self._threads = words, shares, threads
+        sources = words.sources
+        self._opposites = Opposites(words) if sources.vectors and sources.wordnet else None
 
     def __call__(self, each: Sequence[Rated], projections: Mapping[str, Floats]) -> list[Estimate]:
         """Each feature, with the help of the words' projection onto its endpoints, if any."""
         rows = np.unique(np.concatenate([rated.rows for rated in each]))
         basis = basis_of(self._words, rows[self._words.known[rows]], self._shares.senses)
-        return [self._estimate(rated, basis, projections.get(rated.name)) for rated in each]
+
+        def one(part: slice) -> Estimate:
+            (rated,) = each[part]
+            return self._estimate(rated, basis, projections.get(rated.name))
+
+        with workers(self._threads) as pool:
+            return pool.map(one, len(each), 1)
 
     def _estimate(self, rated: Rated, basis: Basis, projection: Floats | None) -> Estimate:
         """One feature.
@@ -147,7 +151,7 @@ class Model:
         if words.sources.vectors:
             along = words.vectors @ name_vector(rated.name, words)[:, None]
             predictors.append(_scaled(along, rated.rows, _OF_NAME))
-            if words.sources.wordnet:
+            if self._opposites:
                 along = words.vectors @ self._opposites.near(rated.name)
                 predictors.append(_scaled(along, rated.rows, self._shares.opposites))
         return predictors

@@ -46,7 +46,7 @@ def predict_norms(options: Norming, reading: ReadingOptions, resources: Resource
                 norms = _by_projection(items, features, sources)
             else:
                 scale = None if is_published(ratings) else options.scale
-                norms = _by_ratings(items, ratings, features, scale, sources)
+                norms = _by_ratings(items, ratings, features, scale, sources, resources.cores)
     norms.notes = notes
     return norms
 
@@ -109,6 +109,7 @@ def _by_ratings(
     features: list[Feature],
     scale: Sequence[float] | None,
     sources: Sources,
+    threads: int,
 ) -> Norms:
     """Each rated feature, for the stimuli. Other rated words are described along with them."""
     stimuli, rated_items = read_words(items, sources), items_of(ratings)
@@ -122,7 +123,8 @@ def _by_ratings(
     each = [Rated.of(name, rows, own.ratings, scale) for name, own in ratings.scales.items()]
     if not scale:
         _warn_of_ends(each)
-    estimates = Model(words)(each, _projections(_endpoints(ratings, features), words))
+    projections = _projections(_endpoints(ratings, features), words)
+    estimates = Model(words, threads=threads)(each, projections)
     ids = np.array([stimulus.id for stimulus in stimuli], object)
     columns, accuracy, held_out = {}, [], []
     for rated, estimate in zip(each, estimates, strict=True):

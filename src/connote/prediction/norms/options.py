@@ -21,7 +21,8 @@ class Norming(Parameters):
     them, the stimuli are projected."""
     features: Annotated[Features | None, Input("features")] = None
     """The features' endpoints: nature, transportation, a TOML or CSV file, or built-in features as
-    in size,speed. They help where ratings are few. With neither, all the built-in features."""
+    in size,speed. They help where ratings are few. With no ratings, the default is every built-in
+    feature."""
     scale: Numbers | None = None
     """The lowest and the highest point of the raters' scale. Ratings outside it are left out, and
     predictions stay within it. By default, each feature's ratings give its ends."""

@@ -1,16 +1,19 @@
 """People's ratings of words: means with their counts, and which stimuli they are of."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from connote.compute.arrays import Bools, Floats, Indices
 from connote.errors import ConnoteError, listing, warn
+from connote.judgments.datasets import named
 from connote.judgments.loading import Source, load_judgments
 from connote.judgments.options import ReadingOptions
 from connote.judgments.published import PUBLISHED, published_items
@@ -45,10 +48,9 @@ class Rated:
         low, high = scale or _round_ends(np.nanmin(ratings), np.nanmax(ratings))
         return cls(name, rows, means, counts, variance, freedom, (float(low), float(high)))
 
-    def only(self, kept: Bools) -> "Rated":
+    def only(self, kept: Bools) -> Self:
         """The ratings of some of the words."""
-        parts = self.rows[kept], self.means[kept], self.counts[kept]
-        return Rated(self.name, *parts, self.variance, self.freedom, self.ends)
+        return replace(self, rows=self.rows[kept], means=self.means[kept], counts=self.counts[kept])
 
 
 def _round_ends(least: float, most: float) -> tuple[float, float]:
@@ -60,6 +62,10 @@ def _round_ends(least: float, most: float) -> tuple[float, float]:
 
 def read_ratings(source: Source, options: ReadingOptions) -> FeatureRatings:
     """The ratings in a file, a folder, a DataFrame or a named data set."""
+    if not isinstance(source, str | os.PathLike | pd.DataFrame | pd.Series):
+        raise ConnoteError("Give `ratings` as a file, a folder, a named data set or a DataFrame.")
+    if not (isinstance(source, str) and named(source)):
+        options = replace(options, kind="features")
     first, *others = tests = load_judgments(source, options, single_items=True)
     if others:
         raise ConnoteError(
@@ -68,9 +74,8 @@ def read_ratings(source: Source, options: ReadingOptions) -> FeatureRatings:
         )
     if not isinstance(first, FeatureRatings):
         raise ConnoteError(
-            f"{first.name} was not read as ratings of single words. Give a column of words and one "
-            "for each feature, or name them, as in `columns='item=COLUMN,rating=COLUMN'`. For "
-            "ratings of pairs, use `connote.predict`."
+            f"{first.name} holds no ratings of single words on features. Give such ratings; for "
+            "those of pairs, use `connote.predict`."
         )
     return first
 

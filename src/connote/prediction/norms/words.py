@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from connote.compute.arrays import Floats, normalised
+from connote.compute.progress import log
 from connote.prediction.evidence import doubts_of, is_unknown
 from connote.prediction.meaning.senses import Meaning
 from connote.prediction.meaning.stimulus import Stimulus
@@ -14,6 +15,7 @@ from connote.prediction.predictor import Predictor
 from connote.prediction.sources.opened import Sources
 from connote.prediction.weights import load_weights
 
+_MOST_IN_SILENCE = 300
 _MOST_IN_CONTEXT = 2_000
 """Choosing senses takes memory by the square of the list, so a longer one goes in parts."""
 _WHITENING = 0.3
@@ -25,6 +27,8 @@ class Words:
 
     def __init__(self, stimuli: Sequence[Stimulus], sources: Sources) -> None:
         self.sources = sources
+        if len(stimuli) > _MOST_IN_SILENCE:
+            log.info("Describing %s words", f"{len(stimuli):,}")
         self.meanings, self.described = _understood(stimuli, sources)
         self.doubts = doubts_of(self.meanings, sources)
         self.known = np.array([not is_unknown(each) for each in self.doubts])
