@@ -31,10 +31,15 @@ class Norms:
 
     Examples
     --------
-    >>> import connote
-    >>> norms = connote.norms("snail,cheetah", features="speed")
-    >>> norms.ratings["speed"].idxmax()
-    'cheetah'
+    >>> import connote, pandas as pd
+    >>> words = "ant bee mouse rat cat dog horse cow elephant whale".split()
+    >>> ratings = pd.DataFrame({"word": words, "size": [1, 1, 2, 2, 3, 4, 6, 6, 7, 7]})
+    >>> norms = connote.norms(["wasp", "rhinoceros"], ratings, scale=(1, 7))
+    >>> norms.ratings["size"].idxmax()
+    'rhinoceros'
+    >>> norms.accuracy[["feature", "n", "predictable"]]
+      feature   n  predictable
+    0    size  10         True
     """
 
     def __init__(
@@ -62,11 +67,13 @@ class Norms:
 
         Examples
         --------
-        >>> import connote
-        >>> connote.norms("snail,cheetah", features="speed").to_frame()[["item", "rated"]]
-              item  rated
-        0    snail  False
-        1  cheetah  False
+        >>> import connote, pandas as pd
+        >>> words = "ant bee mouse rat cat dog horse cow elephant whale".split()
+        >>> ratings = pd.DataFrame({"word": words, "size": [1, 1, 2, 2, 3, 4, 6, 6, 7, 7]})
+        >>> connote.norms(["wasp", "cat"], ratings, scale=(1, 7)).to_frame()[["item", "rated"]]
+           item  rated
+        0  wasp  False
+        1   cat   True
         """
         return self._rows.copy()
 
