@@ -20,7 +20,7 @@ def public_methods(kind):
 def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch, request):
     if name == "fetch":
         request.getfixturevalue("data")  # or it would need the network
-    elif name in ("predict", "Prediction", "design"):
+    elif name in ("predict", "Prediction", "norms", "Norms", "design"):
         request.getfixturevalue("sources")
     elif name in EXTRAS:
         pytest.importorskip(EXTRAS[name])

@@ -24,6 +24,7 @@ from .api.interpreting import interpretability as interpretability
 from .api.interpreting import intruders as intruders
 from .api.interpreting import score_intrusion as score_intrusion
 from .api.interpreting import shift as shift
+from .api.norms import norms as norms
 from .api.prediction import design as design
 from .api.prediction import predict as predict
 from .api.regression import regress as regress
@@ -40,6 +41,7 @@ from .errors import ConnoteWarning as ConnoteWarning
 from .evaluation.tasks.regression.result import Regression as Regression
 from .judgments.features import Feature as Feature
 from .methods.nnse.estimator import NNSE as NNSE
+from .prediction.norms.result import Norms as Norms
 from .prediction.result import Prediction as Prediction
 from .space.model import Space as Space
 from .space.opening import load as load

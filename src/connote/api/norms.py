@@ -10,7 +10,7 @@ from connote.io.tables.stated import Columns
 from connote.io.tables.where import Where
 from connote.io.tables.writing import check_table_name, write_csv
 from connote.judgments.features import Features
-from connote.judgments.loading import Source
+from connote.judgments.inputs import Source
 from connote.judgments.options import ReadingOptions
 from connote.judgments.stimuli import Items
 from connote.parameters import takes

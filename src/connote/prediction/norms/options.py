@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from connote.judgments.features import Features
-from connote.judgments.loading import Source
+from connote.judgments.inputs import Source, files_read_for
 from connote.judgments.stimuli import StimuliInput
 from connote.parameters import Input, Numbers, OneOf, Parameters, Several
 from connote.prediction.sources.registry import SOURCES
@@ -16,7 +16,7 @@ class Norming(Parameters):
     stimuli: StimuliInput
     """Words with commas between, a named data set, a file with one on each line, a folder of
     images, or a table with word and any of id, category, pos, definition, sense and image."""
-    ratings: Annotated[Source | None, Input("judgments")] = None
+    ratings: Annotated[Source | None, Input("judgments", files_of=files_read_for)] = None
     """People's ratings of some words on features, which need not be among the stimuli. Without
     them, the stimuli are projected."""
     features: Annotated[Features | None, Input("features")] = None

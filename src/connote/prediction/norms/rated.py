@@ -14,7 +14,8 @@ import pandas as pd
 from connote.compute.arrays import Bools, Floats, Indices
 from connote.errors import ConnoteError, listing, warn
 from connote.judgments.datasets import named
-from connote.judgments.loading import Source, load_judgments
+from connote.judgments.inputs import Source
+from connote.judgments.loading import load_judgments
 from connote.judgments.options import ReadingOptions
 from connote.judgments.published import PUBLISHED, published_items
 from connote.judgments.ratings import FeatureRatings

@@ -54,7 +54,7 @@ def _understood(stimuli: Sequence[Stimulus], sources: Sources) -> tuple[list[Mea
     """The words' meanings in each other's company, and their views."""
     predictor = Predictor(sources, load_weights(sources.names))
     if len(stimuli) <= _MOST_IN_CONTEXT:
-        meanings, _, described = predictor.understood(stimuli)
+        meanings, described, *_ = predictor.understood(stimuli)
         return meanings, described
     by_category = np.argsort([stimulus.category for stimulus in stimuli], kind="stable")
     found: dict[int, Meaning] = {}
