@@ -17,6 +17,8 @@ from connote.prediction.norms.words import Words
 
 FEWEST_RATED = 5
 _UPPER = 0.975
+_WIDENING = (0.75, 2.0)
+"""How far the errors on held-out words may narrow or widen the model's own intervals."""
 _OWN_SHARE = 0.05
 """The share of the variance among words that is expected to be each one's own, besides raters'."""
 _OF_NAME, _OF_ENDPOINTS = 0.02, 0.03
@@ -107,15 +109,17 @@ class Model:
         margins = np.full(len(rated.rows), np.inf)
         if is_learnable(usable):
             expected, left_out, shifts = self._fitted(usable, basis, projection)
-            margin = stdtrit(len(usable.rows) - 1, _UPPER) * expected.spread
             lift = _lift(left_out, rated.ends)
-            centre = within(expected.centre - lift, expected.spread, rated.ends)
-            rating[known] = centre[known]
-            low[known], high[known] = (centre - margin)[known], (centre + margin)[known]
-            margins[known[rated.rows]] = margin[usable.rows]
             # A word's own spread is smaller if the word is an outlier, which would tell on it.
             centres, spread = left_out.centre - lift, left_out.spread.mean()
             held_out, contrast = (within(centres - s, spread, rated.ends) for s in (0, shifts))
+            surprise = np.sqrt(np.mean(((held_out - usable.means) / left_out.spread) ** 2))
+            width = stdtrit(len(usable.rows) - 1, _UPPER) * np.clip(surprise, *_WIDENING)
+            centre = within(expected.centre - lift, expected.spread, rated.ends)
+            margin = width * expected.spread
+            for own, values in ((rating, centre), (low, centre - margin), (high, centre + margin)):
+                own[known] = values[known]
+            margins[known[rated.rows]] = margin[usable.rows]
         if rated.variance:
             margins = stdtrit(rated.freedom, _UPPER) * np.sqrt(rated.variance / rated.counts)
         rating[rated.rows] = rated.means
