@@ -69,7 +69,8 @@ def read_in_memory(source: Any, options: ReadingOptions, order: Order) -> Simila
         doubt = "the diagonal is zero" if shown else "no diagonal shows that these are similarities"
         warn(f"{_ARRAY}: {doubt}. If they are distances, pass `distance=True`.")
     rows = squares[:, *all_pairs(len(items)).T]
-    return _gathered("array", items, options.apply(rows, Table([])), ())
+    test = _gathered("array", items, options.apply(rows, Table([])), ())
+    return replace(test, of_distances=options.distance)
 
 
 def _named(order: Order, place: str) -> Mapping[str, str]:
@@ -94,7 +95,7 @@ def _from_rdms(stored: Rdms, options: ReadingOptions, order: Order) -> Similarit
             f"{len(items):,} are listed. List each once, in the matrix's order, with `items`."
         )
     rows = replace(options, distance=True).apply(stored.distances, Table([]))
-    return _gathered("rdms", items, rows, stored.names() or ())
+    return replace(_gathered("rdms", items, rows, stored.names() or ()), of_distances=True)
 
 
 def _gathered(

@@ -46,7 +46,7 @@ KINDS = (similarities.KIND, ratings.KIND, triplets.KIND, categories.KIND, choice
 
 _OF_ANY = ("ignore", "phase", "practice")
 _ROLES = {
-    "similarity": ("rater", "item1", "item2", "pair", "item", "rating"),
+    "similarity": ("rater", "item1", "item2", "pair", "item", "rating", "count"),
     "features": ("rater", "item", "feature", "rating"),
     "triplets": ("rater", *PLACES, "pair", "target", "choice", "odd", "option", "answer", "rating"),
     "categories": ("item", "category"),

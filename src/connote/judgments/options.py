@@ -27,7 +27,7 @@ class TableOptions(Parameters):
     columns: Annotated[Columns, Input("conditions")] = ()
     """Which column has which role, where the file does not show it, as in rater=ID,rating=resp.
     The roles are rater, rating, item1, item2, item3, pair, item, feature, category, target, choice,
-    odd, option, answer, set, phase, practice and ignore."""
+    odd, option, answer, set, count, phase, practice and ignore."""
     sheet: str | None = None
     """The sheet of a workbook to read; or a pattern such as P*, for a sheet for each person."""
 

@@ -87,6 +87,7 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
     pairs: dict[tuple[int, int, int], int] = {}
     raters: dict[tuple[int, str], int] = {}
     entries: list[tuple[int, int, float]] = []
+    people: list[float] = []
     with_itself = 0
     remarks = dict.fromkeys(remark for answers in files for remark in answers.remarks)
 
@@ -115,6 +116,7 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
                 )
                 rater = number, answers.raters[i] if answers.raters else ""
                 entries.append((pair, raters.setdefault(rater, len(raters)), value))
+                people.append(1 if answers.counts is None else answers.counts[i])
     if not entries:
         raise ConnoteError(f"{name} holds no usable rating. Check the file, and `scale` if given.")
     if with_itself:
@@ -123,7 +125,14 @@ def gather(name: str, files: Sequence[Answers], credit: str = "") -> Similaritie
         warn(f"{name}: labels disagree: {'; '.join(remarks)}.")
     ratings = rater_means(entries, len(pairs), len(raters))
     who = [" ".join([files[n].source if files[1:] else "", rater]).strip() for n, rater in raters]
-    return Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, who, credit)
+    test = Similarities(name, ids, labels, np.array(list(pairs))[:, :2], ratings, who, credit)
+    # The repeats of a rater who is named, or has a file of their own, are still one person's.
+    pools_rows = is_list and files[0].raters is None and len(entries) > len(pairs)
+    if pools_rows or any(answers.counts is not None for answers in files):
+        counts = np.zeros(ratings.shape, np.int64)
+        np.add.at(counts, tuple(np.array(entries)[:, :2].astype(int).T), np.array(people, int))
+        test = replace(test, counts=counts)
+    return replace(test, of_distances=all(answers.of_distances for answers in files))
 
 
 def _holds_similarities(table: Table) -> bool:
@@ -170,7 +179,8 @@ def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: s
         for table in parts:
             matrix = as_matrix(table)
             answers = read_matrix(matrix, options) if matrix else read_pairs(table, options)
-            own.append(replace(answers, source=table.name))
+            turned = answers.of_distances or options.distance
+            own.append(replace(answers, source=table.name, of_distances=turned))
         several = f", for each of {len(own)} people" if own[1:] else ""
         table.account.layout = table.export or answers.layout + several
         files += _without_means(own, table)

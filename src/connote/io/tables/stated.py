@@ -12,7 +12,7 @@ Stated = Mapping[str, tuple[str, ...]]
 PLACES = ("item1", "item2", "item3")
 ROLES = (
     "rater", "rating", *PLACES, "pair", "item", "feature", "category", "target", "choice", "odd",
-    "option", "answer", "set", "phase", "practice", "ignore",
+    "option", "answer", "set", "count", "phase", "practice", "ignore",
 )  # fmt: skip
 _OF_SEVERAL = ("rating", "option", "practice", "ignore")
 _SYNONYMS = {"participant": "rater", "subject": "rater", "response": "rating", "word": "item"}

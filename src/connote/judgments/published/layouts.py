@@ -46,7 +46,8 @@ def spa_verb(name: str) -> Published:
     verbs, pairs = np.unique(table[["Word1", "Word2"]].to_numpy(str), return_inverse=True)
     words, ratings = verbs.tolist(), -table[["Score"]].to_numpy(float)
     pairs = np.sort(pairs.reshape(-1, 2), axis=1)
-    judgments = Similarities(name, words, words, pairs, ratings, [""], DATASETS[name].credit)
+    credit = DATASETS[name].credit
+    judgments = Similarities(name, words, words, pairs, ratings, [""], credit, of_distances=True)
     return Published(judgments, [Item(w, w, name.partition(":")[2], pos="verb") for w in words])
 
 

@@ -64,12 +64,12 @@ def read_collected(name: str, tables: Iterable[Table], options: ReadingOptions) 
     for record, value in answers.values():
         conditions[record["condition"]].append((record, value))
     return [
-        _gather(f"{name}:{condition}" if len(conditions) > 1 else name, conditions[condition])
-        for condition in sorted(conditions)
+        _gather(f"{name}:{key}" if len(conditions) > 1 else name, conditions[key], options)
+        for key in sorted(conditions)
     ]
 
 
-def _gather(name: str, rows: list[_Answer]) -> Judgments:
+def _gather(name: str, rows: list[_Answer], options: ReadingOptions) -> Judgments:
     """One condition's answers as judgments of their task's kind."""
     records, votes = [record for record, _ in rows], intrusion_answers.KIND
     if votes.recognises(table_of_records(records[:1])):
@@ -80,4 +80,5 @@ def _gather(name: str, rows: list[_Answer]) -> Judgments:
     first, second, raters = ([r[key] for r in records] for key in ("item1", "item2", "participant"))
     labels = {r[f"item{i}"]: r[f"word{i}"] for r in records for i in (1, 2)}
     values = np.array([value for _, value in rows])
-    return gather(name, [Answers(first, second, values, raters, labels)])
+    answers = Answers(first, second, values, raters, labels, of_distances=options.distance)
+    return gather(name, [answers])

@@ -19,6 +19,11 @@ from connote.judgments.readers.rows import with_cells, without_remarks
 
 _LABELLED = re.compile(r"(\d+) ?[-–=:(] ?[^\W\d]\D*")
 _MEAN = "the raters' mean"
+_PEOPLE = "raters|ratings|participants|subjects|subj|judges|judge?ments|responses|people|obs"
+_COUNT = roles.Role(
+    "count", rf"(n|no|nr|num|number|count)[\W_]*(of[\W_]*)?({_PEOPLE})",
+    rf"({_PEOPLE}|rater|rating|response)[\W_]*(n|count)", "n|count|raters",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,9 @@ class Answers:
     layout: str = "a matrix"
     per_row: int | None = None
     """In a list of pairs' means, how many entries a row has: one, or one for each rater."""
+    counts: Floats | None = None
+    """How many people's mean each value is, where a column says."""
+    of_distances: bool = False
 
 
 def read_pairs(table: Table, options: ReadingOptions) -> Answers:
@@ -61,6 +69,7 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
     table.mark(items[:1], "item1")
     table.mark(items[1:], "item2")
     table.mark(rated, "one rater's ratings" if rated[1:] else "rating")
+    counts = _counts(table, rated, rater, values)
     account_for_the_rest(design, rater, items, rated)
     layout = f"pairs in the columns {listing(table.names_of(items))}, rated in "
     layout += listing(table.names_of(rated), 3)
@@ -72,7 +81,36 @@ def read_pairs(table: Table, options: ReadingOptions) -> Answers:
     first, second = ([word for word in table.cells(i) for _ in rated] for i in items)
     of_means = raters is None or _MEAN in table.account.roles.values()
     per_row = len(rated) if of_means else None
-    return Answers(first, second, values.ravel(), raters, layout=layout, per_row=per_row)
+    answers = Answers(first, second, values.ravel(), raters, layout=layout, per_row=per_row)
+    return replace(answers, counts=counts, of_distances=options.distance)
+
+
+def _counts(table: Table, rated: list[int], rater: int | None, values: Floats) -> Floats | None:
+    """How many people each row's rating is the mean of, if a column says."""
+    is_stated, of_means = "count" in table.stated, rater is None and not rated[1:]
+    if is_stated and not of_means:
+        raise ConnoteError(
+            f"{table} has each rater's own ratings, and the role count is for the number of raters "
+            "beside a mean. Leave it out of `columns`."
+        )
+    for at in (at for at in table.columns(_COUNT) if of_means and at not in rated):
+        counts = np.array([number(cell) for cell in table.cells(at)], float)
+        wrong = np.isfinite(values[:, 0]) & ~((counts >= 1) & (counts == np.floor(counts)))
+        if not wrong.any():
+            table.mark([at], "count")
+            return counts
+        row = table.body[wrong.argmax()]
+        if is_stated:
+            raise ConnoteError(
+                f"{table.at(row)}: {row.cells[at]!r} is no number of raters. Give a whole number "
+                "from 1."
+            )
+        if 2 * wrong.sum() < len(wrong):
+            table.account.notes.append(
+                f"did not take {table.header[at]!r} as the numbers of raters, since line {row.line} "
+                f"has {row.cells[at]!r} there."
+            )
+    return None
 
 
 def _without_labels(table: Table, at: int) -> Table:

@@ -68,4 +68,5 @@ def read_rdms(path: Path, options: ReadingOptions) -> Answers:
     first, second = ([texts[key][i] for i in side] * len(distances) for side in sides)
     raters = [f"matrix {i}" for i, matrix in enumerate(distances, 1) for _ in matrix]
     values = options.apply(distances.ravel(), Table([], path))
-    return Answers(first, second, values if options.distance else -values, raters, source=path.name)
+    values = values if options.distance else -values
+    return Answers(first, second, values, raters, source=path.name, of_distances=True)
