@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+from connote.compute.progress import log
 from connote.compute.resources import Resources
 from connote.errors import ConnoteError, suggest, warn
 from connote.io.downloads import Downloader
@@ -14,6 +15,7 @@ from connote.io.reading import PathLike, cache_folder
 from connote.judgments.datasets import DATASETS, FAMILIES, files_of, named
 from connote.judgments.experiments.options import Collect
 from connote.judgments.experiments.pages import task_page
+from connote.judgments.experiments.pairs import Pairs
 from connote.judgments.features import Features
 from connote.judgments.stimuli import Items
 from connote.parameters import Input, Parameters, takes
@@ -29,6 +31,7 @@ def collect(
     items: Items,
     output: PathLike,
     *,
+    pairs: Pairs | None = None,
     features: Features | None = None,
     features_each: int = Collect.features_each,
     trials: int | None = None,
@@ -62,6 +65,7 @@ def collect(
         task=task,
         items=items,
         output=output,
+        pairs=pairs,
         features=features,
         features_each=features_each,
         trials=trials,
@@ -80,6 +84,8 @@ def collect(
         outputs.write(output, page.html)
     for note in page.notes:
         warn(note)
+    if page.plan:
+        log.info("%s", page.plan)
     return Path(output).expanduser()
 
 

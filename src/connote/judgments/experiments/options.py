@@ -5,8 +5,9 @@ from typing import Annotated
 
 from connote.errors import ConnoteError, check_whole, listing
 from connote.io.reading import PathLike
+from connote.judgments.experiments.pairs import Pairs
 from connote.judgments.features import Features
-from connote.judgments.readers.collected import COLUMNS
+from connote.judgments.readers.collected import COLUMNS, TRIPLET_TASKS
 from connote.judgments.stimuli import Items
 from connote.parameters import Input, Numbers, OneOf, Parameters, Positive
 
@@ -17,18 +18,23 @@ class Collect(Parameters):
     """The options of `connote.collect`."""
 
     task: Annotated[str, OneOf(tuple(COLUMNS))]
-    """What people do: rate the similarity of pairs, rate items on features, or find intruders."""
+    """What people do: rate the similarity of pairs, rate items on features, find intruders, pick
+    the odd one of three (triplets), or say which of two is more like a third (target-triplets)."""
     items: Annotated[Items, Input("items")]
-    """The stimuli. In a table, each category is a condition between participants, and a column
-    'image' names an item's images. For intrusion, the file that `connote.intruders` wrote."""
+    """The stimuli. In a table, a column 'image' names an item's images, and each category is a
+    condition between participants, except for triplets and with `pairs`. For intrusion, the file
+    that `connote.intruders` wrote."""
     output: PathLike
     """The HTML file to write."""
+    pairs: Annotated[Pairs | None, Input("file")] = None
+    """The only pairs to ask, by their items' ids, as `connote.design` lists them. With `trials`,
+    they are shared out evenly among links that end in ?list=1, ?list=2 and so on."""
     features: Annotated[Features | None, Input("features")] = None
     """The features to rate."""
     features_each: Positive = 1
     """How many of the features, drawn at random, each person rates."""
     trials: Positive | None = None
-    """The most pairs, items or sets for each person, drawn at random; by default all."""
+    """The most pairs, items, sets or triplets for each person; by default all, or 100 triplets."""
     scale: Numbers = (1, 5)
     """The lowest and the highest rating."""
     images_each: Positive = 1
@@ -51,6 +57,10 @@ class Collect(Parameters):
     def check(self) -> None:
         if (self.task == "features") != (self.features is not None):
             raise ConnoteError("`features` belongs to the features task, which needs it.")
+        if self.pairs is not None and self.task != "similarity":
+            raise ConnoteError(f"`pairs` belongs to the similarity task, and not to {self.task}.")
+        if self.task in TRIPLET_TASKS and tuple(self.scale) != Collect.scale:
+            raise ConnoteError("A triplet is answered by a choice, so leave out `scale`.")
         self.points()
         for address in filter(None, (self.post, self.completion)):
             if not re.fullmatch(r"https?://\S+", address):

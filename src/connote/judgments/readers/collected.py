@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,17 +15,23 @@ from connote.judgments.options import ReadingOptions
 from connote.judgments.ratings import Rating, gather_ratings
 from connote.judgments.readers.columns import ratings_in
 from connote.judgments.readers.pair_lists import Answers
+from connote.judgments.readers.triplet_lists import Trials
 from connote.judgments.similarities import gather
+from connote.judgments.triplets import Triplets, gather_triplets
 
 _Answer = tuple[dict[str, str], float]
 """A row's cells by their columns' names, and its rating as a number."""
 
 FORMAT = 1
 SHARED = ("connote", "task", "participant", "condition", "trial")
+TRIPLET_TASKS = {"triplets": False, "target-triplets": True}
+"""Whether each has a target, which is then the first item."""
+_OF_TRIPLETS = (*(f"{part}{i}" for part in ("item", "word", "image") for i in (1, 2, 3)), "choice")
 COLUMNS = {
     "similarity": ("item1", "item2", "word1", "word2", "image1", "image2", "rating"),
     "features": ("item", "word", "images", "feature", "rating"),
     "intrusion": ("set", "space", *(f"word{i}" for i in range(1, 7)), "intruder", "answer"),
+    **dict.fromkeys(TRIPLET_TASKS, _OF_TRIPLETS),
 }
 
 
@@ -46,10 +53,34 @@ def _answers(saved: Table, options: ReadingOptions) -> list[_Answer]:
                 f"{table.at(row)}: this row is damaged, of another task, or from a newer connote. "
                 "Keep each task's answers apart and as they were saved, or upgrade."
             )
+        if record["task"] in TRIPLET_TASKS and not _triplet(record):
+            raise ConnoteError(
+                f"{table.at(row)}: the choice {record['choice']!r} is none of the items on offer. "
+                "Keep the answers as they were saved, or remove the row."
+            )
     if not (rated := table.columns(Role("rating"))):
         return [(record, np.nan) for record in records]
     ratings = options.apply(ratings_in(table, rated[:1]).ravel(), table)
     return list(zip(records, ratings.tolist(), strict=True))
+
+
+def _triplet(record: dict[str, str]) -> tuple[str, str, str] | None:
+    """The two items that were put together, and then the third; None if the row is damaged."""
+    items, chosen = [record[f"item{i}"] for i in (1, 2, 3)], record["choice"]
+    has_target = TRIPLET_TASKS[record["task"]]
+    if chosen not in items[has_target:] or len(set(items)) < 3:
+        return None
+    first, second = (item for item in items if item != chosen)
+    return (first, chosen, second) if has_target else (first, second, chosen)
+
+
+def _gather_triplets(name: str, records: list[dict[str, str]]) -> Triplets:
+    """Choices among three. An item that was shown with no word has its id for one."""
+    triplets, raters = [*filter(None, map(_triplet, records))], [r["participant"] for r in records]
+    trials = Trials(triplets, raters, TRIPLET_TASKS[records[0]["task"]], "")
+    test = gather_triplets(name, [("", trials)])
+    words = {r[f"item{i}"]: r[f"word{i}"] for r in records for i in (1, 2, 3)}
+    return replace(test, words=[words[item] or item for item in test.ids])
 
 
 def read_collected(name: str, tables: Iterable[Table], options: ReadingOptions) -> list[Judgments]:
@@ -74,6 +105,8 @@ def _gather(name: str, rows: list[_Answer], options: ReadingOptions) -> Judgment
     records, votes = [record for record, _ in rows], intrusion_answers.KIND
     if votes.recognises(table_of_records(records[:1])):
         return votes.read(name, [table_of_records(records)], ReadingOptions(), "")
+    if records[0]["task"] in TRIPLET_TASKS:
+        return _gather_triplets(name, records)
     if records[0]["task"] == "features":
         rated = [Rating(r["feature"], r["item"], r["word"], r["participant"], v) for r, v in rows]
         return gather_ratings(name, rated)

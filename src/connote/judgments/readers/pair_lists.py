@@ -107,8 +107,8 @@ def _counts(table: Table, rated: list[int], rater: int | None, values: Floats) -
             )
         if 2 * wrong.sum() < len(wrong):
             table.account.notes.append(
-                f"did not take {table.header[at]!r} as the numbers of raters, since line {row.line} "
-                f"has {row.cells[at]!r} there."
+                f"did not take {table.header[at]!r} as the numbers of raters, since line "
+                f"{row.line} has {row.cells[at]!r} there."
             )
     return None
 

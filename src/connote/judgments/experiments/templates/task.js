@@ -1,39 +1,32 @@
-"use strict";
 // Whatever the researcher wrote reaches the page as text nodes, never as markup.
 const task = JSON.parse(document.getElementById("task").textContent);
 const query = new URLSearchParams(location.search);
 const given = ["PROLIFIC_PID", "participant", "workerId"]
   .map((name) => query.get(name))
   .find((id) => id && !/^\W/.test(id)); // Prolific's preview leaves its placeholder in
-const storeKey = `connote:${task.id}:${given || ""}`;
+const hasTarget = task.kind === "target-triplets";
+const sharesPairs = Boolean(task.pairs && task.trials && task.trials < task.pairs.length);
+const listAsked = sharesPairs ? query.get("list") : null;
+const storeKey = `connote:${task.id}:${given || ""}` + (listAsked === null ? "" : `:list ${listAsked}`);
 let state = restore();
 let keys = {};
 // On a scale with points such as 10 or -2, one key could be the start of another answer.
 const oneKeyEach = task.kind === "intrusion" || task.points.every((point) => point >= 0 && point <= 9);
 
-function restore() {
+function restore(key = storeKey) {
   try {
-    return JSON.parse(localStorage.getItem(storeKey));
+    return JSON.parse(localStorage.getItem(key));
   } catch {
     return null;
   }
 }
 
-function keep() {
+function keep(key = storeKey, value = state) {
   try {
-    localStorage.setItem(storeKey, JSON.stringify(state));
+    localStorage.setItem(key, JSON.stringify(value));
   } catch {
     // With storage switched off the task still runs, but a reload starts it again.
   }
-}
-
-function shuffled(values) {
-  const order = [...values];
-  for (let i = order.length - 1; i > 0; i--) {
-    const j = Math.floor(Math.random() * (i + 1));
-    [order[i], order[j]] = [order[j], order[i]];
-  }
-  return order;
 }
 
 function element(tag, properties, ...children) {
@@ -56,6 +49,18 @@ document.addEventListener("keydown", (event) => {
   if (!event.ctrlKey && !event.metaKey && !event.altKey) keys[event.key]?.();
 });
 
+// The number in the link, or in an id such as 12 or sub-12. With neither, the people who share
+// this browser take lists in turn, from the start of a round that is drawn at random.
+function listNumber() {
+  const stated = listAsked ?? given?.match(/^\D*(\d{1,9})$/)?.[1];
+  if (given && stated) return Number(stated);
+  const key = `connote:${task.id} after list ${stated ?? ""}`;
+  const round = Math.floor(Math.random() * 1e6);
+  const number = restore(key) ?? Number(stated ?? 1 + round * listsInRound(task.pairs, task.trials));
+  keep(key, number + 1);
+  return number;
+}
+
 function plan(condition) {
   const some = (trials) => shuffled(trials).slice(0, task.trials ?? undefined);
   const drawn = (item) => ({
@@ -70,7 +75,15 @@ function plan(condition) {
       .slice(0, task.featuresEach)
       .flatMap((feature) => some(condition.items).map((item) => ({ feature, shown: [drawn(item)] })));
   }
-  const pairs = condition.items.flatMap((a, i) => condition.items.slice(0, i).map((b) => [a, b]));
+  if (task.triplets) {
+    const fixed = hasTarget ? 1 : 0;
+    return shuffled(ownTriplets(task.triplets, task.items.length, hasTarget)).map((three) => ({
+      shown: [...three.slice(0, fixed), ...shuffled(three.slice(fixed))].map(drawn),
+    }));
+  }
+  const pairs = sharesPairs
+    ? listOfPairs(task.pairs, task.trials, listNumber())
+    : (task.pairs ?? condition.items.flatMap((a, i) => condition.items.slice(0, i).map((b) => [a, b])));
   return some(pairs).map((pair) => ({ shown: shuffled(pair).map(drawn) }));
 }
 
@@ -108,34 +121,59 @@ function instructions() {
 
 function stimulus({ item, images }) {
   const { word } = task.items[item];
-  const pictures = images.map((at) => element("img", { src: task.images[at].data, alt: "" }));
+  const pictures = images.map((at) => element("img", { src: task.images[at].data, alt: "A picture" }));
   const label = task.showWords || !images.length ? word : "";
   return element("div", { className: "stimulus" }, element("div", { className: "pictures" }, ...pictures), label);
 }
 
-function ask(trial) {
+function showTrial(className, question, ...parts) {
+  const [done, all] = [state.answers.length, state.trials.length];
+  const count = element("p", { className: "small" }, `${done + 1} of ${all}`);
+  show(
+    element("progress", { max: all, value: done, ariaLabel: "Questions answered" }),
+    element("div", { className }, element("h1", {}, question), ...parts, count),
+  );
+}
+
+// Makes what a button does to give some answer, timed from now.
+function answering() {
   const began = performance.now();
-  const answer = (value) => () => {
+  return (value) => () => {
     state.answers.push({ value, rt: Math.round(performance.now() - began) });
     keep();
     next();
   };
+}
+
+function askTriplet({ shown }) {
+  const answer = answering();
+  const offered = hasTarget ? shown.slice(1) : shown;
+  const acts = offered.map(({ item }) => answer(task.items[item].id));
+  const buttons = offered.map((one, i) => {
+    const made = button(element("span", { className: "small" }, `${i + 1}`), acts[i]);
+    made.append(stimulus(one));
+    return Object.assign(made, { className: "offer" });
+  });
+  const target = hasTarget ? [element("div", { className: "stimuli" }, stimulus(shown[0]))] : [];
+  showTrial("trial triplet", task.question, ...target, element("div", { className: "offers" }, ...buttons));
+  scrollTo(0, 0);
+  acts.forEach((act, i) => (keys[i + 1] = act));
+}
+
+function ask(trial) {
+  if (task.triplets) return askTriplet(trial);
+  const answer = answering();
   const feature = task.features[trial.feature];
   const choices = trial.words ?? task.points;
   const keyOf = (choice, i) => (trial.words ? i + 1 : choice);
   const buttons = choices.map((c, i) => button(trial.words ? `${i + 1}. ${c}` : `${c}`, answer(c)));
   const ends = (feature ?? task).ends.map((end) => element("span", {}, end));
-  show(
-    element("progress", { max: state.trials.length, value: state.answers.length }),
-    element(
-      "div",
-      { className: "trial" },
-      element("h1", {}, (feature ?? task).question),
-      ...paragraphs(feature?.definition ? [feature.definition] : []),
-      element("div", { className: trial.shown ? "stimuli" : "" }, ...(trial.shown ?? []).map(stimulus)),
-      element("div", { className: "scale" }, ...buttons, element("div", { className: "ends" }, ...ends)),
-      element("p", { className: "small" }, `${state.answers.length + 1} of ${state.trials.length}`),
-    ),
+  showTrial(
+    "trial",
+    (feature ?? task).question,
+    ...paragraphs(feature?.definition ? [feature.definition] : []),
+    element("div", { className: trial.shown ? "stimuli" : "" }, ...(trial.shown ?? []).map(stimulus)),
+    element("div", { className: "scale" }, ...buttons, element("div", { className: "ends" }, ...ends)),
   );
   if (oneKeyEach) return choices.forEach((choice, i) => (keys[keyOf(choice, i)] = answer(choice)));
   const move = (by) => () => {
@@ -186,9 +224,7 @@ async function send() {
 
 function another() {
   // The last person's answers stay in the browser, in case their file was never saved.
-  try {
-    localStorage.setItem(storeKey + state.participant, JSON.stringify(state));
-  } catch {}
+  keep(storeKey + state.participant);
   state = null;
   keep();
   next();
@@ -217,7 +253,10 @@ async function finish() {
 }
 
 function next() {
-  if (!state) consent();
+  if (listAsked !== null && !/^\d{1,9}$/.test(listAsked)) {
+    const fault = `This link is faulty: its list is "${listAsked}", and should be a whole number.`;
+    show(element("p", {}, `${fault} Please tell the researcher.`));
+  } else if (!state) consent();
   else if (!state.started) instructions();
   else if (state.answers.length < state.trials.length) ask(state.trials[state.answers.length]);
   else finish();
