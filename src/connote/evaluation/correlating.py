@@ -56,19 +56,20 @@ class Predictor:
     """Whether a permutation can deal a pair an empty cell, which leaves it out of that draw."""
 
 
+def compared(spaces: Sequence[str], crossed: Sequence[Sequence[str]]) -> list[tuple[str, str]]:
+    """Every two spaces; but of many, only the first with the others, and the `crossed` pairs."""
+    wanted, are_few = [set(names) for names in crossed], len(spaces) <= _MOST_SPACES_IN_ALL_PAIRS
+    pairs = combinations(spaces, 2)
+    return [(a, b) for a, b in pairs if are_few or a == spaces[0] or {a, b} in wanted]
+
+
 def contrasts(
     predictors: Sequence[Predictor], crossed: Sequence[Sequence[str]] = ()
 ) -> list[tuple[Predictor, Predictor]]:
-    """Which to compare: spaces under their first methods, and each one's first with its others.
-
-    Of many spaces, only the first is compared with the others, and the `crossed` pairs.
-    """
+    """Which to compare: spaces under their first methods, and each one's first with its others."""
     firsts = {each.space: each for each in reversed(predictors)}
     leads = [each for each in predictors if firsts[each.space] is each]
-    pairs = list(combinations(leads, 2))
-    if len(leads) > _MOST_SPACES_IN_ALL_PAIRS:
-        wanted = [set(names) for names in crossed]
-        pairs = [(a, b) for a, b in pairs if a is leads[0] or {a.space, b.space} in wanted]
+    pairs = [(firsts[a], firsts[b]) for a, b in compared([lead.space for lead in leads], crossed)]
     return pairs + [(a, b) for a in leads for b in predictors if a.space == b.space and a is not b]
 
 

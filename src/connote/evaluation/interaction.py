@@ -55,9 +55,7 @@ def comparison_table(results: Results, *, crossed: bool) -> pd.DataFrame:
         each = (interaction(" × ".join(tests), results, tests, spaces, m) for m in CORRELATIONS)
         table = pd.DataFrame([row for rows in each for row in rows])
     if table.empty:
-        raise ConnoteError(
-            "There is nothing to compare. Give two spaces, and ratings of similarity or features."
-        )
+        raise ConnoteError("There is nothing to compare. Give two spaces, and ratings or triplets.")
     return table
 
 

@@ -5,19 +5,22 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from connote.compute.arrays import Floats
+from connote.compute.arrays import Bools, Floats
 from connote.errors import ConnoteError, counted, warn
 from connote.evaluation.options import Cleaning, Reading
 from connote.evaluation.results import Reliability, Results, Row
 from connote.judgments.kinds import Judgments
 from connote.judgments.ratings import FeatureRatings, Scale
 from connote.judgments.similarities import Similarities
+from connote.judgments.triplets import Triplets
+from connote.stats.choices import agreement_with_others, best_shares
 from connote.stats.correlations import correlations
 from connote.stats.resampling import Sample
 
 _LEAST_AGREEMENT = 0.5
 _ANSWERS_TO_JUDGE = 5
 _SPLITS = 100
+_FEWEST_REPEATED = 10
 _IN_BOTH_HALVES = 0.9
 """Where fewer units than this have raters in both halves, the halves do not speak for all."""
 
@@ -113,6 +116,41 @@ def clean(
     return kept
 
 
+def agreement_on_triplets(test: Triplets, usable: Bools, results: Results) -> Reliability:
+    """How well people agree on the `usable` trials. Adds `raters` rows.
+
+    A person's repeats are no other people's, so only their first answer to a question counts here.
+    Where no more than one person is named, every answer does.
+    """
+    if not usable.any():
+        return Reliability()
+    questions, chosen, who = (each[usable] for each in (*test.questions(), test.answered_by))
+    count, rows = len(test.raters), np.arange(len(who))
+    first = np.unique(questions * count + who, return_index=True)[1] if count > 1 else rows
+    answers = np.eye(round(1 / test.chance), dtype=np.int64)[chosen[first]]
+    votes = np.zeros((questions.max() + 1, answers.shape[1]), np.int64)
+    np.add.at(votes, questions[first], answers)
+    agreed = agreement_with_others(votes[questions[first]] - answers, chosen[first])
+    people, repeated = Reliability(), int((votes.sum(axis=1) > 1).sum())
+    if repeated >= _FEWEST_REPEATED:
+        ceiling = float(best_shares(votes)[questions].mean())
+        people = Reliability(_mean(agreed), max(ceiling, _mean(agreed)))
+    else:
+        warn(
+            f"{test.name}: there is no noise ceiling, which needs {_FEWEST_REPEATED} triplets that "
+            f"more than one person answered, and this has {repeated or 'none'}."
+        )
+    if count > 1:
+        key: Row = {"test": test.name, "feature": None}
+        own = pd.Series(agreed).groupby(who[first]).mean().reindex(range(count))
+        results.rows["raters"] += (
+            {**key, "rater": i + 1, "answers": answered, "mean": np.nan, "sd": np.nan}
+            | {"agreement": own[i], "dropped": False, "reason": ""}
+            for i, answered in enumerate(np.bincount(who, minlength=count).tolist())
+        )
+    return people
+
+
 def _scales(test: Judgments) -> Iterable[tuple[str | None, Scale | Similarities]]:
     """Each feature and its ratings by rater, if the judgments are of a kind that has raters."""
     if isinstance(test, Similarities):
@@ -124,12 +162,18 @@ def rater_table(tests: Iterable[Judgments], rule: str) -> pd.DataFrame:
     """The table `raters`, with the id that the files give each."""
     results, ids = Results(), list[str]()
     for test in tests:
+        if isinstance(test, Triplets) and test.raters[1:]:
+            if rule == "paper":
+                warn(f"{test.name}: `clean` was not used, since no rater of triplets is dropped.")
+            agreement_on_triplets(test, np.ones(len(test.trials), bool), results)
+            ids += test.raters
         for feature, scale in _scales(test):
             clean(scale.ratings, rule, 0, test.name, feature, results)
             ids += scale.raters if len(scale.raters) > 1 else []
     if not ids:
         raise ConnoteError(
-            "These judgments are not ratings per rater. Give ratings that say who gave each."
+            "These judgments are not ratings per rater. Give ratings, arrangements or triplets "
+            "that say who gave each."
         )
     table = results.table("raters")
     table.insert(3, "id", ids)

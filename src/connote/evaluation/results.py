@@ -96,9 +96,9 @@ class Difference:
     feature: str | None
     metric: str
     space: str
-    method: str
+    method: str | None
     versus: str
-    versus_method: str
+    versus_method: str | None
     difference: float
     over: str
     by: str

@@ -49,6 +49,16 @@ class Triplets:
         """The share of trials in which a guess agrees with the person."""
         return 1 / 2 if self.has_target else 1 / 3
 
+    def questions(self) -> tuple[Ints, Ints]:
+        """For each trial: a number that those with the same question share, and the answer.
+
+        The answer is the place of the item that was left out, among those on offer in `ids`' order.
+        """
+        offered = np.sort(self.trials[:, int(self.has_target) :])
+        asked = np.column_stack([self.trials[:, : int(self.has_target)], offered])
+        numbers = np.unique(asked, axis=0, return_inverse=True)[1].ravel()
+        return numbers, (offered == self.trials[:, 2:]).argmax(axis=1)
+
     def sizes(self) -> dict[str, int]:
         """What there is to score."""
         raters = {"raters": len(self.raters)} if self.raters[1:] else {}

@@ -73,7 +73,7 @@ def mean_interval(scores: Floats, least: float = -1, most: float = 1) -> tuple[f
     return float(low), float(high)
 
 
-def share_interval(hits: int, trials: int) -> tuple[float, float]:
+def share_interval(hits: float, trials: float) -> tuple[float, float]:
     """Wilson's 95% interval for a proportion."""
     z = special.ndtri(0.975)
     half = z * np.sqrt(hits * (trials - hits) / trials + z**2 / 4)

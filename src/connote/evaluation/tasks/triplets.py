@@ -1,15 +1,22 @@
 """Triplets: whether the two items that a person put together are a model's most alike too."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
-from connote.compute.arrays import Floats
+from connote.compute.arrays import Bools, Floats
+from connote.errors import warn
+from connote.evaluation.correlating import compared
 from connote.evaluation.options import Setup
-from connote.evaluation.results import Results
+from connote.evaluation.raters import agreement_on_triplets
+from connote.evaluation.results import Difference, Results, Score
 from connote.evaluation.shared_items import SharedItems
 from connote.evaluation.task import NamedSpaces, Task
 from connote.judgments.triplets import KIND, Triplets
+from connote.stats.choices import Trials
+from connote.stats.uncertainty import Estimate, seed_difference, share_interval
 
 _TIE = 1e-9
 
@@ -38,7 +45,9 @@ class TripletsTask(Task[Triplets]):
         "A choice among three items counted as predicted if the two that the person put together "
         "were the most similar of the pairs on offer, and a tie counted as a guess."
     )
+    uses = ("interval",)
     takes_matrices = True
+    revision = 2
 
     def score(self, spaces: NamedSpaces, test: Triplets, setup: Setup) -> Results:
         shared = SharedItems(spaces, test, setup)
@@ -49,14 +58,80 @@ class TripletsTask(Task[Triplets]):
             np.stack(np.divmod(codes, count), axis=1),
             places.reshape(len(test.trials), -1),
         )
-        usable = shared.scorable(pairs)[places].all(axis=1)
+        usable = np.all(shared.scorable(pairs)[places], axis=1)
+        people = agreement_on_triplets(test, usable, shared.results)
+        trials, credits = _trials(shared, test, usable), {}
         for name in spaces:
             own = shared.has(name, pairs)[places].all(axis=1)
             credit = np.array([agreement(run[places]) for run in shared.similarities(name, pairs)])
             coverage = shared.coverage(name, usable.sum(), len(places), own.sum())
-            scores = _mean(credit[:, usable]), _mean(credit[:, own])
+            credits[name] = credit[:, usable]
+            scores = _mean(credits[name]), _mean(credit[:, own])
             score = shared.add_share(name, "accuracy", *scores, coverage)
             chance = replace(score, metric="chance", value=test.chance, own_value=test.chance)
             chance.set_interval("none", (np.nan, np.nan))
             shared.results.scores.append(chance)
+            score.set_beside(people, score.value)
+            if usable.any() and (setup.tables or setup.scoring.interval != "seeds"):
+                _add_intervals(shared, score, trials.estimates(credits[name].mean(axis=0)))
+        if setup.tables and usable.any():
+            _compare(shared, trials, credits)
         return shared.finish("every trial has a missing word")
+
+
+def _trials(shared: SharedItems, test: Triplets, usable: Bools) -> Trials:
+    """The answers that are scored. Items with one word are one item."""
+    items = shared.word_numbers()[test.trials[usable]]
+    return Trials(items, test.questions()[0][usable], test.answered_by[usable])
+
+
+def _interval(share: Estimate, answers: int) -> tuple[float, float]:
+    """Student's, on the log odds, which keeps it within 0 and 1; with no error, Wilson's."""
+    if share.error < _TIE or not 0 < share.value < 1:
+        return share_interval(share.value * min(share.df + 1, answers), min(share.df + 1, answers))
+    error = share.error / (share.value * (1 - share.value))
+    low, high = special.expit(Estimate(special.logit(share.value), error, share.df).interval)
+    return float(low), float(high)
+
+
+def _add_intervals(shared: SharedItems, score: Score, estimates: Mapping[str, Estimate]) -> None:
+    """Record every interval, and give the score the one that was asked for."""
+    intervals = {"seeds": (score.low, score.high)} if score.interval == "seeds" else {}
+    intervals |= {over: _interval(share, score.n) for over, share in estimates.items()}
+    key = {"space": score.space, "method": None, "test": score.test, "feature": None}
+    shared.results.rows["intervals"] += (
+        {
+            **key,
+            "metric": score.metric,
+            "value": score.value,
+            "over": over,
+            "low": low,
+            "high": high,
+        }
+        for over, (low, high) in intervals.items()
+    )
+    wanted = shared.setup.scoring.interval.replace("pairs", "triplets")
+    if wanted in intervals:
+        score.set_interval(wanted, intervals[wanted])
+    elif wanted != "seeds":
+        score.set_interval("none", (np.nan, np.nan))
+        warn(
+            f"{score.test}, {score.space}: no interval over {wanted}. That needs 5 triplets, 5 "
+            "items or 3 raters."
+        )
+
+
+def _compare(shared: SharedItems, trials: Trials, credits: Mapping[str, Floats]) -> None:
+    """Test the differences between models. They meet the same answers, so the tests are paired."""
+    shared.results.rows.setdefault("comparisons", [])
+    for first, second in compared(list(credits), shared.setup.crossed):
+        a, b = credits[first], credits[second]
+        over_seeds = seed_difference(_mean(a), _mean(b))
+        tests = {"seeds": over_seeds} if over_seeds else {}
+        leads = trials.estimates(a.mean(axis=0) - b.mean(axis=0))
+        tests |= {over: ("jackknife", lead) for over, lead in leads.items()}
+        key = shared.test, None, "accuracy", first, None, second, None
+        shared.results.differences += (
+            Difference(*key, lead.value, over, by, *lead.test())
+            for over, (by, lead) in tests.items()
+        )
