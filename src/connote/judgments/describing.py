@@ -22,6 +22,7 @@ from connote.judgments.loading import KINDS, Kinds, Read, Source, read_each
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import exports, matrices, rdm_files
 from connote.judgments.readers.design.items import names_pairs
+from connote.judgments.readers.placements import holds_placements
 
 _NEVER_VECTORS = (".mat", ".json", *rdm_files.SUFFIXES)
 _TEXT = (".csv", ".tsv", ".txt", ".tab", "")
@@ -61,6 +62,10 @@ def _content(table: Table) -> Literal["judgments", "vectors", "either"]:
     """What some rows suggest."""
     table = table.below_titles(3)
     words = [sum(number(cell) is None for cell in row.cells) for row in table.body]
+    if (placed := holds_placements(table)) and table.columns(roles.RATER):
+        return "judgments"
+    if placed:
+        return "either"
     if exports.recognise(table) or (table.find_header(names_pairs) and words.count(1) < len(words)):
         return "judgments"
     named = [name for name in table.header[1:] if name and not is_number(name)]

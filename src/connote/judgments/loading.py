@@ -18,6 +18,7 @@ from connote.io.tables import Table, is_number, roles
 from connote.io.tables.account import Account
 from connote.io.tables.stated import PLACES
 from connote.judgments import (
+    arrangements,
     brain,
     categories,
     choices,
@@ -36,12 +37,15 @@ from connote.judgments.readers.exports import meadows
 from connote.judgments.readers.headers import with_stated
 from connote.judgments.readers.matrices import as_matrix
 from connote.judgments.readers.opening import Opener, people_files
-from connote.judgments.readers.preparing import OF_ANSWERS, Preparer
+from connote.judgments.readers.preparing import ARRANGED, OF_ANSWERS, Preparer
 
 Source: TypeAlias = PathLike | pd.DataFrame
 Kinds = Iterable[JudgmentKind]
 
-KINDS = (similarities.KIND, ratings.KIND, triplets.KIND, categories.KIND, choices.KIND, brain.KIND)
+KINDS = (
+    similarities.KIND, ratings.KIND, triplets.KIND, arrangements.KIND, categories.KIND,
+    choices.KIND, brain.KIND,
+)  # fmt: skip
 """The built-in kinds that a table may hold. Votes on intruders come only from a task's page."""
 
 _OF_ANY = ("ignore", "phase", "practice")
@@ -49,6 +53,7 @@ _ROLES = {
     "similarity": ("rater", "item1", "item2", "pair", "item", "rating", "count"),
     "features": ("rater", "item", "feature", "rating"),
     "triplets": ("rater", *PLACES, "pair", "target", "choice", "odd", "option", "answer", "rating"),
+    "arrangements": ("rater", "item", "trial", "category", "x", "y", "z"),
     "categories": ("item", "category"),
     "choice": ("target", "option", "answer"),
     "brain": ("rater", "item"),
@@ -199,7 +204,7 @@ def _from_tables(test: _Test, how: _Reading, opener: Opener) -> list[Judgments]:
         nonlocal kind
         if table.rows and (kind := kind or _kind_among(added, table, options)) in added:
             return [keep.apply(with_stated(table, options.stated))]
-        return Preparer(options, keep, order)(table)
+        return Preparer(options, keep, order, single_items)(table)
 
     tables = opener.each(sources, prepare)
     prepared = chain([first := next(tables)], tables)
@@ -214,6 +219,8 @@ def _from_tables(test: _Test, how: _Reading, opener: Opener) -> list[Judgments]:
         return read_collected(name, list(prepared), options)
     chosen = _built_in_kind(first, options, single_items) if first.rows else brain.KIND
     idle = [] if chosen.name in OF_ANSWERS else ["column", "scale", "missing", "distance"]
+    if first.export == ARRANGED:
+        chosen, idle = arrangements.KIND, ["scale", "distance"]
     idle += ["distance"] if chosen is triplets.KIND else []
     _warn_of_idle(name, options, idle, f"a test of the kind {chosen.name!r}")
     if unused := [role for role in options.stated if role not in (*_ROLES[chosen.name], *_OF_ANY)]:
@@ -237,6 +244,8 @@ def _appraised(table: Table, how: _Reading) -> tuple[str, frozenset[str]]:
         table = Preparer(replace(options, where=()), rows.RowFilter((), 1), how.order)(table)[0]
     except ConnoteError:
         return "", frozenset()
+    if table.export == ARRANGED:
+        return arrangements.KIND.name, frozenset()
     if matrix := as_matrix(table):
         return "matrix", frozenset(map(str.casefold, matrix.cells(0)))
     kinds = [*how.added, *_in_order(how.single_items)]

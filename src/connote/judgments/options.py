@@ -27,7 +27,7 @@ class TableOptions(Parameters):
     columns: Annotated[Columns, Input("conditions")] = ()
     """Which column has which role, where the file does not show it, as in rater=ID,rating=resp.
     The roles are rater, rating, item1, item2, item3, pair, item, feature, category, target, choice,
-    odd, option, answer, set, count, phase, practice and ignore."""
+    odd, option, answer, set, count, trial, x, y, z, phase, practice and ignore."""
     sheet: str | None = None
     """The sheet of a workbook to read; or a pattern such as P*, for a sheet for each person."""
 
@@ -57,8 +57,8 @@ class ReadingOptions(TableOptions):
     distance: bool = False
     """Higher ratings mean less alike."""
     kind: str | None = None
-    """The kind of test, such as similarity, features, triplets, categories, choice or brain, where
-    the file does not show it."""
+    """The kind of test, such as similarity, features, triplets, arrangements, categories, choice or
+    brain, where the file does not show it."""
 
     @property
     def stated(self) -> Stated:

@@ -12,9 +12,9 @@ Stated = Mapping[str, tuple[str, ...]]
 PLACES = ("item1", "item2", "item3")
 ROLES = (
     "rater", "rating", *PLACES, "pair", "item", "feature", "category", "target", "choice", "odd",
-    "option", "answer", "set", "count", "phase", "practice", "ignore",
+    "option", "answer", "set", "count", "trial", "x", "y", "z", "phase", "practice", "ignore",
 )  # fmt: skip
-_OF_SEVERAL = ("rating", "option", "practice", "ignore")
+_OF_SEVERAL = ("rating", "option", "practice", "ignore", "trial")
 _SYNONYMS = {"participant": "rater", "subject": "rater", "response": "rating", "word": "item"}
 _SYNONYMS |= {"items": "item", "ratings": "rating", "similarity": "rating", "options": "option"}
 _SYNONYMS |= {f"word{i}": place for i, place in enumerate(PLACES, 1)}
@@ -56,7 +56,9 @@ def parse_columns(columns: Columns) -> Stated:
         stated |= {place: (name,) for place, name in zip(PLACES, items, strict=False)}
     owners: dict[str, str] = {}
     for role, given in stated.items():
-        if (given[1:] and role not in _OF_SEVERAL) or (not given and role != "rater"):
+        if (given[1:] and role not in _OF_SEVERAL) or (
+            not given and role not in ("rater", "trial")
+        ):
             raise ConnoteError(f"In `columns`, give {role} one column, as in {role}=NAME.")
         for name in given:
             if (other := owners.setdefault(name.casefold(), role)) != role:

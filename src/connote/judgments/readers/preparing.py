@@ -7,7 +7,7 @@ from connote.errors import ConnoteError
 from connote.io.tables import EmptyTableError, Table, roles
 from connote.io.tables.account import Account
 from connote.judgments.options import ReadingOptions
-from connote.judgments.readers import exports, headers, matrices, rows
+from connote.judgments.readers import exports, headers, matrices, placements, rows
 from connote.judgments.readers.collected import as_collected
 from connote.judgments.readers.design.items import names_pairs
 from connote.judgments.readers.design.phases import without_practice
@@ -15,6 +15,9 @@ from connote.judgments.readers.exports.surveys import question_rows, with_names_
 
 OF_ANSWERS = ("similarity", "features", "triplets")
 """The kinds whose tables may be an experiment's own export."""
+
+ARRANGED = "arrangements"
+"""As its `export`, this marks a table of items' places, which its reader takes as it was saved."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Preparer:
     options: ReadingOptions
     keep: rows.RowFilter
     order: Sequence[str] = ()
+    single_items: bool = False
+    """Whether ratings of single items are expected, among which x and y may be features."""
 
     def __call__(self, table: Table) -> list[Table]:
         """The table; or several, if it holds a matrix for each person."""
@@ -42,6 +47,8 @@ class Preparer:
         conditions = {condition.field for condition in self.keep.conditions(table)}
         table.mark((table.names.index(name) for name in conditions), "where")
         table = headers.without_ignored(table.with_body(questions + answers.body))
+        if self._is_arranged(table):
+            return [replace(without_practice(table, conditions), export=ARRANGED)]
         if as_collected(table) or self.options.kind not in (None, *OF_ANSWERS):
             return [table]
         is_export = exports.recognise(table)
@@ -54,6 +61,23 @@ class Preparer:
             return [exports.reshaped(table, self.options)]
         return [matrices.completed(matrices.with_row_labels(rows.with_pairs_split(table)))]
 
+    def _is_arranged(self, table: Table) -> bool:
+        """Whether to read a table as arrangements. An export's ratings of pairs come first."""
+        if self.options.kind == ARRANGED or table.stated_as("x", "y"):
+            if exports.recognise(table) and not placements.holds_placements(table):
+                raise EmptyTableError(f"{table} holds no arrangement. Check the file.")
+            return self.options.kind in (ARRANGED, None, "similarity")
+        is_open = self.options.kind in (None, "similarity") and self.options.column is None
+        if self.single_items or not is_open or not placements.holds_placements(table):
+            return False
+        if not exports.recognise(table) or not _rates_pairs(table, self.options):
+            return True
+        table.account.notes.append(
+            "read the other answers, and not the arrangements. For those, pass "
+            "`kind='arrangements'`."
+        )
+        return False
+
     def _chosen(self, table: Table) -> Table:
         """The rows that meet `where`. A run that was abandoned may lack its columns or values."""
         try:
@@ -62,6 +86,15 @@ class Preparer:
             if is_abandoned(table, self.options):
                 raise EmptyTableError(str(error)) from error
             raise
+
+
+def _rates_pairs(table: Table, options: ReadingOptions) -> bool:
+    """Whether an export has several answers about pairs or triplets."""
+    try:
+        answers = exports.reshaped(replace(table, account=Account()), options)
+    except ConnoteError:
+        return False
+    return len(answers.body) >= 3 and "item" not in answers.stated
 
 
 def is_abandoned(table: Table, options: ReadingOptions) -> bool:
