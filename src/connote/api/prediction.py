@@ -39,6 +39,7 @@ def predict(
     ratings: Sources | None = None,
     sources: str | Sequence[str] = (),
     models: Models = (),
+    model_values: str | None = None,
     corpus: CorpusLike | None = None,
     weight: float = Fitting.weight,
     features: Features | None = None,
@@ -66,14 +67,15 @@ def predict(
     --------
     >>> import connote
     >>> prediction = connote.predict(["heron", "crane", "sparrow", "robin", "eagle"])
-    >>> prediction.stimuli.loc[1, "sense"]
+    >>> prediction.stimuli.loc[1, "taken_as"]
     'crane.n.05'
     >>> prediction.similarity["crane"].drop("crane").idxmax()
     'heron'
     """
     options = Fitting.from_values(
         {"stimuli": stimuli, "ratings": ratings, "sources": sources, "models": models}
-        | {"corpus": corpus, "weight": weight, "features": features, "seed": seed, **reading}
+        | {"corpus": corpus, "weight": weight, "features": features, "seed": seed}
+        | {"model_values": model_values, **reading}
     )
     resources = Resources(threads=threads, progress=progress)
     if output is None:
@@ -97,7 +99,7 @@ class Designing(Asking):
     most; or sets of near and far pairs that are matched on frequency and length."""
     models: ModelsInput = ()
     """A space, a labelled matrix or a prediction. For informative pairs it joins the blend.
-    Otherwise the pairs are picked by it, and `connote.predict` stands in for one that is not given."""
+    Otherwise the pairs are picked by it, and `connote.predict` stands in for a missing one."""
     uses: Positive | None = None
     """For disagreement and near-far, the most pairs that one stimulus may be in. By default, as few
     as the pool allows."""

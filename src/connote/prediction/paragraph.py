@@ -30,7 +30,11 @@ def _joined(parts: Iterable[str]) -> str:
 def _of_the_blend(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[str]:
     """The sentences on what was predicted, and from what."""
     categories = len(set(stimuli["category"]) - {""})
-    grouped = f", in {categories} categories," if categories > 1 else ""
+    grouped = (
+        f", in {categories} categories,"
+        if categories > 1 and not record.get("idle_categories")
+        else ""
+    )
     yield (
         f"The similarity that people would judge for each pair of the {len(stimuli):,} stimuli"
         f"{grouped} was predicted with connote {record['connote']} (blend {record['blend']})."
@@ -58,11 +62,16 @@ def _of_the_blend(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[
     if joined := record["joined"]:
         models = (f"“{without_folders(n)}” (weight {share:.2g})" for n, share in joined.items())
         yield f"Our own {'models' if len(joined) > 1 else 'model'} {_joined(models)} joined it."
+    if tuned := record.get("tuned"):
+        yield (
+            f"“{without_folders(tuned)}” was the English word vectors tuned to each category or "
+            "kind on our corpus, and bore only on the pairs within one."
+        )
 
 
 def _of_the_senses(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> Iterator[str]:
     """The sentences on how the stimuli were understood."""
-    has_sense = stimuli["sense"] != ""
+    has_sense = stimuli["taken_as"] != ""
     if has_sense.any():
         ways = Counter(stimuli["chosen_by"][has_sense]).most_common()
         parts = (f"{n:,} {_CHOSEN_BY.get(way, f'took one by {way}')}" for way, n in ways)
@@ -82,13 +91,15 @@ def _stimuli(count: int) -> str:
     return counted(count, "stimulus", "stimuli")
 
 
-def _of_the_scale(ratings: Mapping[str, Any] | None) -> Iterator[str]:
+def _of_the_scale(record: Mapping[str, Any]) -> Iterator[str]:
     """The sentences on what the numbers are, and on any fit to the user's judgments."""
-    if not ratings:
+    if not (ratings := record.get("ratings")):
         yield (
             "Similarities run from 0 to 1, the ends of a rating scale, and each has a 95% interval "
             "for people's mean rating, calibrated on categories that were left out of the learning."
         )
+        if record["joined"]:
+            yield "That calibration was of the blend alone, without our own models."
         return
     answers = counted(ratings["answers"], "choice" if ratings["kind"] == "triplets" else "rating")
     people = f" by {counted(ratings['raters'], 'person', 'people')}" if ratings["raters"] else ""
@@ -111,8 +122,8 @@ def accuracy_sentence(ratings: Mapping[str, Any]) -> str:
         fitted, plain = row["with_ratings"], row["without_ratings"]
         if row["metric"] == "accuracy":
             return (
-                f"In cross-validation it predicted {fitted:.0%} of the {row['n']:,} choices, against "
-                f"{plain:.0%} for the blend alone and {row['chance']:.0%} by chance."
+                f"In cross-validation it predicted {fitted:.0%} of the {row['n']:,} choices, "
+                f"against {plain:.0%} for the blend alone and {row['chance']:.0%} by chance."
             )
         return (
             f"In cross-validation over the {row['n']:,} rated pairs it correlated with their mean "
@@ -123,6 +134,6 @@ def accuracy_sentence(ratings: Mapping[str, Any]) -> str:
 
 def methods(stimuli: pd.DataFrame, record: Mapping[str, Any]) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
-    scale = _of_the_scale(record.get("ratings"))
+    scale = _of_the_scale(record)
     text = " ".join([*_of_the_blend(stimuli, record), *_of_the_senses(stimuli, record), *scale])
     return text, cited_in(text)

@@ -1,6 +1,5 @@
 """A whole prediction: read the stimuli, open the sources, predict, and say what was doubtful."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,10 @@ from connote.compute.arrays import Bools, Floats
 from connote.compute.blas import one_blas_thread
 from connote.compute.memory import check_memory
 from connote.compute.resources import Resources
-from connote.errors import ConnoteError, counted, keeping_notes, listing, warn
+from connote.errors import ConnoteError, keeping_notes, listing, warn
 from connote.judgments.stimuli import Item, as_stimuli
 from connote.prediction.blend.estimate import Estimate
+from connote.prediction.company import doubts_of_company, warn_of_groups
 from connote.prediction.evidence import Doubt, doubts_of, is_unknown, stimuli_table, warn_of_doubts
 from connote.prediction.joining import Joined
 from connote.prediction.meaning.stimulus import read_words
@@ -41,7 +41,7 @@ class Guess(NamedTuple):
     weights: Weights
     outcome: Outcome
     doubts: list[list[Doubt]]
-    joined: dict[str, float]
+    joined: Joined
 
     @property
     def unknown(self) -> Bools:
@@ -64,9 +64,10 @@ class Guess(NamedTuple):
             upper = np.triu(least + (most - least) * np.clip(matrix, 0, 1), 1)
             return upper + upper.T + most * np.eye(len(upper))
 
+        stimuli = stimuli_table(self.outcome.meanings, self.doubts, self.sources.wordnet)
         middle = np.clip(similarity, 0, 1)
         return Prediction(
-            stimuli=stimuli_table(self.outcome.meanings, self.doubts, self.sources.wordnet),
+            stimuli=stimuli.assign(found_kind=_kind_names(self.outcome)),
             similarity=finished(middle),
             low=finished(np.where(is_open, 0, middle - below)),
             high=finished(np.where(is_open, 1, middle + above)),
@@ -88,10 +89,12 @@ def first_guess(options: Predicting, resources: Resources) -> Guess:
     joined = Joined(options, [Item(each.id, each.word) for each in stimuli], sources, resources)
     with one_blas_thread():  # so that the bits do not depend on the machine's cores
         outcome = Predictor(sources, weights)(stimuli, joined)
-    _warn_of_kinds(outcome, items)
+    warn_of_groups(outcome)
     doubts = doubts_of(outcome.meanings, sources)
+    for row, doubt in doubts_of_company(outcome, weights):
+        doubts[row].append(doubt)
     warn_of_doubts(outcome.meanings, doubts, sources)
-    return Guess(sources, weights, outcome, doubts, joined.shares)
+    return Guess(sources, weights, outcome, doubts, joined)
 
 
 def predict_similarities(options: Predicting, resources: Resources) -> Prediction:
@@ -130,20 +133,15 @@ def _warn_of_missing(sources: Sources) -> None:
         )
 
 
-def _warn_of_kinds(outcome: Outcome, items: Sequence[Item]) -> None:
-    """Say which kinds were found, since they bear on the result as categories do."""
-    if outcome.kinds:
-        kinds = (listing((items[row].id for row in rows), 3) for rows in outcome.kinds)
-        warn(
-            f"Found {counted(len(outcome.kinds), 'kind')} of thing, and predicted the pairs within "
-            f"each in its own context: {listing((f'({kind})' for kind in kinds), 8)}. To say what "
-            "belongs together, which predicts better, give each stimulus a category."
-        )
+def _kind_names(outcome: Outcome) -> list[str]:
+    """For each stimulus, the name of the kind that it was found to be of, or nothing."""
+    names = {row: f"kind {n}" for n, rows in enumerate(outcome.kinds, 1) for row in rows.tolist()}
+    return [names.get(row, "") for row in range(len(outcome.meanings))]
 
 
 def _record(guess: Guess) -> dict[str, object]:
     """What made a prediction."""
-    sources, outcome = guess.sources, guess.outcome
+    sources, _, outcome, _, joined = guess
     about = {
         name: {"title": SOURCES[name].title, "citation": SOURCES[name].citation}
         for name in sources.names
@@ -153,7 +151,9 @@ def _record(guess: Guess) -> dict[str, object]:
         "blend": REVISION,
         "sources": {name: {**facts, **source_record(name)} for name, facts in about.items()},
         "missing": sources.missing,
-        "joined": guess.joined,
+        "joined": joined.shares,
+        "tuned": joined.tuned,
+        "idle_categories": outcome.idle_categories,
         "kinds": [[outcome.meanings[row].stimulus.id for row in rows] for rows in outcome.kinds],
         "learned_from": [*_RATINGS, _THINGS],
     }
