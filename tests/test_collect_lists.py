@@ -182,11 +182,23 @@ def test_triplets_of_images_fit_a_phone_and_hide_their_words(page, write, tmp_pa
         assert box["y"] + box["height"] <= 660
 
 
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_long_word_stays_on_one_line(page, write, width):
+    page.set_viewport_size({"width": width, "height": 660})
+    for task in ("triplets", "target-triplets"):
+        start(
+            page,
+            write(task, ["electroencephalograph", "otorhinolaryngologist", "internationalisation"]),
+        )
+        assert max(word.bounding_box()["height"] for word in page.locator(".stimulus").all()) < 45
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
 @pytest.mark.filterwarnings("ignore:.*no noise ceiling")
-@pytest.mark.parametrize(("task", "accuracy"), [("triplets", 5 / 6), ("target-triplets", 5 / 6)])
-def test_saved_triplets_still_read(task, accuracy, tmp_path):
+@pytest.mark.parametrize("task", ["triplets", "target-triplets"])
+def test_saved_triplets_still_read(task, tmp_path):
     path = FILES.parent / "format-1" / f"{task}.csv"
-    assert connote.evaluate(SPACE, path)["value"][0] == pytest.approx(accuracy)
+    assert connote.evaluate(SPACE, path)["value"][0] == pytest.approx(5 / 6)
     pd.read_csv(path).assign(choice="z").to_csv(tmp_path / "edited.csv", index=False)
     with pytest.raises(ConnoteError, match="line 2: the choice 'z' is none of"):
         connote.evaluate(SPACE, tmp_path / "edited.csv")
