@@ -161,6 +161,17 @@ def test_what_is_doubtful_is_said():
         assert_planted(read(ONCE.assign(x=[-999, *ONCE["x"][1:]]), missing=[-999]), 3)
     with pytest.warns(ConnoteWarning, match="all at one place"):
         assert_planted(read(pd.concat([ONCE, ONCE[:12].assign(participant="di", x=0, y=0)])), 3)
+    with pytest.warns(ConnoteWarning, match="1 row with a summary"):
+        assert_planted(
+            read(
+                pd.concat(
+                    [rows := LAYOUTS["otter_x"], rows[:1].assign(participant="Total", bat_x=0)]
+                )
+            ),
+            3,
+        )
+    with pytest.warns(ConnoteWarning, match="left out 'bat_x'"):
+        assert len(read(rows.drop(columns="bat_y")).ids) == 11
     with pytest.warns(ConnoteWarning, match="each row as one person's"):
         assert_planted(read(LAYOUTS["otter_x"].drop(columns="participant")), 3)
 

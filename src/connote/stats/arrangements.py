@@ -50,7 +50,7 @@ def combined(screens: Distances) -> Distances:
     """One person's screens as one distance for each pair, in groups that share no pair.
 
     A hand errs by as much on any screen, so a pair counts for more where it was drawn larger: by
-    the square of its distance, as in Kriegeskorte and Mur (2012).
+    the square of its distance, as is usual for multi-arrangements.
     """
     drawn = screens.values / screens.values.max()
     pairs, places = np.unique(screens.pairs, return_inverse=True)

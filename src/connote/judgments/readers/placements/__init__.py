@@ -77,10 +77,7 @@ def _as_long(table: Table) -> tuple[Table, str]:
     if top.columns(FREE_SORT) and not top.stated_as(*AXES):
         return layouts.from_free_sort(top), "arrangements, from jsPsych's free sorting"
     if len(found := layouts.coordinates(top)) >= _FEWEST_ITEMS:
-        if unnamed := found.pop("", None):
-            top.account.notes.append(
-                f"took {listing(top.names_of(unnamed))} to be no item's place."
-            )
+        found.pop("", None)
         return layouts.from_wide(top, found), "arrangements, with coordinates for each item"
     axes = found.get("") or next(iter(found.values()))
     rest = [at for at in top.free if at not in axes and at not in top.columns(roles.RATER)]

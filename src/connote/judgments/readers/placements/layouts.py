@@ -10,6 +10,7 @@ from connote.io.tables import Table, roles
 from connote.io.tables.delimited import Row
 from connote.judgments.readers.columns import is_blank
 from connote.judgments.readers.exports.answers import decoded
+from connote.judgments.readers.rows import SUMMARY
 
 AXES = ("x", "y", "z")
 PLACED, ROW = "item placed", "row of the file"
@@ -85,6 +86,12 @@ def _name_column(table: Table, stem: str) -> int | None:
 
 def from_wide(table: Table, found: dict[str, list[int]]) -> Table:
     """A row for each screen, and columns for each item. One that was not shown has empty cells."""
+    places = [at for own in found.values() for at in own]
+    for at in (at for at in table.free if at not in places):
+        if (own := _coordinate(table.header[at])) and own[0] not in found:
+            table.account.notes.append(
+                f"left out {table.header[at]!r}: each x needs a y and an item."
+            )
     names = {stem: _name_column(table, stem) for stem in found}
     axes = min(map(len, found.values()))
 
@@ -95,8 +102,12 @@ def from_wide(table: Table, found: dict[str, list[int]]) -> Table:
                 yield [name, *(row.cells[at] for at in own[:axes])]
 
     used = [at for at in names.values() if at is not None]
+    others = [at for at in range(len(table.header)) if at not in used]
+    table = table.keeping(
+        lambda row: not any(SUMMARY.fullmatch(row.cells[at]) for at in others), "with a summary"
+    )
     table.mark(used, "item")
-    table.mark(places := [at for own in found.values() for at in own], "one item's place")
+    table.mark(places, "one item's place")
     return _spread(table, [*used, *places], [list(placed(row)) for row in table.body])
 
 
