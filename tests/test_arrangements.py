@@ -96,6 +96,12 @@ def test_each_layout_gives_the_planted_distances(tmp_path, name):
     assert connote.info(path)["layout"].startswith("arrangements")
 
 
+def test_info_takes_bare_words_and_coordinates_for_vectors(tmp_path):
+    (path := tmp_path / "map.csv").write_text("word,x,y\ncat,1,2\ndog,2,1.5\nowl,3,1\n")
+    assert connote.info(path)["kind"] == "space"
+    assert connote.info(path, kind="arrangements")["pairs"] == 3
+
+
 def test_columns_may_be_stated():
     table = ONCE.assign(t=1).set_axis([*"abcde"], axis=1)
     assert_planted(read(table, columns="rater=a,item=b,x=c,y=d,trial=e"), 3)

@@ -42,8 +42,8 @@ def check(result, expected, note):
 @pytest.mark.parametrize(
     ("name", "options", "expected", "note"),
     [
-        ("odd-one-out.csv", {}, (1, 56, None), ""),
-        ("triplet-images.csv", {}, (1, 20, None), ""),
+        ("odd-one-out.csv", {}, (1, 56, None), "^[^\n]*no noise ceiling.*$"),
+        ("triplet-images.csv", {}, (1, 20, None), "^[^\n]*no noise ceiling.*$"),
         ("practice.csv", {}, PANEL, "6 rows marked as practice in trial_type"),
         ("subjcode.csv", {}, PANEL, ""),
         ("qualtrics-legacy.csv", {}, PANEL, "2 rows marked as a preview or spam"),

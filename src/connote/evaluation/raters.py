@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from connote.compute.arrays import Bools, Floats
+from connote.compute.progress import log
 from connote.errors import ConnoteError, counted, warn
 from connote.evaluation.options import Cleaning, Reading
 from connote.evaluation.results import Reliability, Results, Row
@@ -136,7 +137,8 @@ def agreement_on_triplets(test: Triplets, usable: Bools, results: Results) -> Re
         ceiling = float(best_shares(votes)[questions].mean())
         people = Reliability(_mean(agreed), max(ceiling, _mean(agreed)))
     else:
-        warn(
+        tell = log.info if test.credit else warn  # a published set is no fault of the user's
+        tell(
             f"{test.name}: there is no noise ceiling, which needs {_FEWEST_REPEATED} triplets that "
             f"more than one person answered, and this has {repeated or 'none'}."
         )

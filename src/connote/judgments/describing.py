@@ -62,10 +62,9 @@ def _content(table: Table) -> Literal["judgments", "vectors", "either"]:
     """What some rows suggest."""
     table = table.below_titles(3)
     words = [sum(number(cell) is None for cell in row.cells) for row in table.body]
-    if (placed := holds_placements(table)) and table.columns(roles.RATER):
-        return "judgments"
-    if placed:
-        return "either"
+    if holds_placements(table):
+        is_bare = table.names[0] != "item" and table.names[1:] in (["x", "y"], ["x", "y", "z"])
+        return "vectors" if is_bare else "either"
     if exports.recognise(table) or (table.find_header(names_pairs) and words.count(1) < len(words)):
         return "judgments"
     named = [name for name in table.header[1:] if name and not is_number(name)]

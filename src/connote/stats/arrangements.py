@@ -32,6 +32,7 @@ def aligned(distances: Distances) -> tuple[Floats, Ints]:
     values, pairs, groups = distances
     shown = sparse.csr_array((np.ones(len(values)), (groups, pairs)))
     squares = sparse.csr_array((values**2, (groups, pairs))) @ shown.T
+    squares.sort_indices()
     linked = sparse.coo_array(squares.multiply(squares.T))
     linked.eliminate_zeros()
     own, other = squares[linked.row, linked.col], squares[linked.col, linked.row]
