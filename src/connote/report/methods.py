@@ -66,6 +66,11 @@ def _matrices(tables: Mapping[str, Rows]) -> Iterator[str]:
         yield "A matrix's own values stood in place of cosines."
 
 
+def _by_metric(tables: Mapping[str, Rows], name: str, *, of_triplets: bool) -> Rows:
+    """A table's rows of triplets' accuracy, whose errors are found otherwise; or the rest."""
+    return [row for row in tables.get(name, ()) if (row["metric"] == "accuracy") == of_triplets]
+
+
 def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
     """The sentences on the human data, on each kind of test that ran, and on the raters."""
     tests, scores = tables.get("tests", ()), tables.get("evaluation", ())
@@ -99,15 +104,32 @@ def _tests(tables: Mapping[str, Rows]) -> Iterator[str]:
         )
     if any(row["metric"].startswith("rsa_") and pd.notna(row["p_items"]) for row in scores):
         yield "To generalise over items, their mean was tested by permuting those (Mantel 1967)."
-    if "jackknife" in _values(tables.get("comparisons", ()), "by"):
+    if any(row["metric"] == "accuracy" and pd.notna(row["ceiling"]) for row in scores):
+        yield (
+            "For triplets, reliability is how often an answer was the commonest among other "
+            "people's, and the noise ceiling is an empirical Bayes estimate of the share of all "
+            "people who would give the commonest answer."
+        )
+    if "jackknife" in _values(_by_metric(tables, "comparisons", of_triplets=False), "by"):
         yield "For RSA over items and participants, a jackknife's variance over items was added."
 
 
 def _statistics(tables: Mapping[str, Rows]) -> Iterator[str]:
     """The sentences on the intervals and the tests of significance."""
-    schemes = _values(tables.get("intervals", ()), "over")
-    if "seeds" in schemes:
+    schemes = _values(_by_metric(tables, "intervals", of_triplets=False), "over")
+    of_triplets = _values(_by_metric(tables, "intervals", of_triplets=True), "over")
+    if "seeds" in (*schemes, *of_triplets):
         yield "Intervals over seeds are Student's."
+    if left_out := [scheme for scheme in of_triplets if scheme != "seeds"]:
+        yield (
+            f"For triplets, intervals over {listing(left_out)} are Student's on the log odds, with "
+            "the jackknife's standard error."
+        )
+    if "items" in of_triplets and "triplets" in of_triplets:
+        yield (
+            "Leaving out items overcounts each triplet's own noise, so the variance over triplets "
+            "was subtracted, leaving no less than that variance."
+        )
     if drawn := [scheme for scheme in schemes if scheme != "seeds"]:
         draws = " or ".join(n for n in _values(tables["tests"], "draws") if n != "0")
         yield (
@@ -123,7 +145,12 @@ def _statistics(tables: Mapping[str, Rows]) -> Iterator[str]:
     if shuffles := _values(shuffled, "permutations"):
         times = " or ".join(shuffles)
         yield f"Scores were tested against {times} permutations of the items (Mantel 1967)."
-    if "comparisons" in tables:
+    if compared := _values(_by_metric(tables, "comparisons", of_triplets=True), "over"):
+        yield (
+            "Differences in accuracy were tested two-sidedly, by t-tests over "
+            f"{listing(compared)}, and corrected within each test (Holm 1979)."
+        )
+    if _by_metric(tables, "comparisons", of_triplets=False):
         yield (
             "Differences were tested two-sidedly, by t-tests over seeds and by the same bootstrap "
             "draws, and corrected within each test (Holm 1979)."
