@@ -1,7 +1,7 @@
 """Brain images of people who thought about words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass, replace
 
@@ -29,8 +29,8 @@ Responses = Floats32
 FEWEST_VOXELS = 30
 """Narrower tables are taken for ratings, unless their kind is stated."""
 
-_MOST_FACTS = 8
-"""How many of the first columns may describe the trial."""
+_FEWEST_NUMBERED = 8
+"""So many headers that differ only in their numbers are voxels'."""
 
 
 @dataclass(frozen=True)
@@ -103,17 +103,40 @@ def _under_header(table: Table) -> Table:
     return table.under(table.header_row - 1).with_header([""] * len(table.header))
 
 
+def _strays(table: Table, among: list[int]) -> list[int]:
+    """The few columns that are not headed as the numbered voxels around them are."""
+    shapes = {at: re.sub(r"\d+", "#", table.header[at]) for at in among}
+    sizes = Counter(shapes.values())
+    numbered = sum(n for shape, n in sizes.items() if "#" in shape and n >= _FEWEST_NUMBERED)
+    lone = [at for at, shape in shapes.items() if shape and sizes[shape] == 1]
+    return lone if numbered >= 0.75 * len(among) else []
+
+
+def _counts_trials(table: Table, at: int) -> bool:
+    """Whether a column holds whole numbers, or rises from row to row, as no signal does."""
+    values = np.array([number(cell) for cell in table.cells(at)], float)
+    return bool((values % 1 == 0).all() or (len(values) > 5 and (np.diff(values) >= 0).all()))
+
+
 def _read_table(table: Table) -> Iterator[tuple[Table, dict[str, Responses]]]:
     """Each participant: a word and its voxels on each row. A word's rows are its presentations."""
     table = _under_header(table)
-    front = table.with_header(table.header[:_MOST_FACTS])
+    worded = [at for at in table.free if not re.search(r"\d", table.header[at])]
     word, *_ = *table.stated_as("item"), *table.columns(RATED_ITEM), 0
-    raters = table.stated_as("rater") or front.having(PLAINLY_RATER, front.columns(RATER))[:1]
+    raters = table.stated_as("rater") or table.having(PLAINLY_RATER, table.having(RATER, worded))
+    raters = raters[:1]
     of_trials = (TIMING, OF_BLOCKS, OF_DESIGN, ITEM_FACT)
-    facts = [at for at in front.free if any(role.fits(table.header[at]) for role in of_trials)]
+    facts = [at for at in worded if any(role.fits(table.header[at]) for role in of_trials)]
     facts = [at for at in facts if table.header[at] or at < word]
-    facts = [at for at in facts if at != word and not re.search(r"\d", table.header[at])]
+    facts = [at for at in facts if at != word]
     facts += text_columns(table, (at for at in table.free if at not in (word, *raters, *facts)))
+    for at in _strays(table, [at for at in table.free if at not in (word, *raters, *facts)]):
+        if _counts_trials(table, at):
+            facts.append(at)
+        else:
+            advice = table.account.advice(ignore=table.header[at])
+            note = f"took the column {table.header[at]!r} as a voxel. If it is none, pass {advice}."
+            table.account.notes.append(note)
     if named := list(filter(None, table.names_of(facts))):
         table.account.notes.append(
             f"passed over the columns {listing(named)}, which are no voxels."

@@ -1,6 +1,7 @@
 """Choices among three items: the odd one out, or which of two is more like a target."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from connote.judgments.kinds import JudgmentKind
 from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.matrices import as_matrix
 from connote.judgments.readers.triplet_lists import Trials, holds_triplets, read_triplets
+from connote.judgments.readers.triplet_places import check_for_target
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,12 @@ def gather_triplets(name: str, files: Sequence[tuple[str, Trials]], credit: str 
 
 def _read(name: str, tables: Iterable[Table], options: ReadingOptions, credit: str) -> Triplets:
     """Read a file, or one for each person."""
-    files = []
+    files, picks = [], Counter[str]()
     for table in tables:
         files.append((table.name, trials := read_triplets(table, options)))
         table.account.layout = ": ".join(filter(None, [table.export, trials.layout]))
+        picks.update(trials.picks)
+    check_for_target(name, table, picks, trials.by_number, options)
     return gather_triplets(name, files, credit)
 
 

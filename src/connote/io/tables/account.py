@@ -18,6 +18,8 @@ class Account:
     file: str = ""
     given: Stated = field(default_factory=dict)
     """The roles that the user stated."""
+    among_others: bool = False
+    """Whether the file is one of several, and so may be one person's."""
     layout: str = ""
     header: list[str] = field(default_factory=list)
     """The columns as they were saved."""
@@ -27,6 +29,8 @@ class Account:
     """How many rows were left out, by a reason that completes 'left out 3 rows'."""
     routine: set[str] = field(default_factory=set)
     """The reasons that need no note, as for a screen of instructions."""
+    undoing: dict[str, str] = field(default_factory=dict)
+    """How to keep the rows that were left out for a reason."""
     notes: list[str] = field(default_factory=list)
     """What was decided or is doubtful."""
 
@@ -55,6 +59,7 @@ def joined(accounts: Iterable[Account]) -> Account:
         whole.roles |= {c: role for c, role in account.roles.items() if not whole.roles.get(c)}
         whole.left_out += account.left_out
         whole.routine |= account.routine
+        whole.undoing = account.undoing | whole.undoing
         whole.notes += [note for note in dict.fromkeys(account.notes) if note not in whole.notes]
     return whole
 
@@ -63,6 +68,6 @@ def give_notes(account: Account, place: str) -> None:
     """Warn of the rows that were left out, and of what was decided."""
     for why, rows in account.left_out.items():
         if why not in account.routine:
-            warn(f"{place}: left out {counted(rows, 'row')} {why}.")
+            warn(f"{place}: left out {counted(rows, 'row')} {why}{account.undoing.get(why, '')}.")
     for note in account.notes:
         warn(f"{place}: {note}")

@@ -81,6 +81,11 @@ IDENTIFIER = Role(
 TRAIT = Role("trait", _with_word(_TRAITS))
 ONE_RATER = Role("one rater", _NUMBERED_RATER)
 RATING = Role("rating", rf"(?=.)[\W_]*(({_RATINGS})([\W_]+|\Z))*")  # those words, and no others
+OF_SIMILARITY = Role("similar", _with_word("sim"), r".*(simil|alike|liken|related|hnlich|sembl).*")
+OF_RATINGS = Role("rated", _with_word("ratings?|rated|judge?|judge?ments?|urteil|likert|humans?"))
+OTHER_MEASURE = Role(
+    "measure", _with_word("conf|confiden[ct]e?|certain(ty)?|sure|familiar(ity)?|acc|accuracy")
+)
 DISTANCE = Role("distance", _with_word(_DISTANCES))
 SPREAD = Role(
     "spread",
@@ -124,7 +129,10 @@ LEFT_OUT = Role(
     r"(is.?)?(practice|practise|prac|training|warm.?up|catch|excluded?)"
     r"([ _.-]?(trial|block|flag))?",
 )
-PRACTICE_LOOP = Role("loop", r".*prac.*\.thisn")  # PsychoPy's, which numbers its own trials
+PRACTICE_LOOP = Role(  # PsychoPy's, which numbers its own trials
+    "loop", r".*(prac|training|warm.?up|(ü|ue)bung).*\.thisn"
+)
+TRIAL_NUMBER = Role("trial", r"trial[\W_]*(n|no|nr|num|number|index)?")
 ASSIGNMENT_STATUS = Role("status", "assignmentstatus")  # MTurk's
 RESPONSE_STATUS = Role("status", "status", "distribution ?channel")  # Qualtrics's
 

@@ -53,16 +53,19 @@ def with_header_joined(table: Table) -> Table:
         means = [i for i, name in enumerate(lower) if _MEAN.fullmatch(name)]
         if not means or any(map(is_number, lower)) or not any(upper[1 : means[0] + 1]):
             continue
-        if not is_number(table.rows[at + 1].cells[means[0]]):
+        last, third = at, table.rows[at + 1].cells
+        if not any(map(is_number, third)) and not any(map(all, zip(lower, third, strict=True))):
+            last, lower = at + 1, [a or b for a, b in zip(lower, third, strict=True)]  # by pandas
+        if not any(is_number(row.cells[means[0]]) for row in table.rows[last + 1 : last + 2]):
             continue
         names, span = [], ""
         for i, (own, below) in enumerate(zip(upper, lower, strict=True)):
             span = own or span  # as merged cells are saved
-            if span and (i in means or roles.SPREAD.fits(below)):
+            if span and (i in means or roles.SPREAD.fits(below) or upper.count(own or span) > 1):
                 names.append(span if i in means else f"{span} {below}")
             else:
                 names.append(own or below)
-        return table.under(at).with_header(names)
+        return table.under(last).with_header(names)
     return table
 
 

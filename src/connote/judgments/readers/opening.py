@@ -84,6 +84,7 @@ class Opener:
         refusals = []
         for source in sources:
             account = Account(source.name if isinstance(source, Path) else "", self.options.stated)
+            account.among_others = len(sources) > 1
             self.accounts.append(account)
             try:
                 tables = [replace(t, account=account) for t in self._tables(source, account)]

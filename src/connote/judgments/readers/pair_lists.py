@@ -13,12 +13,13 @@ from connote.judgments.options import ReadingOptions
 from connote.judgments.readers import columns
 from connote.judgments.readers.design.items import likely_items, named_items, side_of
 from connote.judgments.readers.design.leftovers import account_for_the_rest
-from connote.judgments.readers.design.raters import Design
+from connote.judgments.readers.design.raters import Design, is_trait
 from connote.judgments.readers.headers import under_header
-from connote.judgments.readers.rows import with_cells, without_remarks
+from connote.judgments.readers.rows import SUMMARY, with_cells, without_remarks
 
 _LABELLED = re.compile(r"(\d+) ?[-–=:(] ?[^\W\d]\D*")
 _MEAN = "the raters' mean"
+_TELLING = (roles.OF_SIMILARITY, roles.OF_RATINGS, roles.DISTANCE)
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,12 @@ def _rating_columns(table: Table, items: list[int], rater: int | None, headed: b
                 f"read the column {names[named[0]]!r}, and not {listing(table.names_of(people))}, "
                 f"of which it is not the mean. If each is one rater's, pass {advice}."
             )
+        elif rivals := table.names_of(_rivals(table, named[0], left, rater)):
+            account.notes.append(
+                f"took the column {names[named[0]]!r} as the ratings, and not {listing(rivals)}. "
+                f"If that is wrong, pass {account.advice(rating=rivals[0])}; if it is right, "
+                f"{account.advice(rating=names[named[0]])}."
+            )
         return named
     if not scores and len(left) == 1:
         if sum(bool(names[i]) for i in numeric) > 1:
@@ -160,7 +167,12 @@ def _rating_columns(table: Table, items: list[int], rater: int | None, headed: b
         return left
     if left and people == left:
         return left
-    likely = [name for name in table.names_of(named or left[::-1] or numeric) if name] or ["COLUMN"]
+    offered = [i for i in named or left or numeric if names[i]]
+    offered = [i for i in offered if not roles.OTHER_MEASURE.fits(names[i])]
+    offered = table.having(roles.OF_SIMILARITY, offered) or offered
+    likely = table.names_of(offered) if len(offered) == 1 else ["COLUMN"]
+    left = people if people[1:] else [i for i in left if not SUMMARY.fullmatch(names[i])]
+    left = [i for i in left if not roles.OTHER_MEASURE.fits(names[i])]
     each = account.advice(rating=",".join(filter(None, table.names_of(left))))
     raise ConnoteError(
         f"{table}: it is not clear which column of numbers ({listing(table.names_of(numeric))}) "
@@ -169,17 +181,44 @@ def _rating_columns(table: Table, items: list[int], rater: int | None, headed: b
     )
 
 
+def _rivals(table: Table, rating: int, numeric: Sequence[int], rater: int | None) -> list[int]:
+    """The other columns that could be the ratings: any, if that one's header is vague."""
+
+    def is_telling(at: int) -> bool:
+        return any(role.fits(table.header[at]) for role in _TELLING)
+
+    def varies(at: int) -> bool:
+        cells = table.cells(at)
+        who = [""] * len(cells) if rater is None else table.cells(rater)
+        return len(set(cells)) > 2 and len(set(zip(who, cells, strict=True))) > len(set(who))
+
+    others = (
+        roles.OTHER_MEASURE, roles.ITEM_FACT, roles.IDENTIFIER, roles.TIMING, roles.OF_BLOCKS,
+        roles.OF_DESIGN, roles.OF_ITEMS,
+    )  # fmt: skip
+    is_vague = not is_telling(rating) and table.names[rating] not in ("simlex999", "gold")
+    rest = [i for i in numeric if i != rating and (is_vague or is_telling(i))]
+    rest = [i for i in rest if not any(role.fits(table.header[i]) for role in others)]
+    rest = [i for i in rest if not SUMMARY.fullmatch(table.header[i]) and not is_trait(table, i)]
+    return sorted(filter(varies, rest), key=is_telling, reverse=True)
+
+
 def _averaged(table: Table, numeric: Sequence[int], people: list[int]) -> list[int]:
-    """The raters' own columns, if another column is their mean."""
+    """The raters' own columns, if another column is their mean, median or sum."""
     others = [i for i in numeric if i not in people]
     if len(numeric) < 3 or len(table.body) < 3:
         return []
     values = np.array([[number(row.cells[i]) for i in numeric] for row in table.body], float)
-    for mean in table.having(roles.RATING, others) or {*others[:1], *others[-1:]}:
+    summaries = [i for i in others if SUMMARY.fullmatch(table.header[i])]
+    for mean in table.having(roles.RATING, others) or summaries or {*others[:1], *others[-1:]}:
         decimals = max(len(c.replace(",", ".").partition(".")[2]) for c in table.cells(mean))
-        for group in (people, [i for i in numeric if i != mean]):
+        for group in (people, [i for i in numeric if i != mean and i not in summaries]):
             own = values[:, [numeric.index(i) for i in group]]
             means = np.nansum(own, axis=1) / np.maximum(np.isfinite(own).sum(axis=1), 1)
+            if group and table.names[mean].rstrip(":").endswith("median"):
+                means = np.ma.median(np.ma.masked_invalid(own), axis=1).filled(0)
+            elif table.names[mean].rstrip(":").endswith(("sum", "total")):
+                means = np.nansum(own, axis=1)
             near = np.abs(means - values[:, numeric.index(mean)]) <= 0.51 / 10 ** np.clip(
                 decimals, 1, 2
             )

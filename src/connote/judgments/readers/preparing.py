@@ -1,7 +1,9 @@
 """From a table as it was saved to tables in a plain layout, with only the rows that count."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from connote.errors import ConnoteError
 from connote.io.tables import EmptyTableError, Table, roles
@@ -11,6 +13,8 @@ from connote.judgments.readers import exports, headers, matrices, rows
 from connote.judgments.readers.collected import as_collected
 from connote.judgments.readers.design.items import names_pairs
 from connote.judgments.readers.design.phases import without_practice
+from connote.judgments.readers.exports.jspsych import with_data_spread
+from connote.judgments.readers.exports.mturk import is_mturk, is_of_trials
 from connote.judgments.readers.exports.surveys import question_rows, with_names_of_old
 
 OF_ANSWERS = ("similarity", "features", "triplets")
@@ -29,9 +33,11 @@ class Preparer:
         """The table; or several, if it holds a matrix for each person."""
         if not table.rows:
             return [table]
-        table = with_names_of_old(headers.with_header_joined(table))
+        table = with_data_spread(with_names_of_old(headers.with_header_joined(table)))
         table = headers.with_stated(table, self.options.stated)
         table.account.header = table.header
+        if is_mturk(table) and self.options.kind in (None, *OF_ANSWERS) and not as_collected(table):
+            return [self._of_batch(table)]
         if not exports.recognise(table):
             headers.check_stated(table)
         questions = table.body[: question_rows(table)]
@@ -54,10 +60,42 @@ class Preparer:
             return [exports.reshaped(table, self.options)]
         return [matrices.completed(matrices.with_row_labels(rows.with_pairs_split(table)))]
 
-    def _chosen(self, table: Table) -> Table:
+    def _of_batch(self, table: Table) -> Table:
+        """An MTurk batch's trials. HITs are chosen by their fields, and then trials by theirs."""
+        late = {field for field in self.keep.fields if is_of_trials(table, field)}
+        table = self._chosen(table, late)
+        conditions = {condition.field for condition in self.keep.conditions(table, late)}
+        table.mark((table.names.index(name) for name in conditions), "where")
+        ignored = table.stated.get("ignore", ())
+        inner = tuple(name for name in ignored if table.place_of(name) is None)
+        outer = {"ignore": tuple(name for name in ignored if name not in inner)}
+        stated = {
+            role: names
+            for role, names in {**table.stated, **outer}.items()
+            if role != "ignore" or names
+        }
+        table = headers.without_ignored(replace(table, stated=stated))
+        of_trials = (n for n in table.names if re.search(r"\d", n) or is_of_trials(table, n))
+        table = without_practice(table, {*conditions, *of_trials})
+        choose = partial(self._trials_chosen, late=late, ignored=inner, spared=conditions)
+        return exports.reshaped(table, self.options, choose)
+
+    def _trials_chosen(
+        self, trials: Table, late: set[str], ignored: tuple[str, ...], spared: set[str]
+    ) -> Table:
+        """The trials that meet the conditions on their own fields, and are no practice."""
+        conditions = self.keep.conditions(trials, self.keep.fields - late)
+        trials, fields = self.keep.meeting(trials, conditions), {c.field for c in conditions}
+        trials.mark((trials.names.index(name) for name in fields), "where")
+        if ignored:
+            trials = replace(trials, stated={**trials.stated, "ignore": ignored})
+            headers.check_stated(trials)
+        return without_practice(headers.without_ignored(trials), spared | fields)
+
+    def _chosen(self, table: Table, but: Collection[str] = ()) -> Table:
         """The rows that meet `where`. A run that was abandoned may lack its columns or values."""
         try:
-            return self.keep.apply(table)
+            return self.keep.apply(table, but)
         except ConnoteError as error:
             if is_abandoned(table, self.options):
                 raise EmptyTableError(str(error)) from error
@@ -66,7 +104,7 @@ class Preparer:
 
 def is_abandoned(table: Table, options: ReadingOptions) -> bool:
     """Whether a table is an export with no answer in it, other than those of practice."""
-    table = replace(table, account=Account())
+    table = replace(table, account=Account(among_others=True))
     try:
         if exports.recognise(table) and not table.columns(roles.RESPONSE_STATUS):
             exports.reshaped(without_practice(table, ()), options)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import compress, repeat
 
@@ -39,15 +39,24 @@ class RowFilter:
         """Allow for more tables than were counted, or fewer, as when a file has several sheets."""
         self._unread += more
 
-    def conditions(self, table: Table) -> list[Condition]:
-        """The conditions, with their columns named as in `table.names`."""
-        meant = (_as_meant(condition, table) for condition in self._conditions)
+    @property
+    def fields(self) -> set[str]:
+        """The columns that the conditions name, as they were given."""
+        return {condition.field for condition in self._conditions}
+
+    def conditions(self, table: Table, but: Collection[str] = ()) -> list[Condition]:
+        """The conditions, but those on some fields, with columns named as in `table.names`."""
+        meant = (_as_meant(c, table) for c in self._conditions if c.field not in but)
         return [replace(c, field=table.names[column_called(table, c.field)]) for c in meant]
 
-    def apply(self, table: Table) -> Table:
-        """A table less the rows that fail."""
+    def apply(self, table: Table, but: Collection[str] = ()) -> Table:
+        """A table less the rows that fail. Conditions on the fields in `but` are left for later."""
         self._unread -= 1
-        if not (conditions := self.conditions(table)):
+        return self.meeting(table, self.conditions(table, but))
+
+    def meeting(self, table: Table, conditions: Sequence[Condition]) -> Table:
+        """The rows that meet some of the conditions, in a table that has been counted."""
+        if not conditions:
             return table
         columns = {c.field: table.names.index(c.field) for c in conditions}
         check_commas(table, [columns[c.field] for c in conditions if c.relation in ORDERS])

@@ -8,7 +8,7 @@ from pathlib import Path
 from connote.errors import listing
 from connote.io.tables import Table, roles, table_of
 from connote.io.tables.workbooks import Workbook
-from connote.judgments.readers.rows import SUMMARY
+from connote.judgments.readers.design.summaries import is_mean, of_ratings
 
 _ABOUT = re.compile(
     r"(?i)read.?me.*|notes?|info.*|about|cover|legend|key|code.?book|instructions?|meta.?data"
@@ -38,21 +38,16 @@ def read_sheets(path: Path, wanted: str | None, appraise: Appraise) -> tuple[lis
         layouts = {name: appraise(table) for name, table in sheets.items()}
         able = [name for name in sheets if layouts[name][0]] or chosen
         able = [name for name in able if not _ABOUT.fullmatch(name.strip())] or able
-        first = next((name for name in able if layouts[name][1] and not _is_mean(name)), able[0])
+        if layouts[able[0]][1]:
+            able = [able[i] for i in of_ratings(able)]
+        first = next((name for name in able if layouts[name][1] and not is_mean(name)), able[0])
         first = first if layouts[able[0]][1] else able[0]
-        alike = [n for n in able if _is_like(layouts[first], layouts[n]) and not _is_mean(n)]
+        alike = [n for n in able if _is_like(layouts[first], layouts[n]) and not is_mean(n)]
         people = [name for name in alike if layouts[first][1] or roles.ONE_RATER.fits(name.strip())]
-        chosen = people if people[1:] else [first]
+        chosen = people if people[1:] else able[:1]
         note = _note(chosen, [name for name in sheets if name not in chosen])
     tables = [replace(sheets[name], part=name if chosen[1:] else "") for name in chosen]
     return tables or [table_of([], path)], note
-
-
-def _is_mean(name: str) -> bool:
-    """Whether a sheet is named as a summary of the others."""
-    return any(
-        SUMMARY.fullmatch(word) or word in ("group", "summary") for word in name.lower().split()
-    )
 
 
 def _note(chosen: list[str], others: list[str]) -> str:

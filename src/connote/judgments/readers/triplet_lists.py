@@ -1,7 +1,8 @@
 """Files with three items on each row, and the one that somebody chose."""
 
-import re
-from pathlib import PurePosixPath
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from connote.errors import ConnoteError, listing
@@ -15,11 +16,16 @@ from connote.judgments.readers.design.leftovers import account_for_the_rest
 from connote.judgments.readers.design.raters import Design
 from connote.judgments.readers.headers import under_header
 from connote.judgments.readers.rows import without_remarks
+from connote.judgments.readers.triplet_places import (
+    check_for_target,
+    in_order,
+    place_named,
+    places_chosen,
+    side_in,
+    side_said,
+)
 
 _ANSWERS = ("choice", "odd", "rating", "answer")
-_SIDES = {2: ("left", "right"), 3: ("left", "middle|cent(er|re)", "right")}
-_ENOUGH_TO_TELL = 30
-"""In so many trials, it is no accident if one of three places is never chosen."""
 
 
 class Trials(NamedTuple):
@@ -29,6 +35,9 @@ class Trials(NamedTuple):
     raters: list[str]
     has_target: bool
     layout: str
+    picks: Counter[str] | None = None
+    """How often each column was chosen, if other files must show whether one is a target."""
+    by_number: bool = False
 
 
 class _Layout(NamedTuple):
@@ -49,7 +58,7 @@ def _is_choice(table: Table, at: int, offered: list[int]) -> bool:
     if values and None not in numbers:
         return any(numbers <= {*range(base, base + len(offered))} for base in (0, 1))
     rows = [row for row in table.body[:500] if not columns.is_blank(row.cells[at])]
-    found = sum(_named(row.cells[at], table, row, offered) is not None for row in rows)
+    found = sum(place_named(row.cells[at], table, row, offered) is not None for row in rows)
     return 2 * found > len(rows)
 
 
@@ -59,7 +68,10 @@ def _layout(table: Table) -> _Layout:
     targets = [at for at in table.columns(roles.ANCHOR) if at not in finding.named_items(table)]
     target = targets[0] if targets and "odd" not in table.stated else None
     offered = [at for at in shown if at != target]
-    said = [*table.columns(roles.ODD_ONE), *table.columns(roles.CHOICE)]
+    # Beside a person's response, a column of odd ones says which was meant to be chosen.
+    own = [at for at in table.columns(roles.CHOICE) if not roles.ANSWER.fits(table.header[at])]
+    own = [at for at in own if len(offered) > 2 and _is_choice(table, at, offered)]
+    said = [*own, *table.columns(roles.ODD_ONE), *table.columns(roles.CHOICE)]
     said = table.stated_as(*_ANSWERS) or [*said, *table.columns(roles.RATING)]
     if target is not None and not offered[1:]:
         offered = [at for at in table.columns(roles.OPTION) if at not in said]
@@ -107,75 +119,35 @@ def holds_triplets(table: Table) -> bool:
     return complete and chosen is not None and _is_choice(table, chosen, offered)
 
 
-def _named(answer: str, table: Table, row: Row, offered: list[int]) -> int | None:
-    """Which place an answer names, other than by number: by its word, header, side or letter."""
-    words = [row.cells[at].lower() for at in offered]
-    if (answer := answer.lower().strip("[]'\"")) in words:
-        return words.index(answer)
-    stems = [PurePosixPath(word).stem for word in (answer, *words)]
-    for spelt in (stems[1:], [table.names[at] for at in offered], "abcd"[: len(offered)]):
-        if stems[0] in list(spelt):
-            return list(spelt).index(stems[0])
-    sides = enumerate(_SIDES.get(len(offered), ()))
-    return next((i for i, side in sides if re.fullmatch(f"(arrow)?({side})", answer)), None)
-
-
-def _first_number(table: Table, chosen: int, places: int, options: ReadingOptions) -> int:
-    """Whether places are counted from 0 or from 1: as stated, or as the answers show."""
-    name, used = table.header[chosen], {number(cell) for cell in table.cells(chosen)}
-    numbers = {value for value in used if value is not None}
-    bases = [base for base in (0, 1) if numbers <= {*range(base, base + places)}]
-    spans = [f"`scale=({base}, {base + places - 1})`" for base in (0, 1)]
-    if options.scale is not None:
-        if tuple(options.scale) not in [(base, base + places - 1) for base in bases]:
-            raise ConnoteError(
-                f"{table}: with {places} items to choose from, {name} is counted from 0 to "
-                f"{places - 1} or from 1 to {places}, and it holds {_listed(numbers)}. That does "
-                "not fit the `scale` that was given."
-            )
-        return int(options.scale[0])
-    if not bases:
-        shown = table.names_of(finding.likely_items(table))[:2]
-        as_pairs = table.account.advice(**dict(zip(PLACES, shown, strict=False)))
-        remedy = "" if table.account.given.keys() & {*PLACES} or options.kind else as_pairs
-        raise ConnoteError(
-            f"{table}: each row has three items, but {name} holds {_listed(numbers)}, which do not "
-            f"count {places} places. If some mark no answer, name them with `missing`"
-            + (f"; if they are ratings of two of the items, pass {remedy}." if remedy else ".")
-        )
-    if bases[1:]:
-        raise ConnoteError(
-            f"{table}: {name} holds only {_listed(numbers)}, so places may be counted from 0 or "
-            f"from 1. Pass {spans[0]} or {spans[1]}."
-        )
-    return bases[0]
-
-
-def _listed(numbers: set[float]) -> str:
-    """Some numbers in order, for a message."""
-    return listing((f"{value:g}" for value in sorted(numbers)), 8)
-
-
-def _places(table: Table, offered: list[int], chosen: int, options: ReadingOptions) -> list[int]:
-    """Which of the columns on offer was chosen in each row."""
-    if chosen in offered:
-        return [offered.index(chosen)] * len(table.body)
-    answers = list(zip(table.cells(chosen), table.body, strict=True))
-    numbers = [number(answer) for answer, _ in answers]
-    are_ids = all(answer in [row.cells[at] for at in offered] for answer, row in answers)
-    if None not in numbers and not (are_ids and options.scale is None):
-        base = _first_number(table, chosen, len(offered), options)
-        return [int(value or 0) - base for value in numbers]
-    places = []
-    for answer, row in answers:
-        if (place := _named(answer, table, row, offered)) is None:
-            raise ConnoteError(
-                f"{table.at(row)}: the choice {answer!r} is none of "
-                f"{listing(row.cells[at] for at in offered)}. Give the word that was chosen in "
-                "every row, or its place as a number in every row."
-            )
-        places.append(place)
-    return places
+def _note_doubts(table: Table, layout: _Layout, places: list[int], options: ReadingOptions) -> None:
+    """Name a column that tells of other choices, or that may say where each item stood."""
+    (offered, target, chosen), account = layout, table.account
+    if chosen is None or chosen in offered or not places:
+        return
+    name, rest = (
+        table.header[chosen],
+        [i for i in table.free if i not in (*offered, target, chosen)],
+    )
+    said = [] if table.stated_as(*_ANSWERS) else [roles.ODD_ONE, roles.CHOICE]
+    for at in (at for at in rest if any(role.fits(table.header[at]) for role in said)):
+        with suppress(ConnoteError):
+            theirs = places_chosen(table, offered, at, replace(options, scale=None))
+            table.mark([at], "not used: choices too")
+            if theirs != places:
+                other = table.header[at]
+                account.notes.append(
+                    f"took the column {name!r} as people's choices, and not {other!r}, which "
+                    f"differs. If that is wrong, pass {account.advice(choice=other)}; if it is "
+                    f"right, {account.advice(choice=name)}."
+                )
+    if side_said(table.cells(chosen)[0]) and not any(map(side_in, table.names_of(offered))):
+        for at in rest:
+            if (cells := {*table.cells(at)}) and len(cells) > 1 and all(map(side_said, cells)):
+                account.notes.append(
+                    f"took {table.header[offered[0]]} to be always on the left, whatever its "
+                    f"{table.header[at]}. If the items changed sides, give the word that was "
+                    f"chosen; if not, pass {account.advice(ignore=table.header[at])}."
+                )
 
 
 def _checked_layout(table: Table) -> tuple[list[int], int | None, int]:
@@ -202,7 +174,7 @@ def _checked_layout(table: Table) -> tuple[list[int], int | None, int]:
             f"{advice(choice='COLUMN')}"
             + (f"; or, if the last always was, pass {last}." if last else ".")
         )
-    return offered, target, chosen
+    return offered if chosen in offered else in_order(table, offered), target, chosen
 
 
 def read_triplets(table: Table, options: ReadingOptions) -> Trials:
@@ -223,18 +195,17 @@ def read_triplets(table: Table, options: ReadingOptions) -> Trials:
     table = table.keeping(
         lambda row: len({row.cells[at].lower() for at in shown}) == 3, "with an item twice"
     )
-    places = _places(table, offered, chosen, options) if table.body else []
+    places = places_chosen(table, offered, chosen, options) if table.body else []
     names = table.names_of(shown)
-    if target is None and len(places) >= _ENOUGH_TO_TELL and len({*places}) == 2:
-        (never,) = (name for i, name in enumerate(names) if i not in places)
-        if "item3" not in account.given:
-            raise ConnoteError(
-                f"{table}: {never} is never chosen, so it may be a target. If so, pass "
-                f"{_as_target(table, never, names)}; if people chose the odd one of all three, "
-                f"pass {account.advice(**dict(zip(PLACES, names, strict=True)))}."
-            )
+    _note_doubts(table, _Layout(offered, target, chosen), places, options)
+    picks = Counter({table.header[at]: places.count(i) for i, at in enumerate(offered)})
+    is_open = target is None and chosen not in offered and "item3" not in account.given
+    by_number = all(number(cell) is not None for cell in table.cells(chosen))
+    if is_open and not (account.among_others or table.part):
+        check_for_target(table, table, picks, by_number, options)
+        is_open = False
     design = Design.of(table, shown)
-    rater = design.noted_rater([*shown, chosen])
+    rater = design.noted_rater([*shown, chosen, *table.columns(roles.ODD_ONE)])
     task = "which of two is more like a target" if target is not None else "the odd one out"
     layout = f"{task}, in the columns {listing(names)}, chosen in {table.header[chosen]}"
     named = {*finding.named_items(table), *table.stated_as(), *table.columns(roles.OPTION)}
@@ -254,10 +225,6 @@ def read_triplets(table: Table, options: ReadingOptions) -> Trials:
         triplets.append((first, second, picked if target is None else words[0]))
     raters = [""] * len(triplets) if rater is None else columns.people_in(table, rater)
     by = "" if rater is None else f" by {table.header[rater]}"
-    return Trials(triplets, raters, target is not None, layout + by)
-
-
-def _as_target(table: Table, target: str, names: list[str]) -> str:
-    """The option that makes one of three columns the target."""
-    first, second = (name for name in names if name != target)
-    return table.account.advice(target=target, item1=first, item2=second)
+    return Trials(
+        triplets, raters, target is not None, layout + by, picks if is_open else None, by_number
+    )

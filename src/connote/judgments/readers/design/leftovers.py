@@ -67,7 +67,12 @@ class Leftovers:
             return False
         if self._is_between_raters(cells) and len(sizes) == len(set(self.who)):
             return False  # another name for each rater
-        return len(sizes) == 2 or not all(is_number(value) or not value for value in sizes)
+        if not all(is_number(value) or not value for value in sizes):
+            return True
+        is_list = self.rater is None and not self.table.account.among_others
+        if is_list and self.repeats <= len(cells) / 50 and min(sizes.values()) > len(cells) / 4:
+            return False  # a fact about pairs, too many of which have it for practice or fillers
+        return len(sizes) == 2
 
     def _is_timing(self, name: str, cells: Sequence[str]) -> bool:
         """Whether a column is headed as times or counts, and has no few values that belie that."""
@@ -90,13 +95,17 @@ class Leftovers:
     def _choosing(self, at: int, cells: Sequence[str]) -> tuple[str, str]:
         """A column's name with its values, and the option that keeps one. People's ids stay out."""
         name, values = self.table.header[at], Counter(cells)
-        of_people = roles.RATER.fits(name) or roles.IDENTIFIER.fits(name)
+        is_id = roles.IDENTIFIER.fits(name) and not all(map(re.compile(r"\d").fullmatch, values))
+        of_people = roles.RATER.fits(name) or is_id
         within = self.rater is not None and not self._is_between_raters(cells)
         is_safe = roles.OF_DESIGN.fits(name) or roles.OF_BLOCKS.fits(name) or within
         if of_people or not is_safe or max(map(len, values)) > _LONGEST_LABEL:
             return name, f"`where='{name}=VALUE'`"
         shown = listing((value or "empty" for value in values), _MOST_KINDS)
-        return f"{name} ({shown})", f"`where='{name}={values.most_common(1)[0][0]}'`"
+        ((usual, rows),) = values.most_common(1)
+        alike = list(filter(roles.OF_SIMILARITY.fits, values))
+        kept = alike[0] if len(alike) == 1 else usual if rows > 0.55 * len(cells) else "VALUE"
+        return f"{name} ({shown})", f"`where='{name}={kept}'`"
 
     def doubt(self, at: int) -> tuple[str, str]:
         """What a column seems to be, and a note if that could matter."""
@@ -108,7 +117,7 @@ class Leftovers:
         as_rater = account.advice(rater=name)
         may_be_rater = "rater" not in account.given and not is_trait(self.table, at)
         if self._splits_repeats(cells):
-            may_be_rater &= (
+            may_be_rater &= "rater" not in self.table.stated and (
                 self.rater is None or roles.IDENTIFIER.fits(name) or roles.RATER.fits(name)
             )
             shown, where = self._choosing(at, cells)
@@ -129,6 +138,21 @@ class Leftovers:
             )
         return "", ""
 
+    def repeats_matter(self, items: Sequence[int], used: Collection[int]) -> bool:
+        """Whether a person met a few questions again, or answered several in two ways.
+
+        A design in which each pair comes in both orders has no such repeats.
+        """
+        if not self.repeats or (self.rater is None and not self.table.account.among_others):
+            return False
+        times = Counter(self.answers).values()
+        if self.repeats >= _FEWEST_ROWS and sum(count > 1 for count in times) < len(times) / 2:
+            return True
+        asked = list(zip(self.who, self.design.ordered, strict=True))
+        said = [tuple(row.cells[at] for at in used) for row in self.table.body]
+        changed = repeats(asked) - repeats(asked, said)
+        return bool(items[1:]) and changed >= (_FEWEST_ROWS if items[2:] else 2)
+
 
 def account_for_the_rest(
     design: Design, rater: int | None, items: Sequence[int], used: Collection[int]
@@ -139,6 +163,7 @@ def account_for_the_rest(
     table.mark(() if rater is None else [rater], "rater")
     further = further_items(table, items) if items[1:] else []
     seen: set[tuple[int, ...]] = set()
+    is_explained = False
     for at, name in enumerate(table.header):
         if at in used or at in items or at == rater or account.roles.get(name, "") not in _OPEN:
             continue
@@ -156,10 +181,9 @@ def account_for_the_rest(
             grouping = tuple(places.setdefault(cell, len(places)) for cell in table.cells(at))
             account.notes += [] if grouping in seen else [note]
             seen.add(grouping)
-    if rater is not None and not seen and leftovers.repeats >= _FEWEST_ROWS:
-        times = Counter(leftovers.answers).values()
-        if sum(count > 1 for count in times) < len(times) / 2:
-            account.notes.append(
-                "raters answered some questions more than once, and every answer counts. If some "
-                "were practice, choose the others with `where`."
-            )
+            is_explained |= seems in ("tells repeats apart", "may be the rater")
+    if not is_explained and leftovers.repeats_matter(items, used):
+        account.notes.append(
+            "raters answered about the same items more than once, and every answer counts. If some "
+            "were practice or answers to another question, choose the others with `where`."
+        )

@@ -9,7 +9,7 @@ from connote.judgments.options import ReadingOptions
 from connote.judgments.readers.design.items import names_pairs
 from connote.judgments.readers.exports.gorilla import is_gorilla, read_gorilla
 from connote.judgments.readers.exports.jspsych import is_jspsych, read_jspsych
-from connote.judgments.readers.exports.mturk import read_mturk
+from connote.judgments.readers.exports.mturk import Choose, is_mturk, read_mturk
 from connote.judgments.readers.exports.surveys import is_qualtrics, read_survey
 from connote.judgments.readers.exports.trials import from_trials
 from connote.judgments.readers.questions import pair_in
@@ -28,7 +28,7 @@ def _read_psychopy(table: Table, options: ReadingOptions) -> Table:
 def recognise(table: Table) -> tuple[str, _Reader] | None:
     """What kind of export a table is, if any, and the reader of that kind."""
     names = set(table.names)
-    if "workerid" in names and roles.MTURK_ANSWER.columns(table.header):
+    if is_mturk(table):
         return "an MTurk batch", read_mturk
     if is_qualtrics(table):
         return "a Qualtrics export", read_survey
@@ -38,9 +38,17 @@ def recognise(table: Table) -> tuple[str, _Reader] | None:
         return "a jsPsych file", read_jspsych
     if any(map(_OF_PSYCHOPY.fullmatch, names)):
         return "a PsychoPy file", _read_psychopy
-    if _are_pairs(names) and not names_pairs(table):
+    if _name_pairs(names) and not names_pairs(table):
         return "a row for each person", read_survey
     return None
+
+
+def _name_pairs(names: set[str]) -> bool:
+    """Whether the columns are named for pairs, perhaps with a word before or after each."""
+    for affix in ("^$", r"^[^\W_]+[_.]", r"[_.][^\W_]+$"):
+        if _are_pairs({re.sub(affix, "", name) for name in names}):
+            return True
+    return False
 
 
 def _are_pairs(names: set[str]) -> bool:
@@ -51,9 +59,13 @@ def _are_pairs(names: set[str]) -> bool:
     return recur and len(pairs) >= max(3, 0.6 * len(names))
 
 
-def reshaped(table: Table, options: ReadingOptions) -> Table:
-    """An export's answers as a long table, whose column of ratings is stated."""
+def reshaped(table: Table, options: ReadingOptions, choose: Choose | None = None) -> Table:
+    """An export's answers as a long table, whose column of ratings is stated.
+
+    `choose` picks among the trials of an MTurk batch, once each has a row.
+    """
     if not (recognised := recognise(table)):
         return table
     export, read = recognised
-    return replace(read(table, options), export=export)
+    answers = read_mturk(table, options, choose) if is_mturk(table) else read(table, options)
+    return replace(answers, export=export)

@@ -1,6 +1,7 @@
 """Gorilla's task data, which has a row for each event on each screen."""
 
 import re
+from collections import Counter
 
 from connote.io.tables import Table, roles
 from connote.io.tables.roles import Role
@@ -28,6 +29,7 @@ _OWN = _named(
     r"|screen (number|id|counter)|object (id|number)"
     r"|response (onset|duration|type)|zone type|(absolute|onset|clock) .*|room (id|order)",
 )
+_SCREEN = _named("screen", "(screen|object) (number|id)")
 _ANSWERED = re.compile(r"(?i)response(_.*)?")
 
 
@@ -48,6 +50,12 @@ def _answers_alone(table: Table) -> Table:
     return table
 
 
+def _asks_twice(table: Table, at: int) -> bool:
+    """Whether two screens have about as many answers, as when each trial has two questions."""
+    sizes = [size for _, size in Counter(table.cells(at)).most_common(2)]
+    return len(sizes) == 2 and sizes[1] >= 0.8 * sizes[0] > 1
+
+
 def read_gorilla(table: Table, options: ReadingOptions) -> Table:
     """The answers, with the columns of the task's own spreadsheet beside them."""
     table = _answers_alone(table)
@@ -60,6 +68,7 @@ def read_gorilla(table: Table, options: ReadingOptions) -> Table:
         table = table.stating(rating=table.columns(_RESPONSE)[:1])
     asked = None if options.column is None else table.place_of(options.column)
     own = {*table.columns(_OWN)} - {*table.columns(_STATUS), asked}
+    own -= {at for at in table.columns(_SCREEN) if _asks_twice(table, at)}
     table.mark(own, "not used: Gorilla's own")
     table = table.with_columns([at for at in range(len(table.header)) if at not in own])
     return from_trials(table, roles.RATING, options)

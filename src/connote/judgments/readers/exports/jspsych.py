@@ -1,5 +1,6 @@
 """jsPsych's data, as CSV or as JSON."""
 
+import json
 import re
 from functools import partial
 
@@ -31,6 +32,19 @@ def is_jspsych(table: Table) -> bool:
         return False
     kinds = set(table.cells(table.names.index("trial_type")))
     return "trial_index" in table.names or any(map(_PLUGIN.fullmatch, kinds))
+
+
+def with_data_spread(table: Table) -> Table:
+    """A jsPsych table with a column for each field that its trials hold inside `data`."""
+    if "data" not in table.header or not is_jspsych(table):
+        return table
+    spread = Records()
+    for line, record in records_of(table):
+        if isinstance(data := decoded(record["data"]), dict):
+            own = {k: v if isinstance(v, str) else json.dumps(v) for k, v in data.items()}
+            record |= {"data": ""} | {key: cell for key, cell in own.items() if not record.get(key)}
+        spread.append((line, record))
+    return with_records(table, spread)
 
 
 def _response(record: Record) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from connote.errors import ConnoteError, listing
@@ -25,6 +25,24 @@ _ORDERS = (
     re.compile(rf"(?P<name>.*?)(?P<side>{_SIDE})[_.-]?(?P<trial>\d+)"),
     re.compile(rf"(?P<name>\D*)(?P<trial>\d+)[_.-]?(?P<side>{_SIDE})"),
 )
+_NUMBERED = re.compile(r"(.*?)[_.-]?(\d+)")
+
+Choose = Callable[[Table], Table]
+"""Gives the rows and columns of a table that count."""
+
+
+def is_mturk(table: Table) -> bool:
+    """Whether a table has workers and their answers."""
+    return "workerid" in table.names and bool(roles.MTURK_ANSWER.columns(table.header))
+
+
+def is_of_trials(table: Table, name: str) -> bool:
+    """Whether a field differs among a HIT's trials, and so shows only once each has a row."""
+    if (at := table.place_of(name)) is None:
+        return True
+    is_given = table.names[at].startswith(("input.", "answer."))
+    cells = list(filter(None, table.cells(at))) if is_given else []
+    return bool(cells) and all(len(_listed(cell)) > 2 for cell in cells)
 
 
 def _task_answers(text: str, line: int, table: Table) -> Record:
@@ -64,14 +82,55 @@ def _inputs_and_answers(record: Record, line: int, table: Table) -> tuple[Record
     return inputs, answers
 
 
-def _numbered_pairs(inputs: Record, table: Table) -> dict[str, Record]:
+def _numbered_trials(inputs: Record, table: Table) -> dict[int, Record]:
+    """Each numbered question's items, its other fields, such as type3, and those of its HIT."""
+    facts: dict[str, dict[int, str]] = defaultdict(dict)
+    rest = {}
+    for field, value in inputs.items():
+        match = _NUMBERED.fullmatch(field)
+        if match and not re.search(rf"\d|{_SIDE}$", match[1]):
+            facts[match[1]][int(match[2])] = value
+        else:
+            rest[field] = value
+    trials = _numbered_pairs(rest, table)
+    if not trials:
+        trials, facts = _numbered_pairs(inputs, table), {}
+    shared = {f"Input.{name}": cell for name, cell in inputs.items() if not re.search(r"\d", name)}
+    return {
+        n: items | shared | {f"Input.{name}": own.get(n, "") for name, own in facts.items()}
+        for n, items in trials.items()
+    }
+
+
+def _numbered_answers(answers: Record, trials: dict[int, Record], table: Table) -> Iterator[Record]:
+    """Each answer with the question of its number. A note tells of numbers that do not match."""
+    series: dict[str, dict[int, str]] = defaultdict(dict)
+    for field in answers:
+        if match := _NUMBERED.fullmatch(field):
+            series[match[1]][int(match[2])] = field
+    for name, fields in series.items():
+        shift = next((by for by in (1, -1) if {n + by for n in fields} == trials.keys()), 0)
+        if shift:
+            table.account.notes.append(
+                f"the answers are numbered from {min(fields)} and the items from {min(trials)}, so "
+                f"took Answer.{fields[min(fields)]} as the answer about the first items, and so on."
+            )
+        elif strays := [f"Answer.{field}" for n, field in fields.items() if n not in trials]:
+            note = f"passed over {listing(strays)}, since no items have their numbers."
+            table.account.notes.append(note)
+        for n, field in fields.items():
+            if n + shift in trials:
+                yield trials[n + shift] | {f"Answer.{name}": answers[field]}
+
+
+def _numbered_pairs(inputs: Record, table: Table) -> dict[int, Record]:
     """Each numbered question's two items. The number may follow their side, or come before it."""
     readings = []
     for order in _ORDERS:
-        trials: dict[str, Record] = defaultdict(dict)
+        trials: dict[int, Record] = defaultdict(dict)
         for field, value in inputs.items():
             if match := order.fullmatch(field):
-                trials[match["trial"]][match["name"] + match["side"]] = value
+                trials[int(match["trial"])][match["name"] + match["side"]] = value
         readings.append(trials if all(len(pair) >= 2 for pair in trials.values()) else {})
     fuller, other = sorted(readings, key=lambda trials: -sum(map(len, trials.values())))
     if other and sum(map(len, other.values())) == sum(map(len, fuller.values())):
@@ -94,7 +153,10 @@ def _from_lists(fields: Record, line: int, table: Table) -> list[Record]:
     """A record for each trial, if the fields are lists with an entry for each, or one of trials."""
     for value in map(decoded, fields.values()):
         if isinstance(value, list) and value and all(isinstance(trial, dict) for trial in value):
-            return [{f"Answer.{key}": str(own) for key, own in trial.items()} for trial in value]
+            shared = {name: cell for name, cell in fields.items() if name.startswith("Input.")}
+            shared = {name: cell for name, cell in shared.items() if decoded(cell) is None}
+            own = ({f"Answer.{key}": str(cell) for key, cell in trial.items()} for trial in value)
+            return [trial | shared for trial in own]
     lists = {name: own for name, cell in fields.items() if len(own := _listed(cell)) > 2}
     rated = [len(own) for own in lists.values() if 2 * sum(map(is_number, own)) > len(own)]
     lists = {
@@ -124,21 +186,21 @@ def _trials(inputs: Record, answers: Record, line: int, table: Table) -> Iterato
     echoed = {n: v for n, v in answers.items() if number(rating_in(v)) is None}  # hidden fields
     if listed := _from_lists(fields, line, table):
         yield from listed
-    elif not is_one and (numbered := _numbered_pairs(inputs or echoed, table)):
-        for field, value in answers.items():
-            if not inputs and field in echoed:
-                continue
-            if (match := re.fullmatch(r"(.*?)[_.-]?(\d+)", field)) and match[2] in numbered:
-                yield numbered[match[2]] | {f"Answer.{match[1]}": value}
+    elif not is_one and inputs and (numbered := _numbered_trials(inputs, table)):
+        yield from _numbered_answers(answers, numbered, table)
+    elif not is_one and not inputs and (numbered := _numbered_pairs(echoed, table)):
+        said = {field: value for field, value in answers.items() if field not in echoed}
+        yield from _numbered_answers(said, numbered, table)
     elif (
         not is_one and named and not any(map(str.strip, inputs.values() if len(named) < 3 else ()))
     ):
-        yield from ({"pair": name, "Answer.rating": answers[name]} for name in named)
+        shared = {f"Input.{name}": value for name, value in inputs.items()}
+        yield from ({"pair": name, "Answer.rating": answers[name]} | shared for name in named)
     else:
         yield fields
 
 
-def read_mturk(table: Table, options: ReadingOptions) -> Table:
+def read_mturk(table: Table, options: ReadingOptions, choose: Choose | None = None) -> Table:
     """Each worker's trials. MTurk's other columns go no further."""
     for at in table.columns(roles.ASSIGNMENT_STATUS):
         table = without(table, at, lambda status: status == "rejected", "rejected")
@@ -160,6 +222,7 @@ def read_mturk(table: Table, options: ReadingOptions) -> Table:
             )
     if "rater" not in read.stated:
         read = read.stating(rater=[read.header.index(who)])
+    read = choose(read) if choose else read
     if (
         options.column is not None
         and read.place_of(asked := f"Answer.{options.column}") is not None

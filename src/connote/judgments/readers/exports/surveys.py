@@ -3,12 +3,15 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from connote.errors import ConnoteError, listing, warn
-from connote.io.tables import Table, is_number, roles
+from connote.io.tables import Table, is_number, number, roles
 from connote.io.tables.delimited import Row
 from connote.judgments.options import ReadingOptions
-from connote.judgments.readers.design.phases import without
+from connote.judgments.readers.design.phases import marks, without
 from connote.judgments.readers.design.raters import is_trait
+from connote.judgments.readers.design.summaries import summary_rows
 from connote.judgments.readers.exports.answers import rating_in
 from connote.judgments.readers.headers import check_stated
 from connote.judgments.readers.questions import Pairs, by_wording, pair_in
@@ -16,7 +19,7 @@ from connote.judgments.readers.questions import Pairs, by_wording, pair_in
 _QUALTRICS_OWN = re.compile(
     r"startdate|enddate|status|ipaddress|progress|duration.*|finished|recorded.*|response(id|set)"
     r"|recipient.*|external.*|location.*|distributionchannel|userlanguage|v\d+|.*_(click|submit).*"
-    r"|name|emailaddress|.*(first|last) click|.*page submit|.*click count|.*_do(_.*)?|q_.*"
+    r"|name|emailaddress|.*(first|last) click|.*page submit|.*click count|.*_do(_.*)?"
 )
 _OF_SIMILARITY = re.compile(r"(?i)simil|alike|related|hnlich|sembl|gelijk")
 _OF_DISTANCE = re.compile(r"(?i)how (dissimilar|different|unrelated|distant|far)")
@@ -29,7 +32,10 @@ _NO_RESPONDENT = re.compile(
 _PIPED = re.compile(r"\[Field-\d+\]|\$\{lm://")
 
 _Questions = dict[str, tuple[tuple[str, ...], str]]
-"""The items that each question is about, and its feature if there is one item, by its name."""
+"""The items that each question is about, and its feature if there is one item, by its place.
+
+Places are text, and stand for questions because several may have one name.
+"""
 
 
 def _rating(cell: str) -> str:
@@ -57,22 +63,24 @@ def _pairs_asked(texts: dict[str, str], table: Table, options: ReadingOptions) -
         warn(f"{table.name} asks how unlike things are. {remedy}")
     if worded:
         return worded
-    named = {name: pair for name, text in texts.items() if (pair := pair_in(text) or pair_in(name))}
+    named = {at: pair_in(text) or pair_in(table.header[int(at)]) for at, text in texts.items()}
+    named = {at: pair for at, pair in named.items() if pair}
     return named if len({pair[0] for pair in named.values()}) > 1 else {}
 
 
-def _single_items(texts: dict[str, str]) -> _Questions:
+def _single_items(texts: dict[str, str], table: Table) -> _Questions:
     """Each question's item: in a loop, before the question; in a matrix, after it."""
     questions: _Questions = {}
-    for name, text in texts.items():
+    for at, text in texts.items():
+        name = table.header[int(at)]
         if (loop := re.fullmatch(r"\d+_(.+)", name)) and " - " in text:
             item, _, rest = text.partition(" - ")
             row = (
                 rest.rpartition(" - ")[2] if re.search(r"_\d+$", loop[1]) and " - " in rest else ""
             )
-            questions[name] = (item,), row or loop[1]
+            questions[at] = (item,), row or loop[1]
         elif match := re.fullmatch(r"(?s).* - (.+)", text):
-            questions[name] = (match[1],), re.sub(r"_\d+$", "", name)
+            questions[at] = (match[1],), re.sub(r"_\d+$", "", name)
     return questions
 
 
@@ -103,7 +111,7 @@ def _questions(texts: dict[str, str], table: Table, options: ReadingOptions) -> 
         }
         pairs = _pairs_asked(worded if is_looped else texts, table, options)
     if len(pairs) < 3 and options.kind != "similarity":
-        return _single_items(texts)
+        return _single_items(texts, table)
     return {name: (pair, "") for name, pair in pairs.items()}
 
 
@@ -124,31 +132,66 @@ def _respondents(table: Table) -> Table:
     return people
 
 
+def _without_practice(questions: _Questions, table: Table) -> _Questions:
+    """Less the few questions that are named as practice or as a check, and not for their items."""
+    marked = {}
+    for at, (items, _) in questions.items():
+        name = table.header[int(at)]
+        if what := marks(re.sub("|".join(map(re.escape, items)), " ", name, flags=re.I)):
+            marked[at] = what
+    if not marked or 2 * len(marked) > len(questions) or "rating" in table.stated:
+        return questions
+    table.mark(map(int, marked), "not used: practice or a check")
+    table.account.notes.append(
+        f"left out {listing(table.names_of(map(int, marked)))}, named as "
+        f"{' or '.join(dict.fromkeys(marked.values()))}. If they count, rename them."
+    )
+    return {at: question for at, question in questions.items() if at not in marked}
+
+
+def _without_summaries(people: Table, asked: list[int]) -> Table:
+    """Less the means and spreads below the people's rows."""
+    values = np.array([[number(_rating(r.cells[at])) for at in asked] for r in people.body], float)
+    labels = [
+        [row.cells[0], *(row.cells[at] for at in people.columns(roles.RATER))]
+        for row in people.body
+    ]
+    lines = {people.body[i].line for i in summary_rows(labels, values)}
+    return people.keeping(lambda row: row.line not in lines, "with a summary of those above")
+
+
 def read_survey(table: Table, options: ReadingOptions) -> Table:
     """Answers about pairs, or else about single items under each feature's question."""
     check_stated(table)
     qualtrics, people, raters = is_qualtrics(table), _respondents(table), table.stated_as("rater")
-    wordings = table.body[0].cells if qualtrics else table.header
+    unnumbered = [re.sub(r"^[A-Za-z]*\d+[_.]", "", name) for name in table.header]
+    wordings = table.body[0].cells if qualtrics else unnumbered
     own = roles.RATER.columns(table.header) + [
         at
         for at, name in enumerate(table.names)
-        if not name or (qualtrics and _QUALTRICS_OWN.fullmatch(name))
+        if not name
+        or (qualtrics and _QUALTRICS_OWN.fullmatch(name))
+        or (qualtrics and name.startswith("q_") and wordings[at].casefold() == name)
     ]
-    asked = {
-        table.header[at]: at
-        for at in table.stated_as("rating") or (at for at in table.free if at not in own)
+    stated = table.names_of(table.stated_as("rating"))
+    asked = [at for at, name in enumerate(table.header) if name in stated]
+    asked = [
+        at
+        for at in asked or (at for at in table.free if at not in own)
         if (options.column or "").casefold() in f"{table.header[at]} {wordings[at]}".casefold()
-    }
-    rated = (n for n, at in asked.items() if any(is_number(_rating(c)) for c in people.cells(at)))
-    questions = _questions({name: wordings[asked[name]] for name in rated}, table, options)
+    ]
+    rated = (at for at in asked if any(is_number(_rating(c)) for c in people.cells(at)))
+    questions = _questions({str(at): wordings[at] for at in rated}, table, options)
     if not questions:
         raise ConnoteError(
             f"{table}: no question both names its items and has numbers as answers. Name each like "
             "otter_seal, and export numeric values, not choice text."
         )
-    table.mark((asked[name] for name in questions), "a question's ratings")
+    others = [at for at in asked if str(at) not in questions]
+    questions = _without_practice(questions, table)
+    table.mark(map(int, questions), "a question's ratings")
     table.mark(raters, "rater")
-    others = [at for name, at in asked.items() if name not in questions]
+    people = people if qualtrics else _without_summaries(people, [*map(int, questions)])
     needless = (roles.IDENTIFIER, roles.TIMING)
     others = [at for at in others if not any(role.fits(table.header[at]) for role in needless)]
     if passed := table.names_of(at for at in others if qualtrics or not is_trait(people, at)):
@@ -157,8 +200,8 @@ def read_survey(table: Table, options: ReadingOptions) -> Table:
     body = []
     for row in people.body:
         who = row.cells[raters[0]] if raters else f"line {row.line}"
-        for name, (items, feature) in questions.items():
-            if rating := _rating(row.cells[asked[name]]):
+        for place, (items, feature) in questions.items():
+            if rating := _rating(row.cells[int(place)]):
                 body.append(Row(row.line, [who, *items, *([] if of_pairs else [feature]), rating]))
     header = ["participant", *(["word1", "word2"] if of_pairs else ["item", "feature"]), "rating"]
     return replace(table.with_header(header).with_body(body), stated={})

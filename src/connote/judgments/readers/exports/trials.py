@@ -12,6 +12,7 @@ from connote.judgments.readers import columns
 from connote.judgments.readers.design import items as finding
 from connote.judgments.readers.exports.answers import rating_in
 from connote.judgments.readers.exports.screens import items_on
+from connote.judgments.readers.exports.wordings import with_one_question
 from connote.judgments.readers.headers import check_stated
 from connote.judgments.readers.rows import with_cells
 
@@ -141,6 +142,9 @@ def from_trials(
             table = table.stating(rating=[columns.column_called(table, options.column)])
     except ConnoteError as error:
         raise EmptyTableError(str(error)) from error
+    is_chosen = any(
+        table.account.roles.get(n) == "where" for n in table.names_of(_SCREEN.columns(table.header))
+    )
     table, shown = _with_items(table, _kinds(table))
     if not shown:
         advice = table.account.advice(item1="COLUMN", item2="COLUMN")
@@ -152,6 +156,7 @@ def from_trials(
     at = _answer_column(trials, shown, answers, decode)
     table = table.with_body(with_cells(row, at, [decode(table, row, at)]) for row in table.body)
     table = _answers_alone(table, shown, at)
+    table = table if is_chosen else with_one_question(table, shown, at)
     table = table if table.stated_as("choice", "odd") else table.stating(rating=[at])
     return _with_feature(table) if "item" in table.stated else table
 

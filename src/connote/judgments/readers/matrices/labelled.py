@@ -9,6 +9,7 @@ from itertools import product
 from connote.errors import counted, listing
 from connote.io.tables import Table, is_number, number, roles
 from connote.io.tables.delimited import Row
+from connote.judgments.readers.design.summaries import of_ratings
 from connote.judgments.readers.rows import SUMMARY
 
 _FEWEST_ITEMS, _MOST_TITLES, _MOST_ROWS = 3, 6, 500
@@ -93,6 +94,25 @@ def _blocks(table: Table, side: int, rater: int | None) -> list[Table]:
     return blocks if blocks[1:] else [replace(block, part=table.part) for block in blocks]
 
 
+def _title(block: Table, rows: list[Row], labels: set[str]) -> str:
+    """What stands alone above a matrix's labels, or else in their corner."""
+    at = next((i for i, row in enumerate(rows) if row.line == block.body[0].line), 0)
+    above = [row for row in rows[max(at - 2, 0) : at] if not any(map(is_number, row.cells))]
+    texts = (cell for row in above for cell in row.cells if cell and key(cell) not in labels)
+    return next(texts, "")
+
+
+def _of_ratings(blocks: list[Table], names: list[str]) -> list[Table]:
+    """Less the matrices that are named for another measure."""
+    kept = of_ratings(names)
+    if others := [name or "one with no title" for i, name in enumerate(names) if i not in kept]:
+        blocks[0].account.notes.append(
+            f"passed over the matrices of {listing(map(repr, others))}, as no person's ratings. If "
+            "they are, number them instead."
+        )
+    return [blocks[i] for i in kept]
+
+
 def _rater_column(table: Table, side: int) -> int | None:
     """The column that tells several matrices apart, if one does."""
     if "rater" in table.stated:
@@ -155,10 +175,15 @@ def labelled_matrices(table: Table) -> list[Table]:
         located = _located(table.with_columns(backwards))
     if not located:
         return []
-    table, side = located
+    saved, (table, side) = table.rows, located
     table.account.header = table.header
     rater = _rater_column(table, side)
-    blocks = [_bare(block, side, rater) for block in _blocks(table, side, rater)]
+    blocks = _blocks(table, side, rater)
+    if blocks[1:] and rater not in table.columns(roles.RATER):
+        labels = {key(name) for name in table.header[side + 1 :]}
+        titles = [_title(b, saved, labels) if rater is None else b.part for b in blocks]
+        blocks = _of_ratings(blocks, titles)
+    blocks = [_bare(block, side, rater) for block in blocks]
     table.mark([] if rater is None else [rater], "rater")
     name = "" if rater is None else table.header[rater]
     if blocks[1:] and not (roles.PLAINLY_RATER.fits(name) or table.stated_as("rater")):
