@@ -58,7 +58,7 @@ def summary_rows(labels: Sequence[Sequence[str]], values: Floats) -> list[int]:
         # Initials, such as SD, are no summary until one has come.
         named = [cell for cell in labels[i] if found or len(cell) > 2]
         is_named = any(SUMMARY.fullmatch(c) or (found and _is_other_measure(c)) for c in named)
-        is_named = is_named or (found and any(cell.lower() in _ENDS for cell in named))
+        is_named = is_named or (bool(found) and any(cell.lower() in _ENDS for cell in named))
         if is_named or _sums_up(values[i], values[: found[0] if found else i]):
             found.append(i)
     return found

@@ -155,8 +155,8 @@ def _from_lists(fields: Record, line: int, table: Table) -> list[Record]:
         if isinstance(value, list) and value and all(isinstance(trial, dict) for trial in value):
             shared = {name: cell for name, cell in fields.items() if name.startswith("Input.")}
             shared = {name: cell for name, cell in shared.items() if decoded(cell) is None}
-            own = ({f"Answer.{key}": str(cell) for key, cell in trial.items()} for trial in value)
-            return [trial | shared for trial in own]
+            each = ({f"Answer.{key}": str(cell) for key, cell in trial.items()} for trial in value)
+            return [trial | shared for trial in each]
     lists = {name: own for name, cell in fields.items() if len(own := _listed(cell)) > 2}
     rated = [len(own) for own in lists.values() if 2 * sum(map(is_number, own)) > len(own)]
     lists = {
