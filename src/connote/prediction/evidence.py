@@ -93,7 +93,9 @@ def _of_sense(meaning: Meaning, wordnet: WordNet) -> Doubt | None:
     rival = _rival(meaning, taken)
     if earlier and taken in earlier.senses[:1]:  # its kind was chosen by this sense, and agrees
         rival = rival or _rival(earlier, taken)
-    return rival and Doubt("unsure", f"{described_sense(taken)}, not {described_sense(rival)}")
+    if rival is None:
+        return None
+    return Doubt("unsure", f"{described_sense(taken)}, not {described_sense(rival)}")
 
 
 def doubts_of(meanings: Sequence[Meaning], sources: Sources) -> list[list[Doubt]]:
