@@ -126,7 +126,24 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert by_study["value"].tolist() == pytest.approx(by_commands["value"].tolist())
 
 
-def test_the_other_pages(data, tmp_path, monkeypatch):
+def test_the_first_study(opened_once, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    Path("consent.txt").write_text("I agree.")
+    Path("answers").mkdir()
+    pairs, random = connote.design("examples/mammals.txt", pairs=65), np.random.default_rng(0)
+    for person in range(10):
+        as_saved = {"connote": 1, "task": "similarity", "participant": person, "condition": ""}
+        as_saved |= {"trial": range(65), "item1": pairs["item1"], "item2": pairs["item2"]}
+        as_saved |= {"word1": pairs["item1"], "word2": pairs["item2"], "image1": "", "image2": ""}
+        answers = pd.DataFrame(as_saved | {"rating": random.integers(1, 21, 65)})
+        answers.to_csv(f"answers/{person}.csv", index=False)
+    follow(ROOT / "docs/first-study.md")
+    assert pd.read_csv("after/pairs.csv")["rated"].sum() == 65
+    assert Path("mammals.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_other_pages(data, opened_once, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ends = [w for f in read_features("nature") for m in METHODS for end in f.ends(m) for w in end]
     items = [w for kind in ("mammals", "vehicles", "birds") for w in like_words(f"leuven:{kind}")]
@@ -157,7 +174,7 @@ def test_the_other_pages(data, tmp_path, monkeypatch):
     connote.train(transport, "control.space", seeds=2, seed=2)
     first = [ROOT / f"docs/{name}.md" for name in ("corpora", "skipgram", "tuning", "nnse")]
     for page in dict.fromkeys([*first, *PAGES[::-1]]):
-        if page.stem not in ("tutorial", "scale"):
+        if page.stem not in ("tutorial", "first-study", "scale"):
             follow(page)
     assert connote.Corpus.open("animals.corpus").documents["title"].tolist() == ["Otter"]
     assert read_features("features.toml")[0].name == "size"
@@ -176,7 +193,7 @@ def test_every_option_exists_and_every_link_arrives(page):
     named = set(re.findall(r"--[a-z][a-z-]+", " ".join(re.findall(r"`[^`\n]+`", text))))
     assert named <= flags | {"--help", *OTHER_TOOLS_FLAGS}
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
-        target = (page.parent / file if file else page).read_text()
+        target = (page.parent / file if file else page).read_text(errors="replace")
         headings = re.findall(r"(?m)^#+ (.*)", target.lower())
         assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
 

@@ -23,6 +23,8 @@ def predict(call: Call) -> None:
     if len(prediction.followed):
         print_table(prediction.followed.rename(columns={"kind": "followed"}))
         print()
+    elif len(prediction.accuracy) and "english-vectors" in prediction.record["sources"]:
+        print("The ratings follow no readable dimension or feature beyond chance.\n")
     if output := call.options.get("output"):
         count = len(stimuli)
         sizes = counted(count, "stimulus", "stimuli"), counted(count * (count - 1) // 2, "pair")
