@@ -27,14 +27,16 @@ from connote.judgments.stimuli import as_stimuli
 from connote.prediction.fitting import people
 from connote.prediction.meaning.stimulus import read_words
 from connote.prediction.predictor import Predictor
-from connote.prediction.rated.answers import USUAL_SCATTER, answers_about
+from connote.prediction.rated.answers import USUAL_SCATTER
 from connote.prediction.rated.asking import choose_pairs
+from connote.prediction.rated.gathering import answers_about
 from connote.prediction.rated.posterior import Fit, Observed
 from connote.prediction.rated.prior import prior_of
 from connote.prediction.rated.refitting import fit_to
 from connote.prediction.rated.validation import accuracy as cross_validated
 
 SHARE, DRAWS, RATERS = 0.15, 10, 20
+SCALES = {"leuven": (1, 20), "richie-bhatia2021": (1, 7), "things": (0, 1)}
 REQUIRED = {
     ("leuven", "random: unrated"): 0.72,
     ("leuven", "design: whole"): 0.80,
@@ -54,12 +56,13 @@ class Category:
         )
         (self.test,) = load_judgments(rated.name, ReadingOptions())
         self.places, self.truth = tuple(self.test.pairs.T), self.test.mean
+        self.reading = ReadingOptions(scale=SCALES.get(family(rated)))
         self.count = round(SHARE * len(self.truth))
 
     def fitted(self, rows, ratings=None):
         ratings = self.test.ratings[rows] if ratings is None else ratings
         test = replace(self.test, pairs=self.test.pairs[rows], ratings=ratings, counts=None)
-        return fit_to(answers_about(self.stimuli, [test], ReadingOptions()), self.prior, 0)
+        return fit_to(answers_about(self.stimuli, [test], self.reading), self.prior, 0)
 
     def predicted(self, fitted):
         """Each pair's value and margin, in the units of the judgments."""

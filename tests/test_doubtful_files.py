@@ -368,6 +368,10 @@ def test_a_counter_after_the_voxels(name):
 
 
 TRIPLETS = [t[i:] + t[:i] for t in combinations(WORDS, 3) for i in range(3)]
+NO_CEILING = (
+    "there is no noise ceiling, which needs 10 triplets that more than one person answered, and "
+    "this has none."
+)
 
 
 def nearer(target, *options):
@@ -378,7 +382,7 @@ def nearer(target, *options):
 def test_sides_follow_the_headers(answers):
     rows = [[t, b, a, answers[nearer(t, a, b)]] for t, a, b in TRIPLETS]
     table = pd.DataFrame(rows, columns=["target", "right_word", "left_word", "response"])
-    assert scored(table) == (1, 60, None, "")
+    assert scored(table) == (1, 60, None, f"table: {NO_CEILING}")
 
 
 def test_the_designed_odd_one_is_not_the_answer():
@@ -387,7 +391,7 @@ def test_the_designed_odd_one_is_not_the_answer():
     result = scored(table.assign(response=odd))
     assert result.value == 1
     assert "and not 'odd_one'" in result.notes
-    assert scored(table.assign(odd_one=odd, response=odd)) == (1, 60, None, "")
+    assert scored(table.assign(odd_one=odd, response=odd)) == (1, 60, 1, "")
 
 
 @pytest.mark.parametrize(("files", "by_number"), [(1, False), (3, False), (1, True), (3, True)])
@@ -398,4 +402,4 @@ def test_a_target_that_no_header_shows(tmp_path, files, by_number):
         save(tmp_path / f"{i}.csv", [["top", "left", "right", "choice"], *rows])
     options = advised(said(tmp_path))
     assert options == {"columns": "target=top,item1=left,item2=right"}
-    assert scored(tmp_path, **options) == (1, 20 * files, None, "")
+    assert scored(tmp_path, **options) == (1, 20 * files, None, f"{tmp_path.name}: {NO_CEILING}")

@@ -74,6 +74,7 @@ def refused(message, command, *arguments, **options):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.filterwarnings("ignore:Several tests rate size")
 def test_no_output_replaces_an_input(name, tmp_path):
     command, files = COMMANDS[name]
     Path("here").symlink_to(tmp_path)
@@ -113,8 +114,9 @@ def test_a_folder_of_tables_keeps_an_input_that_is_in_it(command):
 @pytest.mark.parametrize("command", [connote.evaluate, connote.compare])
 @pytest.mark.parametrize("output", ["tb/runs.csv", "tb/manifest.json", "tb"])
 def test_one_name_is_not_given_to_two_outputs(command, output):
+    cause = "not as .json" if output.endswith(".json") else "two outputs|is a folder"
     for _ in ("into a new folder", "over old tables"):
-        refused("two outputs|is a folder", command, SPACES, "pairs.csv", output=output, tables="tb")
+        refused(cause, command, SPACES, "pairs.csv", output=output, tables="tb")
         connote.evaluate("a.txt", "more.csv", tables="tb", force=True)
 
 

@@ -92,6 +92,12 @@ def test_what_cannot_be_used_is_said():
         connote.predict(["kettle", "pan"], ratings=ratings())
     with pytest.raises(ConnoteError, match="no judgments of pairs"):
         connote.predict(ANIMALS, ratings=pd.DataFrame({"word": ANIMALS, "size": range(16)}))
+    with pytest.raises(ConnoteError, match="different scales"):
+        connote.predict(ANIMALS, ratings=[ratings(), ratings().eval("rating = 14 * rating")])
+    with pytest.raises(ConnoteError, match="the same ratings"):
+        connote.predict(ANIMALS, ratings=[ratings(), ratings()])
+    with pytest.warns(ConnoteWarning, match="pooled as answers to one question"):
+        connote.predict(ANIMALS, ratings=[ratings(), ratings(raters=3)])
     with pytest.warns(ConnoteWarning, match="only on `ratings`: `scale`"):
         connote.predict(ANIMALS, scale=(1, 7))
 

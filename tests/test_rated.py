@@ -11,15 +11,13 @@ from connote.judgments.similarities import Similarities
 from connote.judgments.triplets import Triplets
 from connote.prediction.meaning.stimulus import Stimulus
 from connote.prediction.rated import asking, posterior
-from connote.prediction.rated.answers import answers_about
+from connote.prediction.rated.gathering import answers_about
 from connote.prediction.rated.posterior import Fit, Observed
 from connote.prediction.rated.prior import prior_of
 from connote.prediction.rated.refitting import fit_to
 from connote.prediction.rated.validation import accuracy
 from connote.prediction.sources.registry import SOURCES
 from connote.prediction.weights import load_weights
-
-SCALE = ReadingOptions(scale=(0, 1))
 
 
 def make_prior(size, groups=None, seed=0):
@@ -49,12 +47,16 @@ def dense(prior):
     )
 
 
-def answers(prior, rows, ratings, options=SCALE, **fields):
+def answers(prior, rows, ratings, options=None, **fields):
     ids = [f"w{at}" for at in range(len(prior))]
     ratings = np.reshape(ratings, (len(rows), -1))
-    raters = [str(at) for at in range(ratings.shape[1])]
+    raters = [str(at) for at in range(ratings.shape[1])] if ratings.shape[1] > 1 else [""]
     test = Similarities("made", ids, ids, every_pair(prior)[rows], ratings, raters, **fields)
-    return answers_about([Stimulus(word, word) for word in ids], [test], options)
+    stimuli = [Stimulus(word, word) for word in ids]
+    if options is not None:
+        return answers_about(stimuli, [test], options)
+    wide = answers_about(stimuli, [test], ReadingOptions(scale=(-5, 5)))  # noise may leave 0 to 1
+    return wide._replace(values=wide.values * 10 - 5, scale=(0, 1))
 
 
 def drawn(prior, random):
@@ -115,32 +117,58 @@ def test_raters_levels_do_not_pass_for_the_pairs_that_they_happened_to_get():
         ratings[rows, rater] = truth[rows] + 0.3 * (-1) ** rater
     given = answers(prior, np.arange(190), ratings, ReadingOptions(scale=(-1, 2)))
     before, after = (
-        np.corrcoef(a.observed().means, truth)[0, 1] for a in (given, given.levelled(prior.mean))
+        np.corrcoef(a.observed().means, truth)[0, 1] for a in (given, given.levelled(prior))
     )
     assert before < 0.6 < 0.9 < after
 
 
-def test_intervals_cover_and_the_reported_accuracy_is_true():
-    prior, random, results = make_prior(22), np.random.default_rng(0), []
-    for _ in range(8):
+def test_a_category_that_had_its_own_raters_keeps_its_level():
+    prior = make_prior(12, [0] * 6 + [1] * 6)
+    first, second = prior.groups[every_pair(prior).T]
+    rows, random = np.flatnonzero(first == second), np.random.default_rng(0)
+    ratings = 0.2 + 0.5 * first[rows, None] + random.normal(0, 0.05, (30, 8))
+    ratings[first[rows, None] != np.arange(8) % 2] = np.nan
+    fitted = fit_to(answers(prior, rows, ratings), prior, 0)
+    means = fitted.estimate(0, 1).similarity[tuple(every_pair(prior).T)]
+    assert [means[rows][first[rows] == g].mean() for g in (0, 1)] == pytest.approx(
+        [0.2, 0.7], abs=0.02
+    )
+    between = first != second
+    assert (
+        np.corrcoef(means[between], prior.mean[tuple(every_pair(prior)[between].T)])[0, 1] > 0.999
+    )
+
+
+def studies(count, raters):
+    """Fits to 70 pairs, with the others' predictions, margins and means from 20 fresh people."""
+    prior, random = make_prior(22), np.random.default_rng(0)
+
+    def ratings(means, people):
+        levels = random.normal(0, 0.12, people)
+        return means[:, None] + levels + random.normal(0, 0.15, (len(means), people))
+
+    for _ in range(count):
         truth = drawn(prior, random)
         rows, rest = np.split(random.permutation(len(truth)), [70])
-        ratings = truth[rows, None] + random.normal(0, 0.15, (70, 20))
-        fitted = fit_to(answers(prior, rows, ratings), prior, 0)
+        fitted = fit_to(answers(prior, rows, ratings(truth[rows], raters)), prior, 0)
         middle, margin, _ = (m[tuple(every_pair(prior)[rest].T)] for m in fitted.estimate(0, 1))
-        fresh = truth[rest] + random.normal(0, 0.15 / np.sqrt(20), len(rest))
+        yield fitted, middle, margin, ratings(truth[rest], 20).mean(axis=1)
+
+
+@pytest.mark.parametrize("raters", [3, 20])
+def test_intervals_cover_the_means_of_other_people(raters):
+    covered = [abs(middle - fresh) < margin for _, middle, margin, fresh in studies(50, raters)]
+    assert 0.92 < np.mean(covered) < 0.98
+
+
+def test_the_reported_accuracy_is_true():
+    results = []
+    for fitted, middle, _, fresh in studies(8, 20):
         (row,) = accuracy(fitted.fit, fitted.answers, 0)
-        real = np.corrcoef(middle, fresh)[0, 1]
         results.append(
-            [
-                np.mean(abs(middle - fresh) < margin),
-                row["with_ratings"],
-                real,
-                row["without_ratings"],
-            ]
+            [row["with_ratings"], np.corrcoef(middle, fresh)[0, 1], row["without_ratings"]]
         )
-    covered, reported, real, without = np.mean(results, axis=0)
-    assert 0.92 < covered < 0.98
+    reported, real, without = np.mean(results, axis=0)
     assert reported == pytest.approx(real, abs=0.04)
     assert reported > without + 0.03
 
@@ -175,8 +203,16 @@ def test_choices_among_three_teach_what_the_blend_lacks(has_target):
 
 def test_the_scale_is_stated_or_said_and_distances_are_reversed_on_it():
     prior = make_prior(4)
-    with pytest.warns(ConnoteWarning, match="from 1 to 7"):
-        assert answers(prior, [0, 1, 2], [1.4, 3, 6.2], ReadingOptions()).scale == (1, 7)
+    for ratings, scale in {
+        (1.4, 3, 4.2): (1, 7),
+        (12, 30, 64): (0, 100),
+        (2, 5, 5): (1, 5),
+        (-2.1, 0, 1): (-3, 3),
+    }.items():
+        with pytest.warns(ConnoteWarning, match="from {} to {},".format(*scale)):
+            assert answers(prior, [0, 1, 2], ratings, ReadingOptions()).scale == scale
+    arranged = answers(prior, [0, 1], [-0.2, -1.6], ReadingOptions(scale=(1, 7)), of_distances=True)
+    assert (arranged.scale, arranged.values.tolist()) == ((0, 2), pytest.approx([0.9, 0.2]))
     distances = answers(prior, [0, 1], [-1, -5], ReadingOptions(scale=(1, 7), distance=True))
     assert distances.values == pytest.approx([1, 1 / 3])
     with pytest.raises(ConnoteError, match="give their `scale`"):

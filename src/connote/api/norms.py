@@ -40,9 +40,9 @@ def norms(
 ) -> Norms:
     """Rate English words on features such as size, from people's ratings of a few.
 
-    Each feature is learned from the rated words, which count by how many people rated them, and is
-    cross-validated. A warning names any that cannot be predicted. With no ratings, the words are
-    projected onto the features' endpoints. The sources are those of `connote.predict`.
+    Each feature is learned from the rated words, which count by their raters where those are given,
+    and is cross-validated. A warning names any that cannot be predicted. With no ratings, the words
+    are projected onto the features' endpoints. The sources are those of `connote.predict`.
 
     Returns
     -------

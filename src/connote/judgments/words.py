@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Annotated
 
 from connote.errors import ConnoteError, warn
@@ -10,7 +11,14 @@ from connote.judgments.datasets import named
 from connote.judgments.stimuli import Items, files_of, is_file, names_table, read_items
 from connote.parameters import Input
 
-WordsInput = Annotated[Items, Input("words", files_of=files_of)]
+
+def _files_of(text: str) -> list[Path]:
+    """What is read for a text. Here a bare word is a word, though a folder has its name."""
+    is_word = text.isalpha() and not is_file(text) and not named(text)
+    return [] if is_word else files_of(text)
+
+
+WordsInput = Annotated[Items, Input("words", files_of=_files_of)]
 
 _ALSO_WORDS = ("men", "things")
 

@@ -101,18 +101,26 @@ def _of_the_scale(record: Mapping[str, Any]) -> Iterator[str]:
         if record["joined"]:
             yield "That calibration was of the blend alone, without our own models."
         return
-    answers = counted(ratings["answers"], "choice" if ratings["kind"] == "triplets" else "rating")
+    is_choices = ratings["kind"] == "triplets"
+    noun = "choice" if is_choices else "mean rating" if ratings["are_means"] else "rating"
+    noun = noun.replace("rating", "distance") if ratings["kind"] == "distances" else noun
     people = f" by {counted(ratings['raters'], 'person', 'people')}" if ratings["raters"] else ""
+    credits = f" ({'; '.join(ratings['credits'])})" if ratings["credits"] else ""
+    levelled = ", less each person's own level" if ratings["is_levelled"] else ""
     yield (
-        f"The blend was the prior mean of a Gaussian process over pairs, which was fitted to our "
-        f"{answers}{people}, of {counted(ratings['pairs'], 'pair')}."
+        "The blend was the prior mean of a Gaussian process over pairs, which was fitted to "
+        f"{counted(ratings['answers'], noun)}{people}, of {counted(ratings['pairs'], 'pair')} of "
+        f"these stimuli{credits}{levelled}."
     )
-    scale = "{:g} to {:g}".format(*ratings["scale"])
-    yield {
-        "ratings": f"Similarities are on the raters' scale of {scale}",
-        "distances": f"Similarities are the raters' distances of {scale}, reversed",
+    low, high = ratings["scale"]
+    taken = "" if ratings["is_scale_stated"] else "taken to run "
+    scale = {
+        "ratings": f"Similarities are on the raters' scale, {taken}from {low:g} to {high:g}",
+        "distances": f"A similarity is {low + high:g} less the judged distance",
         "triplets": "A similarity is the share of trials in which a pair would be put together",
-    }[ratings["kind"]] + ", and each has a 95% posterior interval."
+    }
+    whose = "" if is_choices else " for the mean of 20 other people"
+    yield f"{scale[ratings['kind']]}, and each has a 95% posterior interval{whose}."
     yield from filter(None, [accuracy_sentence(ratings)])
 
 

@@ -29,7 +29,7 @@ REVISION = 1
 MOST_STIMULI = 5_000
 _BYTES_FOR_PAIR = 200
 
-_RATINGS = ("De Deyne et al. 2008", "Richie and Bhatia 2021", "Majewska et al. 2021")
+RATINGS_SEEN = ("De Deyne et al. 2008", "Richie and Bhatia 2021", "Majewska et al. 2021")
 _THINGS = "Hebart et al. 2023"
 
 
@@ -147,5 +147,5 @@ def _record(guess: Guess) -> dict[str, object]:
         "tuned": joined.tuned,
         "idle_categories": outcome.idle_categories,
         "kinds": [[outcome.meanings[row].stimulus.id for row in rows] for rows in outcome.kinds],
-        "learned_from": [*_RATINGS, _THINGS],
+        "learned_from": [*RATINGS_SEEN, _THINGS],
     }

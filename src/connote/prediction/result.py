@@ -28,9 +28,15 @@ class RatingsRecord(TypedDict):
     kind: str
     """'ratings', 'distances' or 'triplets'."""
     scale: tuple[float, float]
+    is_scale_stated: bool
     answers: int
     pairs: int
     raters: int | None
+    credits: list[str]
+    """The authors of any named data sets among them."""
+    are_means: bool
+    is_levelled: bool
+    """Whether the raters' own levels were taken away."""
     accuracy: list[dict[str, Any]]
     followed: list[dict[str, Any]]
 
@@ -48,7 +54,7 @@ class Prediction:
     scale : tuple of two floats
         The raters' own, if it was fitted to ratings; or else 0 and 1.
     low, high : DataFrame
-        The ends of a 95% interval for people's mean rating of each pair, on that scale.
+        The ends of a 95% interval for each pair's mean rating by a group of about 20 people.
     distances : DataFrame
         The top of the scale less the similarity, with a diagonal of exactly 0.
     rated : DataFrame

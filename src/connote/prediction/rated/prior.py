@@ -29,9 +29,11 @@ _USUAL_SPREAD = 0.09
 
 @dataclass(frozen=True)
 class Prior:
-    """Each array is items by items, and symmetric. A `pairs` array has a row of two items each."""
+    """The matrices are items by items, and symmetric. `pairs` has a row of two items each."""
 
     mean: Floats
+    groups: Ints
+    """The number of each item's category or kind, or -1 for none."""
     trends: list[Floats]
     """Patterns that the ratings may have more or less of, each by a standard normal amount."""
     likeness: Floats
@@ -139,4 +141,4 @@ def prior_of(similarity: Floats, groups: Ints, constants: Named) -> Prior:
     height = np.tanh(level / 2)
     reach = np.exp(constants["rise"] * height - constants["bend"] * height**2)
     own = constants["own"] * np.exp(constants["rise of own"] * height)
-    return Prior(similarity, trends, likeness, reach, own**2)
+    return Prior(similarity, groups, trends, likeness, reach, own**2)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from connote.compute.arrays import Floats
+from connote.compute.arrays import Bools, Floats
 from connote.compute.blas import one_blas_thread
 from connote.compute.progress import log
 from connote.compute.resources import Resources
@@ -18,10 +18,11 @@ from connote.judgments.options import ReadingOptions
 from connote.judgments.stimuli import as_stimuli
 from connote.prediction.blend.estimate import Estimate
 from connote.prediction.paragraph import accuracy_sentence
-from connote.prediction.predicting import Guess, first_guess, predict_similarities
-from connote.prediction.rated.answers import USUAL_SCATTER, Answers, answers_about
+from connote.prediction.predicting import RATINGS_SEEN, Guess, first_guess, predict_similarities
+from connote.prediction.rated.answers import PANEL, USUAL_SCATTER, Answers
 from connote.prediction.rated.asking import choose_pairs
 from connote.prediction.rated.followed import followed
+from connote.prediction.rated.gathering import answers_about
 from connote.prediction.rated.options import Asking, Fitting, WithRatings, warn_of_idle
 from connote.prediction.rated.posterior import Fit, Observed, fit_sizes
 from connote.prediction.rated.prior import Prior, prior_of
@@ -30,7 +31,6 @@ from connote.prediction.result import Prediction, RatingsRecord
 
 _Z = 2.05
 """A little over the normal 1.96, since the sizes of the parts are themselves estimated."""
-_PANEL = 20
 _PAIRS_TO_KNOW = 5
 """An unknown word has intervals like any other once it is in this many rated pairs."""
 
@@ -43,15 +43,30 @@ class Fitted(NamedTuple):
     fit: Fit
 
     def estimate(self, seed: int, threads: int) -> Estimate:
-        """Every pair, with its margins for the mean of a fresh group of raters."""
-        of_panel = self.fit.scatter**2 / max(_PANEL, np.median(self.observed.counts))
-        margin = _Z * np.sqrt(self.fit.variance(self.observed, seed, threads) + of_panel)
-        return Estimate(self.fit.mean(self.observed), margin, margin)
+        """Every pair, with its margins: for a fresh panel's mean rating, or for the true share."""
+        answers, observed, fit = self
+        variance = fit.variance(observed, seed, threads) + answers.variance_of_level(fit.prior)
+        if answers.trials is None:
+            variance += (USUAL_SCATTER if answers.are_means else fit.scatter) ** 2 / PANEL
+        mean, margin = fit.mean(observed), _Z * np.sqrt(variance)
+        if (between := self.unrated_between()).any():
+            # Raters who saw only pairs within categories say nothing of how far apart those are.
+            rated = tuple(observed.pairs.T)
+            mean[between] = (fit.prior.mean * mean[rated].mean() / fit.prior.mean[rated].mean())[
+                between
+            ]
+        return Estimate(mean, margin, margin)
+
+    def unrated_between(self) -> Bools:
+        """The pairs between categories or kinds, if none of them is rated; or else no pairs."""
+        groups = self.fit.prior.groups
+        between = groups[:, None] != groups
+        return between & ~between[tuple(self.observed.pairs.T)].any()
 
 
 def fit_to(answers: Answers, prior: Prior, seed: int) -> Fitted:
     """Fit a prior to some answers."""
-    levelled = answers.levelled(prior.mean)
+    levelled = answers.levelled(prior)
     observed = levelled.observed()
     return Fitted(answers, observed, fit_sizes(prior, observed, levelled.scatter(), seed))
 
@@ -62,8 +77,10 @@ def _prior(guess: Guess) -> Prior:
     return prior_of(outcome.estimate.similarity, outcome.groups, guess.weights.departures)
 
 
-def _start(options: WithRatings, resources: Resources) -> tuple[Guess, Answers | None]:
-    """The blend's guess, and any answers. The files come first, so that a refusal is quick."""
+def _start(
+    options: WithRatings, resources: Resources
+) -> tuple[Guess, Answers | None, list[Judgments]]:
+    """The blend's guess, and any answers with their sets. A refusal of a file comes first."""
     tests: list[Judgments] = []
     if options.ratings is None:
         warn_of_idle(options, list(ReadingOptions.options), "they bear only on `ratings`")
@@ -76,7 +93,7 @@ def _start(options: WithRatings, resources: Resources) -> tuple[Guess, Answers |
             raise ConnoteError("`ratings` is empty. Give some, or leave it out.")
     guess = first_guess(options, resources)
     stimuli = [meaning.stimulus for meaning in guess.outcome.meanings]
-    return guess, answers_about(stimuli, tests, options) if tests else None
+    return guess, answers_about(stimuli, tests, options) if tests else None, tests
 
 
 def predict_from_ratings(options: Fitting, resources: Resources) -> Prediction:
@@ -88,32 +105,45 @@ def predict_from_ratings(options: Fitting, resources: Resources) -> Prediction:
     with keeping_notes() as notes:
         given, seed = options.features, options.seed
         features = context_free_features() if given is None else read_features(given)
-        guess, answers = _start(options, resources)
+        guess, answers, tests = _start(options, resources)
         assert answers is not None
         with one_blas_thread():
             fitted = fit_to(answers, _prior(guess), seed)
-            estimate, record = fitted.estimate(seed, resources.cores), _record(fitted, options)
+            estimate, record = fitted.estimate(seed, resources.cores), _record(fitted, tests, seed)
             if vectors := guess.sources.vectors:
                 rows = np.asarray(guess.outcome.described.views["words"])
                 record["followed"] = followed(rows, vectors, features, fitted.observed, seed)
         _say_accuracy(record)
+        if fitted.unrated_between().any():
+            warn(
+                "No pair between categories was rated, so those are the blend's own values, scaled "
+                "down to the rated ones. The accuracy does not speak for them."
+            )
+        if seen := [work for work in record["credits"] if work.startswith(RATINGS_SEEN)]:
+            warn(
+                f"The blend was itself fitted to data from {seen[0]}, which flatters the accuracy."
+            )
     rated = np.zeros(estimate.similarity.shape, bool)
     rated[tuple(fitted.observed.pairs.T)] = rated[tuple(fitted.observed.pairs.T[::-1])] = True
     unknown = guess.unknown & (rated.sum(axis=0) < _PAIRS_TO_KNOW)
     return guess.prediction(estimate, (unknown | unknown[:, None]) & ~rated, notes, record, rated)
 
 
-def _record(fitted: Fitted, options: Fitting) -> RatingsRecord:
+def _record(fitted: Fitted, tests: list[Judgments], seed: int) -> RatingsRecord:
     """What was fitted to, and how well."""
     answers, raters = fitted.answers, len(np.unique(fitted.answers.raters))
     trials = None if answers.trials is None else len(np.unique(answers.trials))
     return RatingsRecord(
         kind="triplets" if trials else "distances" if answers.reversed else "ratings",
         scale=answers.scale,
+        is_scale_stated=answers.is_scale_stated,
         answers=trials or int(answers.counts.sum()),
         pairs=len(fitted.observed.means),
-        raters=raters if raters > 1 else None,
-        accuracy=accuracy(fitted.fit, answers, options.seed),
+        raters=raters if raters > 1 and len(tests) == 1 else None,
+        credits=list(dict.fromkeys(t.credit.partition(";")[0] for t in tests if t.credit)),
+        are_means=answers.are_means,
+        is_levelled=raters > 1 and not trials,
+        accuracy=accuracy(fitted.fit, answers, seed),
         followed=[],
     )
 
@@ -140,7 +170,7 @@ def _say_accuracy(record: RatingsRecord) -> None:
 
 def pairs_to_ask(options: Asking, resources: Resources) -> pd.DataFrame:
     """The pairs most worth rating next, with the accuracy to expect once each is rated."""
-    guess, answers = _start(options, resources)
+    guess, answers, _ = _start(options, resources)
     ids = np.array([meaning.stimulus.id for meaning in guess.outcome.meanings], object)
     with one_blas_thread():
         fit, observed, expected = _so_far(_prior(guess), answers, options.seed)

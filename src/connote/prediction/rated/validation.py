@@ -26,7 +26,7 @@ def accuracy(fit: Fit, answers: Answers, seed: int) -> list[dict[str, object]]:
     folds = (np.random.default_rng(seed).permutation(count) % fold_count)[units]
     places, fitted = tuple(answers.pairs.T), np.zeros(len(units))
     for fold in range(fold_count):
-        seen = answers.part(np.flatnonzero(folds != fold)).levelled(fit.prior.mean)
+        seen = answers.part(np.flatnonzero(folds != fold)).levelled(fit.prior)
         matrix = fit.mean(seen.observed())
         fitted[folds == fold] = (matrix[places] - mean_of_pairs(matrix))[folds == fold]
     each = fitted, fit.prior.mean[places]
