@@ -119,7 +119,7 @@ def _of_the_scale(record: Mapping[str, Any]) -> Iterator[str]:
         "distances": f"A similarity is {low + high:g} less the judged distance",
         "triplets": "A similarity is the share of trials in which a pair would be put together",
     }
-    whose = "" if is_choices else " for the mean of 20 other people"
+    whose = "" if is_choices else " for people's mean rating"
     yield f"{scale[ratings['kind']]}, and each has a 95% posterior interval{whose}."
     yield from filter(None, [accuracy_sentence(ratings)])
 

@@ -54,7 +54,7 @@ class Prediction:
     scale : tuple of two floats
         The raters' own, if it was fitted to ratings; or else 0 and 1.
     low, high : DataFrame
-        The ends of a 95% interval for each pair's mean rating by a group of about 20 people.
+        The ends of a 95% interval for people's mean rating of each pair, on that scale.
     distances : DataFrame
         The top of the scale less the similarity, with a diagonal of exactly 0.
     rated : DataFrame

@@ -12,7 +12,7 @@ USUAL_SCATTER = 0.18
 """Of one person's rating about the mean, once their own level is taken away."""
 _SCATTER_OF_MEANS, _SCATTER_OF_CHOICES = Scatter(0.04, 0.3), Scatter(0.45, 0.1)
 PANEL = 20
-"""The raters of whose mean an interval is; and as many are taken to be behind a bare mean."""
+"""The raters that are taken to be behind a mean, where that is not known."""
 _USUAL_LEVELS = 0.12
 """The standard deviation of people's own levels."""
 _SHRINKAGE = 2.5
@@ -100,10 +100,10 @@ class Answers(NamedTuple):
         return self._replace(values=self.values - self._levels(prior))
 
     def variance_of_level(self, prior: Prior) -> float:
-        """That of the difference between these raters' mean level and a fresh panel's."""
+        """That of these raters' mean level, about the level of people at large."""
         if self.trials is not None:
             return 0
         known = len(np.unique(self.raters)) - 1
         measured = known and self._levels(prior).var() * (known + 1)
         people = PANEL if self.are_means else max(known + 1, self.observed().counts.max())
-        return float((measured + 2 * _USUAL_LEVELS**2) / (known + 2) * (1 / people + 1 / PANEL))
+        return float((measured + 2 * _USUAL_LEVELS**2) / (known + 2) / people)

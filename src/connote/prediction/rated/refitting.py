@@ -29,8 +29,7 @@ from connote.prediction.rated.prior import Prior, prior_of
 from connote.prediction.rated.validation import FEWEST_TO_VALIDATE, accuracy
 from connote.prediction.result import Prediction, RatingsRecord
 
-_Z = 2.05
-"""A little over the normal 1.96, since the sizes of the parts are themselves estimated."""
+_Z = 1.96
 _PAIRS_TO_KNOW = 5
 """An unknown word has intervals like any other once it is in this many rated pairs."""
 
@@ -43,7 +42,7 @@ class Fitted(NamedTuple):
     fit: Fit
 
     def estimate(self, seed: int, threads: int) -> Estimate:
-        """Every pair, with its margins: for a fresh panel's mean rating, or for the true share."""
+        """Every pair, with margins for people's mean. For ratings, also for a panel's noise."""
         answers, observed, fit = self
         variance = fit.variance(observed, seed, threads) + answers.variance_of_level(fit.prior)
         if answers.trials is None:
