@@ -94,6 +94,8 @@ def test_what_cannot_be_used_is_said():
         connote.predict(ANIMALS, ratings=pd.DataFrame({"word": ANIMALS, "size": range(16)}))
     with pytest.raises(ConnoteError, match="different scales"):
         connote.predict(ANIMALS, ratings=[ratings(), ratings().eval("rating = 14 * rating")])
+    with pytest.warns(ConnoteWarning, match="different scales.*They were pooled"):
+        connote.predict(ANIMALS, ratings=[ratings(), ratings().query("rating < 4")], scale=(1, 7))
     with pytest.raises(ConnoteError, match="the same ratings"):
         connote.predict(ANIMALS, ratings=[ratings(), ratings()])
     with pytest.warns(ConnoteWarning, match="pooled as answers to one question"):

@@ -51,7 +51,7 @@ def answers_about(
     if isinstance(tests[0], Triplets):
         return Answers(pairs, values, counts, by, within, (0.0, 1.0))
     rated = [test for test in tests if isinstance(test, Similarities)]
-    _check_together(rated, [own for own, *_ in parts])
+    _check_together(rated, [own for own, *_ in parts], options)
     are_distances = rated[0].of_distances or options.distance
     given = -values if are_distances else values
     stated = options.scale if _is_within(given, options.scale) else None
@@ -66,16 +66,19 @@ def answers_about(
     )
 
 
-def _check_together(tests: Sequence[Similarities], pairs: Sequence[Ints]) -> None:
+def _check_together(
+    tests: Sequence[Similarities], pairs: Sequence[Ints], options: ReadingOptions
+) -> None:
     """Refuse sets of ratings that cannot be on one scale, and say which rate the same pairs."""
     if len({test.of_distances for test in tests}) > 1:
         raise ConnoteError("`ratings` holds both distances and similarities. Give one at a time.")
     tops = [float(np.nanmax(np.abs(test.ratings))) for test in tests]
     if max(tops) > 2 * min(tops):
         ends = listing(f"{t.name} reaches {top:g}" for t, top in zip(tests, tops, strict=True))
-        raise ConnoteError(
-            f"These ratings seem to be on different scales: {ends}. Put them on one."
-        )
+        doubt = f"These ratings seem to be on different scales: {ends}."
+        if options.scale is None:
+            raise ConnoteError(f"{doubt} Put them on one; or, if they are, give it as `scale`.")
+        warn(f"{doubt} They were pooled on the `scale` that was given.")
     sharing: dict[str, None] = {}
     each = [(test, set(map(tuple, own.tolist()))) for test, own in zip(tests, pairs, strict=True)]
     for (first, ours), (second, theirs) in combinations(each, 2):
