@@ -129,13 +129,16 @@ def test_faults_are_found_before_anyone_takes_part(write, task, options, message
 
 
 @pytest.mark.parametrize("task", ["triplets", "target-triplets"])
-def test_triplets_by_key_mouse_and_touch(browser, write, tmp_path, task):
+def test_triplets_by_key_mouse_and_touch(browser, write, site, tmp_path, task):
     """Two people choose as the space does, but for their first answer."""
     context = browser.new_context(has_touch=True, viewport={"width": 390, "height": 700})
-    page, address = context.new_page(), write(task, trials=6)
+    page = context.new_page()
+    write(task, trials=6)
     for person in "12":
-        start(page, f"{address}?participant={person}")
+        site.files[address := f"/?participant={person}"] = (tmp_path / "task.html").read_bytes()
+        start(page, site.url + address)
         for trial in range(6):
+            page.get_by_text(f"{trial + 1} of 6").wait_for()
             words = page.locator(".stimulus").all_inner_texts()
             if task == "triplets":
                 fits = [SPACE.similarity(*words[:i], *words[i + 1 :]) for i in range(3)]
