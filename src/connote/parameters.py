@@ -233,6 +233,15 @@ class Parameters:
         """The value of each of some options, by name; by default, of them all."""
         return {name: getattr(self, name) for name in (self.options if names is None else names)}
 
+    def given(self, names: Iterable[str]) -> list[str]:
+        """Those of some options that are not at their defaults, as a message names them."""
+        return [
+            f"`{name}`"
+            for name, value in self.values(names).items()
+            if not isinstance(value, str | int | float | tuple | None)  # a table is no default
+            or value != self.options[name].default
+        ]
+
     def all_inputs(self) -> Iterator[object]:
         """Each thing that is to be read, which no output may replace."""
         for name, option in self.options.items():

@@ -233,7 +233,7 @@ def _from_tables(test: _Test, how: _Reading, opener: Opener) -> list[Judgments]:
 
 def _warn_of_idle(name: str, options: ReadingOptions, idle: Iterable[str], what: str) -> None:
     """Say which of some options were given, though they have no bearing on what was read."""
-    if given := [f"`{key}`" for key in idle if getattr(options, key) not in (None, (), False)]:
+    if given := options.given(idle):
         warn(f"{name}: for {what}, these options were not used: {listing(given)}.")
 
 

@@ -38,8 +38,7 @@ def read_published(name: str, options: ReadingOptions) -> Judgments:
         check_choice("`column`", feature, judgments.scales)
         judgments = replace(judgments, scales={feature: judgments.scales[feature]})
         options = replace(options, column=None)
-    plain = ReadingOptions().values()
-    if unused := [f"`{key}`" for key in plain if getattr(options, key) != plain[key]]:
+    if unused := options.given(ReadingOptions.options):
         warn(f"{name} is always read as it was published, so without {listing(unused)}.")
     return judgments
 

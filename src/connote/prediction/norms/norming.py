@@ -53,8 +53,7 @@ def predict_norms(options: Norming, reading: ReadingOptions, resources: Resource
 
 def _check(items: list[Item], ratings: FeatureRatings | None, reading: ReadingOptions) -> None:
     """Refuse too many words, too few rated ones, and options for ratings where there are none."""
-    plain = ReadingOptions().values()
-    if ratings is None and (idle := [f"`{k}`" for k in plain if getattr(reading, k) != plain[k]]):
+    if ratings is None and (idle := reading.given(ReadingOptions.options)):
         raise ConnoteError(f"Give `ratings`, or leave out what describes them: {listing(idle)}.")
     rated = list(map(Item, ratings.ids, ratings.labels)) if ratings else []
     if (count := len({item.id for item in items + rated})) > MOST_WORDS:

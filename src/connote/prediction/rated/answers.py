@@ -62,10 +62,10 @@ class Answers(NamedTuple):
         """How far one answer is from its pair's mean: as measured, so far as repeats allow."""
         if self.trials is not None:
             return _SCATTER_OF_CHOICES
-        observed, (_, places) = self.observed(), self.distinct_pairs()
-        repeats = len(self.values) - len(observed.means)
         if self.are_means:
             return _SCATTER_OF_MEANS
+        observed, (_, places) = self.observed(), self.distinct_pairs()
+        repeats = len(self.values) - len(observed.means)
         squares = self.counts @ (self.values - observed.means[places]) ** 2
         size = np.sqrt((squares + 3 * USUAL_SCATTER**2) / (repeats + 3))
         return Scatter(float(size), float(np.sqrt(0.5 / (repeats + 3))))

@@ -15,15 +15,8 @@ from connote.prediction.rated.asking import MOST_PAIRS
 
 def warn_of_idle(options: Parameters, names: list[str], reason: str) -> None:
     """Say which of some options were given, though for some reason they have no bearing."""
-    usual = {name: options.options[name].default for name in names}
-    given = (n for n, value in options.values(names).items() if not _is_same(value, usual[n]))
-    if idle := [f"`{name}`" for name in given]:
+    if idle := options.given(names):
         warn(f"These options were not used, since {reason}: {listing(idle)}.")
-
-
-def _is_same(value: object, usual: object) -> bool:
-    """Whether an option is at its default. A table would compare cell by cell."""
-    return isinstance(value, str | int | float | tuple | None) and value == usual
 
 
 class WithRatings(Predicting, ReadingOptions):
